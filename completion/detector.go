@@ -1,0 +1,202 @@
+// Package completion decides whether a reply on a chat page has ended.
+//
+// It has no clock, goroutine or I/O. The caller passes an [Observation] and
+// the time whenever the page changes, and again at [Verdict.Next].
+package completion
+
+import "time"
+
+// Observation is what a page shows of one turn at one moment.
+type Observation struct {
+	// Anchor names the prompt that this turn answers; empty if none was found.
+	// An observation of any other prompt's turn counts as seeing nothing.
+	Anchor string
+	// Container identifies the element that holds the reply. Sites replace it.
+	Container string
+	// Revision changes whenever the reply's content does.
+	Revision string
+	// Length is the size of the reply in characters. An image counts as one.
+	Length int
+	// Activity changes whenever anything else in the turn does, such as a
+	// thinking timer.
+	Activity string
+
+	// SignKnown says that this layout marks finished turns, and Finished that
+	// this turn has the mark.
+	SignKnown bool
+	Finished  bool
+	// Busy says that the turn itself is marked as being written.
+	Busy bool
+	// Thinking says that the turn shows unfinished thinking or searching.
+	Thinking bool
+	// Stop says that a stop button, or another sign known to stick, is showing.
+	Stop bool
+	// Delivering says that a request begun by the send is still open.
+	Delivering bool
+	// Broken says that the turn shows an error or a Continue button.
+	Broken bool
+	// Stray says that the turn ends in words that are neither reply nor any
+	// known part of the site.
+	Stray bool
+}
+
+func (o Observation) working() bool { return o.Busy || o.Thinking }
+
+func (o Observation) idle() bool { return !o.working() && !o.Stop && !o.Delivering }
+
+// State is the outcome of an observation.
+type State string
+
+// The states. Complete, Partial and Failed are final.
+const (
+	// Waiting asks for another observation on the next change, or at Verdict.Next.
+	Waiting State = "waiting"
+	// Overdue asks the caller to find the container afresh and call Compensate.
+	Overdue  State = "overdue"
+	Complete State = "complete"
+	Partial  State = "partial"
+	Failed   State = "failed"
+)
+
+// Tier is the kind of evidence that ended a reply.
+type Tier string
+
+// The tiers, strongest first.
+const (
+	ByPage    Tier = "page"
+	ByTimers  Tier = "timers"
+	ByTimeout Tier = "timeout"
+)
+
+// Verdict is the detector's answer.
+type Verdict struct {
+	State State
+	// By is set for a final state.
+	By Tier
+	// Next is when to observe again if the page reports no change.
+	Next time.Time
+}
+
+// Detector follows one reply. It is not safe for concurrent use.
+type Detector struct {
+	settings Settings
+	anchor   string
+	started  time.Time
+
+	last       Observation
+	stillSince time.Time
+	progressAt time.Time
+	// The last content seen, kept across moments when the turn is not found so
+	// that a flickering container is not mistaken for progress.
+	revision, activity string
+}
+
+// New returns a detector for the reply to the prompt named anchor, sent at now.
+func New(settings Settings, anchor string, now time.Time) *Detector {
+	return &Detector{settings: settings.WithDefaults(), anchor: anchor, started: now, stillSince: now, progressAt: now}
+}
+
+// Observe takes in what the page shows at now.
+func (d *Detector) Observe(now time.Time, o Observation) Verdict {
+	o = d.record(now, o)
+	next := now.Add(d.settings.Poll)
+
+	if ending, stillness, ok := d.ending(o); ok {
+		due := d.stillSince.Add(stillness)
+		if !now.Before(due) {
+			return ending
+		}
+		if debounced := d.stillSince.Add(d.settings.Debounce); ending.By == ByTimers && debounced.After(now) {
+			next = earlier(next, debounced)
+		}
+		next = earlier(next, due)
+	}
+
+	patience := d.settings.Timeout
+	if o.Thinking {
+		patience = max(patience, d.settings.Thinking)
+	}
+	deadline := earlier(d.progressAt.Add(patience), d.started.Add(d.settings.Ceiling))
+	if !now.Before(deadline) {
+		return Verdict{State: Overdue}
+	}
+	return Verdict{State: Waiting, Next: earlier(next, deadline)}
+}
+
+// Compensate gives the final verdict after Overdue, from a fresh reading.
+// Any text is kept; only an empty reading fails.
+func (d *Detector) Compensate(o Observation) Verdict {
+	switch {
+	case o.Anchor != d.anchor || o.Length == 0:
+		return Verdict{State: Failed, By: ByTimeout}
+	case o.Broken || o.working():
+		return Verdict{State: Partial, By: ByTimeout}
+	case o.Finished:
+		return Verdict{State: Complete, By: ByTimeout}
+	case o.SignKnown || !o.idle() || o.Stray:
+		return Verdict{State: Partial, By: ByTimeout}
+	default:
+		return Verdict{State: Complete, By: ByTimeout}
+	}
+}
+
+func (d *Detector) record(now time.Time, o Observation) Observation {
+	if o.Anchor != d.anchor {
+		o = Observation{}
+	} else if o.Revision != d.revision || o.Activity != d.activity {
+		d.revision, d.activity, d.progressAt = o.Revision, o.Activity, now
+	}
+	if stillness(o) != stillness(d.last) {
+		d.stillSince = now
+	}
+	d.last = o
+	return o
+}
+
+// stillness keeps the fields whose change restarts a wait. Once a turn has
+// its finished sign, a relative timestamp or a closing request does not.
+func stillness(o Observation) Observation {
+	if o.Finished || o.Broken {
+		o.Activity, o.Delivering, o.Stray = "", false, false
+	}
+	return o
+}
+
+// ending says how the reply ends if the page stays as it is, and after how long.
+func (d *Detector) ending(o Observation) (verdict Verdict, stillness time.Duration, ok bool) {
+	s := d.settings
+	brokenOff := Verdict{State: Partial, By: ByPage}
+	if o.Length == 0 {
+		brokenOff.State = Failed
+	}
+	settle := s.Settle
+	if o.Stop {
+		settle = max(settle, s.StuckStop)
+	}
+
+	switch {
+	case o.Broken:
+		return brokenOff, settle, true
+	case o.working():
+		return Verdict{}, 0, false
+	case o.Finished && o.Length > 0:
+		return Verdict{State: Complete, By: ByPage}, settle, true
+	case !o.idle():
+		return Verdict{}, 0, false
+	case o.Finished || o.Stray:
+		return brokenOff, s.Stall, true
+	case o.SignKnown || o.Length == 0:
+		return Verdict{}, 0, false
+	case o.Length <= s.ShortLength:
+		return Verdict{State: Complete, By: ByTimers}, s.ShortStillness, true
+	default:
+		return Verdict{State: Complete, By: ByTimers}, s.Debounce + s.FinalSettle, true
+	}
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
