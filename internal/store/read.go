@@ -1,0 +1,97 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// Rooms returns every room.
+func (s *Store) Rooms(ctx context.Context) ([]orchestrator.Room, error) {
+	return collect(ctx, s, `SELECT body, state FROM rooms`, nil, func(rows *sql.Rows, room *orchestrator.Room) error {
+		return rows.Scan(jsonColumn{room}, jsonColumn{&room.State})
+	})
+}
+
+// Messages returns the messages that match, in order of Seq.
+func (s *Store) Messages(ctx context.Context, query orchestrator.Query) ([]orchestrator.Message, error) {
+	conditions := []string{"TRUE"}
+	var args []any
+	where := func(applies bool, condition string, values ...any) {
+		if applies {
+			conditions, args = append(conditions, condition), append(args, values...)
+		}
+	}
+	where(query.ID != "", "id = ?", query.ID)
+	where(query.RoomID != "", "room_id = ?", query.RoomID)
+	where(query.ChangedAfter > 0, "clock > ?", query.ChangedAfter)
+	where(query.Before > 0, "seq < ?", query.Before)
+	where(query.Running, "running")
+	statement := `SELECT body, state, text FROM messages WHERE ` + strings.Join(conditions, " AND ")
+	if query.Newest > 0 {
+		statement, args = statement+` ORDER BY seq DESC LIMIT ?`, append(args, query.Newest)
+	}
+	messages, err := collect(ctx, s, statement, args, func(rows *sql.Rows, m *orchestrator.Message) error {
+		return rows.Scan(jsonColumn{m}, jsonColumn{&m.State}, &m.Text)
+	})
+	// Sorted here because ORDER BY would draw SQLite away from the clock index.
+	slices.SortFunc(messages, func(a, b orchestrator.Message) int { return cmp.Compare(a.Seq, b.Seq) })
+	return messages, err
+}
+
+// Notes returns a room's notes in order.
+func (s *Store) Notes(ctx context.Context, roomID string) ([]orchestrator.Note, error) {
+	return collect(ctx, s, `SELECT body FROM notes WHERE room_id = ? ORDER BY seq`, []any{roomID}, scanBody[orchestrator.Note])
+}
+
+// Attempts returns a reply's attempts in order.
+func (s *Store) Attempts(ctx context.Context, messageID string) ([]orchestrator.Attempt, error) {
+	return collect(ctx, s, `SELECT body FROM attempts WHERE message_id = ? ORDER BY number`, []any{messageID}, scanBody[orchestrator.Attempt])
+}
+
+// Consents returns the user's decision for each site that has one.
+func (s *Store) Consents(ctx context.Context) (map[string]bool, error) {
+	consents := map[string]bool{}
+	_, err := collect(ctx, s, `SELECT site, automate FROM consents`, nil, func(rows *sql.Rows, site *string) error {
+		var automate bool
+		err := rows.Scan(site, &automate)
+		consents[*site] = automate
+		return err
+	})
+	return consents, err
+}
+
+func collect[T any](ctx context.Context, s *Store, statement string, args []any, scan func(*sql.Rows, *T) error) (values []T, err error) {
+	rows, err := s.db.QueryContext(ctx, statement, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, rows.Close()) }()
+	for rows.Next() {
+		var value T
+		if err := scan(rows, &value); err != nil {
+			return nil, err
+		}
+		values = append(values, value)
+	}
+	return values, rows.Err()
+}
+
+func scanBody[T any](rows *sql.Rows, value *T) error { return rows.Scan(jsonColumn{value}) }
+
+// jsonColumn decodes a column into the value it points to.
+type jsonColumn struct{ into any }
+
+func (c jsonColumn) Scan(column any) error {
+	text, ok := column.(string)
+	if !ok {
+		return errors.New("a JSON column does not hold text")
+	}
+	return json.Unmarshal([]byte(text), c.into)
+}

@@ -1,0 +1,69 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// Save writes a batch in one transaction.
+func (s *Store) Save(ctx context.Context, batch orchestrator.Batch) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // Does nothing after Commit.
+
+	w := writer{ctx: ctx, tx: tx}
+	for _, room := range batch.Rooms {
+		w.exec(`INSERT INTO rooms (id, body, state) VALUES (?, ?, ?)
+			ON CONFLICT (id) DO UPDATE SET body = excluded.body, state = excluded.state`,
+			room.ID, w.json(room), w.json(room.State))
+	}
+	for _, m := range batch.Messages {
+		text := m.Text
+		m.Text = ""
+		w.exec(`INSERT INTO messages (id, room_id, seq, clock, running, state, body, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+			ON CONFLICT (id) DO UPDATE SET clock = excluded.clock, running = excluded.running,
+				state = excluded.state, body = excluded.body, text = excluded.text`,
+			m.ID, m.RoomID, m.Seq, m.Clock(), m.Status.Running(), w.json(m.State), w.json(m), text)
+	}
+	for _, attempt := range batch.Attempts {
+		w.exec(`REPLACE INTO attempts (message_id, number, body) VALUES (?, ?, ?)`, attempt.MessageID, attempt.Number, w.json(attempt))
+	}
+	for _, note := range batch.Notes {
+		w.exec(`REPLACE INTO notes (room_id, seq, body) VALUES (?, ?, ?)`, note.RoomID, note.Seq, w.json(note))
+	}
+	for site, automate := range batch.Consents {
+		w.exec(`REPLACE INTO consents (site, automate) VALUES (?, ?)`, site, automate)
+	}
+	if w.err != nil {
+		return w.err
+	}
+	return tx.Commit()
+}
+
+// writer runs statements until one fails, and keeps that error.
+type writer struct {
+	ctx context.Context
+	tx  *sql.Tx
+	err error
+}
+
+func (w *writer) exec(statement string, args ...any) {
+	if w.err == nil {
+		_, w.err = w.tx.ExecContext(w.ctx, statement, args...)
+	}
+}
+
+func (w *writer) json(value any) string {
+	encoded, err := json.Marshal(value)
+	if w.err == nil {
+		w.err = err
+	}
+	return string(encoded)
+}

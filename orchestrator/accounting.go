@@ -1,0 +1,49 @@
+package orchestrator
+
+// changeConversation edits the conversation that a reply's turn went to, if
+// the member is still in it.
+func (r *Room) changeConversation(reply Message, change func(*conversation)) {
+	if c, ok := r.State.Conversations[reply.MemberID]; ok && c.ID == reply.State.Turn.Conversation {
+		change(&c)
+		r.State.Conversations[reply.MemberID] = c
+	}
+}
+
+func (r *Room) bookmark(reply *Message, bookmark Bookmark) {
+	reply.State.Turn.Bookmark = bookmark
+	r.changeConversation(*reply, func(c *conversation) {
+		if bookmark.URL == "" {
+			bookmark.URL = c.Bookmark.URL
+		}
+		c.Bookmark = bookmark
+	})
+}
+
+// charge raises what a turn counts against its member's budget to total.
+func (r *Room) charge(reply *Message, total int) {
+	if more := total - reply.State.Turn.Charged; more > 0 {
+		reply.State.Turn.Charged = total
+		r.changeConversation(*reply, func(*conversation) { r.memberByID(reply.MemberID).Used += more })
+	}
+}
+
+// absorb records that the site answered, which is the only proof that it took
+// in the prompt. Until then, a retry brings the same material again.
+func (r *Room) absorb(reply *Message, overhead int) {
+	t := &reply.State.Turn
+	r.charge(reply, t.PromptChars+overhead+chars(reply.Text))
+	if !t.Answered {
+		r.changeConversation(*reply, func(c *conversation) { c.Started, c.Knows = true, c.Knows.with(t.Brings) })
+	}
+	t.Answered = true
+}
+
+// end gives a reply its final status. Only a complete one is passed on.
+func (r *Room) end(reply *Message, status Status, by string, problem *Problem) {
+	reply.Status, reply.CompletedBy, reply.Error, reply.Activity, reply.EndedAt = status, by, problem, "", timestamp()
+	reply.State.Shared = 0
+	if status == Complete {
+		reply.State.Shared = r.tick()
+	}
+	reply.State.Clock = reply.State.Shared
+}

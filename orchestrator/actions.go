@@ -1,0 +1,185 @@
+package orchestrator
+
+import (
+	"context"
+	"slices"
+)
+
+const completedByUser = "user"
+
+// Retry asks for a reply again, under the mode and cut-off it was posted with.
+// The reply keeps its ID, and what it held stays in its earlier attempt.
+func (h *Hub) Retry(ctx context.Context, id string) (Message, error) {
+	return h.withReply(ctx, id, func(r *room, reply Message) error {
+		if reply.Status.Running() {
+			return Problemf(Conflict, "%s is still answering. Stop the reply before retrying it.", reply.Member)
+		}
+		return r.tryAgain(r.edit(), reply, false)
+	})
+}
+
+// tryAgain files the reply's current attempt and queues another.
+func (r *room) tryAgain(next *Room, reply Message, ahead bool) error {
+	member := next.memberByID(reply.MemberID)
+	if member == nil {
+		return Problemf(Conflict, "%s has left this room, so cannot answer again.", reply.Member)
+	}
+	attempts, err := r.attempts(reply)
+	if err != nil {
+		return err
+	}
+	attempts = slices.DeleteFunc(attempts, func(a Attempt) bool { return a.Number != reply.Attempt })
+	if len(attempts) == 0 {
+		attempts = []Attempt{{MessageID: reply.ID, Number: reply.Attempt, Status: reply.Status, Text: reply.Text, Error: reply.Error, CreatedAt: timestamp()}}
+	}
+	again := Message{
+		ID: reply.ID, RoomID: reply.RoomID, Seq: reply.Seq, Mode: reply.Mode, Pinned: reply.Pinned, CreatedAt: reply.CreatedAt,
+		Member: member.Name, MemberID: member.ID, Site: member.Site, ReplyTo: reply.ReplyTo, Status: Queued, Attempt: reply.Attempt + 1,
+	}
+	if err := r.commit(next, Batch{Messages: []Message{again}, Attempts: attempts}); err != nil {
+		return err
+	}
+	if ahead {
+		r.enqueue(again, rollOverJob)
+	} else {
+		r.lane(member.ID).cancel(reply.ID)
+		r.enqueue(again, speakJob)
+	}
+	return nil
+}
+
+// Stop ends a reply, on its site too, and keeps the text so far. It does
+// nothing to a reply that has already ended.
+func (h *Hub) Stop(ctx context.Context, id string) (Message, error) {
+	return h.withReply(ctx, id, func(r *room, reply Message) error {
+		if reply.Status.Running() || reply.Status == WaitingForUser {
+			r.stop(reply)
+		}
+		return nil
+	})
+}
+
+func (r *room) stop(reply Message) {
+	r.lane(reply.MemberID).cancel(reply.ID)
+	next := r.edit()
+	if reply.Status == Streaming {
+		next.absorb(&reply, 0)
+	}
+	next.end(&reply, Stopped, "", nil)
+	r.record(next, reply)
+}
+
+// Accept takes an incomplete reply as it is, so that other members may see it.
+func (h *Hub) Accept(ctx context.Context, id string) (Message, error) {
+	return h.withReply(ctx, id, func(r *room, reply Message) error {
+		switch {
+		case reply.Status == Complete:
+			return nil
+		case reply.Status.Running():
+			return Problemf(Conflict, "%s is still answering. Stop the reply before accepting it.", reply.Member)
+		case reply.Text == "":
+			return Problemf(Conflict, "This reply has no text to accept. Retry it, or paste an answer.")
+		}
+		next := r.edit()
+		next.end(&reply, Complete, completedByUser, nil)
+		return r.commit(next, Batch{Messages: []Message{reply}})
+	})
+}
+
+// Paste completes a reply with an answer that the user fetched by hand.
+func (h *Hub) Paste(ctx context.Context, id, text string) (Message, error) {
+	if err := checkText(text); err != nil {
+		return Message{}, err
+	}
+	return h.withReply(ctx, id, func(r *room, reply Message) error {
+		if reply.Status == Complete {
+			return Problemf(Conflict, "This reply is already complete. Retry it first to replace it.")
+		}
+		next := r.edit()
+		reply.Text = text
+		if reply.State.Turn.ByHand {
+			next.absorb(&reply, 0)
+		} else {
+			// The answer may come from anywhere, so the site must still be told of it.
+			reply.State.Turn.Answered = false
+		}
+		next.end(&reply, Complete, completedByUser, nil)
+		if err := r.commit(next, Batch{Messages: []Message{reply}}); err != nil {
+			return err
+		}
+		r.lane(reply.MemberID).cancel(reply.ID)
+		return nil
+	})
+}
+
+// Resync reads a reply from its page again, and waits for the reading. It
+// sends nothing, and a reading that fails leaves the reply as it was.
+func (h *Hub) Resync(ctx context.Context, id string) (Message, error) {
+	var reading *job
+	reply, err := h.withReply(ctx, id, func(r *room, reply Message) error {
+		switch {
+		case reply.Status.Running():
+		case !reply.State.Turn.sent() || reply.State.Turn.ByHand:
+			return Problemf(Conflict, "Parley did not send this prompt, so there is no page to read. Retry the reply instead.")
+		default:
+			reading = r.enqueue(reply, resyncJob)
+		}
+		return nil
+	})
+	if err != nil || reading == nil {
+		return reply, err
+	}
+	select {
+	case <-reading.done:
+	case <-h.ctx.Done():
+		return Message{}, errClosed
+	case <-ctx.Done():
+		return Message{}, ctx.Err()
+	}
+	return h.Message(ctx, id)
+}
+
+// Pin marks a message to be carried into new conversations, for the members
+// that may see it.
+func (h *Hub) Pin(ctx context.Context, id string, pinned bool) (Message, error) {
+	return h.withMessage(ctx, id, func(r *room, m Message) error {
+		m.Pinned = pinned
+		return r.commit(r.edit(), Batch{Messages: []Message{m}})
+	})
+}
+
+// Show brings the page that a reply came from in front of the user.
+func (h *Hub) Show(ctx context.Context, id string) (Message, error) {
+	var request Request
+	reply, err := h.withReply(ctx, id, func(r *room, reply Message) error {
+		request = Request{Conversation: reply.State.Turn.Conversation, Bookmark: reply.State.Turn.Bookmark}
+		if current := r.State.Conversations[reply.MemberID]; request.Conversation == "" || request.Conversation == current.ID {
+			request = Request{Conversation: current.ID, Bookmark: current.Bookmark}
+		}
+		return nil
+	})
+	if err != nil {
+		return Message{}, err
+	}
+	site, err := h.Site(reply.Site)
+	if err != nil {
+		return Message{}, err
+	}
+	shower, ok := site.Speaker.(Shower)
+	if !ok || request.Conversation == "" {
+		return Message{}, Problemf(Conflict, "%s has no tab to open.", reply.Member)
+	}
+	if err := shower.Show(ctx, request); err != nil {
+		return Message{}, asProblem(err)
+	}
+	return reply, nil
+}
+
+func (h *Hub) withReply(ctx context.Context, id string, act func(*room, Message) error) (Message, error) {
+	return h.withMessage(ctx, id, func(r *room, m Message) error {
+		if m.Member == "" {
+			return Problemf(Invalid, "The message %q is the user's own. Use the id of a reply.", id)
+		}
+		return act(r, m)
+	})
+}

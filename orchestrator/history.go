@@ -1,0 +1,139 @@
+package orchestrator
+
+import (
+	"context"
+	"maps"
+	"slices"
+)
+
+// Page selects part of a room's history. The zero value is all of it.
+type Page struct {
+	// Before keeps messages whose Seq is less.
+	Before int64
+	// Newest keeps only the last so many of those.
+	Newest int
+}
+
+// Messages returns a room's messages, oldest first, with the text so far of
+// replies under way.
+func (h *Hub) Messages(ctx context.Context, roomID string, page Page) ([]Message, error) {
+	// Taken before the store is read, so a reply that ends in between is at
+	// worst shown as it was a moment ago.
+	var live map[string]Message
+	if err := h.inRoom(ctx, roomID, func(r *room) error { live = maps.Clone(r.live); return nil }); err != nil {
+		return nil, err
+	}
+	messages, err := h.store.Messages(ctx, Query{RoomID: roomID, Before: page.Before, Newest: page.Newest})
+	if err != nil {
+		return nil, storeProblem(err)
+	}
+	for i, m := range messages {
+		if ahead, ok := live[m.ID]; ok {
+			messages[i] = ahead
+		}
+	}
+	return append([]Message{}, messages...), nil
+}
+
+// Notes returns a room's notes, oldest first.
+func (h *Hub) Notes(ctx context.Context, roomID string) ([]Note, error) {
+	notes, err := h.store.Notes(ctx, roomID)
+	if err != nil {
+		return nil, storeProblem(err)
+	}
+	return append([]Note{}, notes...), nil
+}
+
+// Message returns one message.
+func (h *Hub) Message(ctx context.Context, id string) (Message, error) {
+	return h.withMessage(ctx, id, func(*room, Message) error { return nil })
+}
+
+// Attempts returns every try at a reply, each with the exact prompt.
+func (h *Hub) Attempts(ctx context.Context, id string) ([]Attempt, error) {
+	var attempts []Attempt
+	_, err := h.withMessage(ctx, id, func(r *room, reply Message) (err error) {
+		attempts, err = r.attempts(reply)
+		return err
+	})
+	return attempts, err
+}
+
+// attempts reads the stored attempts. The current one's outcome lives on the
+// reply until another attempt replaces it.
+func (r *room) attempts(reply Message) ([]Attempt, error) {
+	attempts, err := r.hub.store.Attempts(r.storeContext(), reply.ID)
+	if err != nil {
+		return nil, storeProblem(err)
+	}
+	for i := range attempts {
+		if a := &attempts[i]; a.Number == reply.Attempt {
+			a.Status, a.Text, a.Error, a.Delivery = reply.Status, reply.Text, reply.Error, reply.State.Turn.Delivery
+		}
+	}
+	return append([]Attempt{}, attempts...), nil
+}
+
+// Wait returns the given replies once each has ended or needs the user.
+func (h *Hub) Wait(ctx context.Context, replies []Message) ([]Message, error) {
+	ended := make(chan struct{}, 1)
+	defer h.Watch(func(change Change) {
+		if change.Message != nil && !change.Message.Status.Running() {
+			select {
+			case ended <- struct{}{}:
+			default:
+			}
+		}
+	})()
+	replies = slices.Clone(replies)
+	for {
+		for i, reply := range replies {
+			var err error
+			if replies[i], err = h.Message(ctx, reply.ID); err != nil {
+				return nil, err
+			}
+		}
+		if !slices.ContainsFunc(replies, func(m Message) bool { return m.Status.Running() }) {
+			return replies, nil
+		}
+		select {
+		case <-ended:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-h.ctx.Done():
+			return nil, errClosed
+		}
+	}
+}
+
+func (h *Hub) storedMessage(ctx context.Context, id string) (Message, error) {
+	if id != "" {
+		found, err := h.store.Messages(ctx, Query{ID: id})
+		if err != nil {
+			return Message{}, storeProblem(err)
+		}
+		if len(found) > 0 {
+			return found[0], nil
+		}
+	}
+	return Message{}, Problemf(NotFound, "There is no message with the id %q.", clip(id))
+}
+
+// withMessage runs act on the message's room, and returns the message as it is afterwards.
+func (h *Hub) withMessage(ctx context.Context, id string, act func(*room, Message) error) (Message, error) {
+	m, err := h.storedMessage(ctx, id)
+	if err != nil {
+		return Message{}, err
+	}
+	err = h.inRoom(ctx, m.RoomID, func(r *room) error {
+		if m, err = r.message(id); err != nil {
+			return err
+		}
+		if err := act(r, m); err != nil {
+			return err
+		}
+		m, err = r.message(id)
+		return err
+	})
+	return m, err
+}

@@ -1,0 +1,189 @@
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.uber.org/zap"
+)
+
+const defaultBudget = 100_000
+
+// Options configure a [Hub].
+type Options struct {
+	Store Store
+	Sites []Site
+	// AssumeConsent automates every site that the user has not decided on. It
+	// is for stand-in sites, and is never stored.
+	AssumeConsent bool
+	// Log never receives message text. The default discards everything.
+	Log *zap.Logger
+}
+
+// Hub holds every room. Its methods are safe for concurrent use, and their
+// errors are of type *Problem unless a context ended.
+type Hub struct {
+	store         Store
+	sites         []Site
+	assumeConsent bool
+	log           *zap.Logger
+
+	ctx     context.Context
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+
+	mu       sync.Mutex
+	rooms    map[string]*room
+	consents map[string]bool
+	watchers map[*func(Change)]struct{}
+}
+
+// Open loads the stored rooms. Replies that were under way wait for [Hub.Resume].
+func Open(ctx context.Context, options Options) (*Hub, error) {
+	h := &Hub{
+		store: options.Store, sites: slices.Clone(options.Sites), assumeConsent: options.AssumeConsent,
+		log:   cmp.Or(options.Log, zap.NewNop()),
+		rooms: map[string]*room{}, consents: map[string]bool{}, watchers: map[*func(Change)]struct{}{},
+	}
+	stored, err := h.store.Rooms(ctx)
+	if err != nil {
+		return nil, storeProblem(err)
+	}
+	consents, err := h.store.Consents(ctx)
+	if err != nil {
+		return nil, storeProblem(err)
+	}
+	maps.Copy(h.consents, consents)
+	h.ctx, h.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	for _, state := range stored {
+		h.startRoom(state)
+	}
+	return h, nil
+}
+
+// Resume picks up the replies that an earlier process left under way. A prompt
+// that may have been sent is looked for on its page, and never sent again.
+func (h *Hub) Resume(ctx context.Context) error {
+	unfinished, err := h.store.Messages(ctx, Query{Running: true})
+	if err != nil {
+		return storeProblem(err)
+	}
+	for _, reply := range unfinished {
+		if err := h.inRoom(ctx, reply.RoomID, func(r *room) error { return r.resume(reply.ID) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close ends all work and waits for it. Replies under way stay as they are on
+// disk, for the next Resume.
+func (h *Hub) Close() {
+	h.mu.Lock()
+	h.cancel()
+	h.mu.Unlock()
+	h.running.Wait()
+}
+
+// Sites lists the sites that members can come from.
+func (h *Hub) Sites() []Site { return slices.Clone(h.sites) }
+
+// Site finds a site by name, in any letter case.
+func (h *Hub) Site(name string) (Site, error) {
+	var names []string
+	for _, site := range h.sites {
+		if strings.EqualFold(site.Name, strings.TrimSpace(name)) {
+			site.Budget = cmp.Or(site.Budget, defaultBudget)
+			return site, nil
+		}
+		names = append(names, site.Name)
+	}
+	return Site{}, Problemf(Invalid, "There is no site called %q. Use one of: %s.", clip(name), strings.Join(names, ", "))
+}
+
+// Consent reports whether the user has decided how a site takes part, and if
+// so whether by automation rather than by hand.
+func (h *Hub) Consent(site string) (automate, decided bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	automate, decided = h.consents[site]
+	if !decided && h.assumeConsent {
+		return true, true
+	}
+	return automate, decided
+}
+
+// SetConsent records whether Parley may drive a site, or the user pastes by hand.
+func (h *Hub) SetConsent(ctx context.Context, name string, automate bool) error {
+	site, err := h.Site(name)
+	if err != nil {
+		return err
+	}
+	if err := h.store.Save(ctx, Batch{Consents: map[string]bool{site.Name: automate}}); err != nil {
+		return storeProblem(err)
+	}
+	h.mu.Lock()
+	h.consents[site.Name] = automate
+	h.mu.Unlock()
+	h.announce(Change{})
+	return nil
+}
+
+// Change says what is different. With no RoomID it is about the sites, and
+// with no Message about the room itself.
+type Change struct {
+	RoomID  string
+	Message *Message
+}
+
+// Watch calls notify after every change until stop is called. It is called on
+// a room's goroutine, so it must return at once and must not call the hub.
+func (h *Hub) Watch(notify func(Change)) (stop func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.watchers[&notify] = struct{}{}
+	return func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		delete(h.watchers, &notify)
+	}
+}
+
+func (h *Hub) announce(change Change) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for notify := range h.watchers {
+		(*notify)(change)
+	}
+}
+
+func (h *Hub) room(id string) (*room, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if r := h.rooms[id]; r != nil {
+		return r, nil
+	}
+	return nil, Problemf(NotFound, "There is no room with the id %q. The room list shows each room's id.", clip(id))
+}
+
+// inRoom runs change on the room's goroutine and waits for it.
+func (h *Hub) inRoom(ctx context.Context, id string, change func(*room) error) error {
+	r, err := h.room(id)
+	if err != nil {
+		return err
+	}
+	return r.do(ctx, func() error { return change(r) })
+}
+
+// clip shortens input that an error message repeats.
+func clip(text string) string {
+	const limit = 80
+	if runes := []rune(text[:min(len(text), limit*4+4)]); len(runes) > limit {
+		return string(runes[:limit]) + "…"
+	}
+	return text
+}

@@ -1,0 +1,176 @@
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// MemberSpec describes a new member. Name defaults to the site's name, Budget
+// to the site's budget, and Mode to following the room.
+type MemberSpec struct {
+	Name    string `json:"name"`
+	Site    string `json:"site"`
+	Persona string `json:"persona"`
+	Budget  int    `json:"budget"`
+	Mode    Mode   `json:"mode"`
+}
+
+// MemberEdit changes the fields that are not nil. A zero Budget or an empty
+// Mode restores the default.
+type MemberEdit struct {
+	Name    *string `json:"name"`
+	Site    *string `json:"site"`
+	Persona *string `json:"persona"`
+	Budget  *int    `json:"budget"`
+	Mode    *Mode   `json:"mode"`
+}
+
+// Member finds a member by name, in any letter case.
+func (r Room) Member(name string) (Member, error) {
+	var names []string
+	for _, member := range r.Members {
+		if sameName(member.Name, strings.TrimSpace(name)) {
+			return member, nil
+		}
+		names = append(names, member.Name)
+	}
+	return Member{}, Problemf(NotFound, "This room has no member called %q. Its members are: %s.", clip(name), cmp.Or(strings.Join(names, ", "), "none yet"))
+}
+
+// AddMember brings a member into a room.
+func (h *Hub) AddMember(ctx context.Context, roomID string, spec MemberSpec) (Room, error) {
+	return h.changeRoom(ctx, roomID, func(next *Room) (string, error) {
+		if err := h.addMember(next, spec); err != nil {
+			return "", err
+		}
+		return next.Members[len(next.Members)-1].Name + " joined.", nil
+	})
+}
+
+// EditMember changes a member from its next turn on. A change of site stops its
+// replies under way and starts a new conversation.
+func (h *Hub) EditMember(ctx context.Context, roomID, name string, edit MemberEdit) (Room, error) {
+	return h.changeRoom(ctx, roomID, func(next *Room) (string, error) {
+		before, err := next.Member(name)
+		if err != nil {
+			return "", err
+		}
+		after := before
+		assign(&after.Name, edit.Name)
+		assign(&after.Site, edit.Site)
+		assign(&after.Persona, edit.Persona)
+		assign(&after.Budget, edit.Budget)
+		assign(&after.Mode, edit.Mode)
+		if old, err := h.Site(before.Site); err == nil && edit.Budget == nil && before.Budget == old.Budget {
+			after.Budget = 0
+		}
+		if after, err = h.checkMember(next, after); err != nil {
+			return "", err
+		}
+		if after.Site != before.Site {
+			after.Used = 0
+			delete(next.State.Conversations, after.ID)
+		}
+		*next.memberByID(after.ID) = after
+		return describeEdit(before, after), nil
+	})
+}
+
+// RemoveMember takes a member out of a room and stops its replies under way.
+// What it wrote stays.
+func (h *Hub) RemoveMember(ctx context.Context, roomID, name string) (Room, error) {
+	return h.changeRoom(ctx, roomID, func(next *Room) (string, error) {
+		member, err := next.Member(name)
+		if err != nil {
+			return "", err
+		}
+		next.Members = slices.DeleteFunc(next.Members, func(m Member) bool { return m.ID == member.ID })
+		delete(next.State.Conversations, member.ID)
+		return member.Name + " left.", nil
+	})
+}
+
+func (h *Hub) addMember(next *Room, spec MemberSpec) error {
+	if len(next.Members) >= maxMembers {
+		return Problemf(Invalid, "A room can have at most %d members.", maxMembers)
+	}
+	member, err := h.checkMember(next, Member{
+		ID: newID("p"), Name: cmp.Or(spec.Name, spec.Site), Site: spec.Site,
+		Persona: spec.Persona, Budget: spec.Budget, Mode: spec.Mode,
+	})
+	next.Members = append(next.Members, member)
+	return err
+}
+
+// checkMember validates a member for a room and fills in its defaults.
+func (h *Hub) checkMember(in *Room, member Member) (Member, error) {
+	site, err := h.Site(member.Site)
+	if err != nil {
+		return Member{}, err
+	}
+	member.Site, member.Budget, member.Persona = site.Name, cmp.Or(member.Budget, site.Budget), strings.TrimSpace(member.Persona)
+	if member.Name, err = cleanName("member", member.Name, maxMemberNameChars); err != nil {
+		return Member{}, err
+	}
+	twin, noTwin := in.Member(member.Name)
+	switch {
+	case noTwin == nil && twin.ID != member.ID:
+		return Member{}, Problemf(Conflict, "This room already has a member called %q. Choose another name.", twin.Name)
+	case slices.ContainsFunc(everyone, func(word string) bool { return sameName(word, member.Name) }):
+		return Member{}, Problemf(Invalid, "@%s mentions everyone, so no member can have that name.", member.Name)
+	case strings.ContainsAny(member.Name, "@＠`") || strings.Trim(member.Name, ".") == "":
+		return Member{}, Problemf(Invalid, "%q could not be mentioned. Choose a name with no @ or backtick, and more than dots.", member.Name)
+	case member.Budget < 0:
+		return Member{}, Problemf(Invalid, "A budget is a positive number of characters, not %d.", member.Budget)
+	case chars(member.Persona) > maxPersonaChars:
+		return Member{}, Problemf(Invalid, "A persona can be at most %d characters, and this one has %d.", maxPersonaChars, chars(member.Persona))
+	case member.Mode != "":
+		return member, checkMode(member.Mode)
+	}
+	return member, nil
+}
+
+func describeEdit(before, after Member) string {
+	var note string
+	if before.Name != after.Name {
+		note = fmt.Sprintf("%s is now called %s.", before.Name, after.Name)
+	}
+	if before.Site != after.Site {
+		note = joinSentences(note, fmt.Sprintf("%s moved to %s.", after.Name, after.Site))
+	}
+	if before.Mode != after.Mode {
+		note = joinSentences(note, fmt.Sprintf("%s's mode changed to %s.", after.Name, cmp.Or(after.Mode, "that of the room")))
+	}
+	return note
+}
+
+func assign[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}
+
+// dismissDeparted ends the work of members that have left or changed site.
+func (r *room) dismissDeparted(before Room) {
+	for _, was := range before.Members {
+		if now := r.memberByID(was.ID); now != nil && now.Site == was.Site {
+			continue
+		}
+		for _, id := range r.lane(was.ID).replies() {
+			if reply, err := r.message(id); err == nil && reply.Status.Running() {
+				r.stop(reply)
+			}
+		}
+		r.hub.release(was.Site, before.State.Conversations[was.ID].ID)
+	}
+}
+
+func (h *Hub) release(siteName, conversation string) {
+	site, _ := h.Site(siteName)
+	if releaser, ok := site.Speaker.(Releaser); ok && conversation != "" {
+		releaser.Release(conversation)
+	}
+}

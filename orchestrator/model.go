@@ -1,0 +1,188 @@
+// Package orchestrator runs the group chat: rooms, members, mentions, who is
+// told what, and budgets.
+//
+// It knows no browser, HTTP or SQL. A [Hub] is given a [Store] and a [Speaker]
+// for each site, and one goroutine owns each room.
+package orchestrator
+
+import (
+	"crypto/rand"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// MaxMessageChars is the most characters (code points) that a message may
+// hold, files and quotes included.
+const MaxMessageChars = 2_000_000
+
+// Mode says whether a member is told what the others wrote.
+type Mode string
+
+// The modes.
+const (
+	Independent   Mode = "independent"
+	Collaborative Mode = "collaborative"
+)
+
+// Status is how far a reply has come.
+type Status string
+
+// The statuses of a reply.
+const (
+	Queued         Status = "queued"
+	Sending        Status = "sending"
+	Streaming      Status = "streaming"
+	Complete       Status = "complete"
+	Partial        Status = "partial"
+	Failed         Status = "failed"
+	Stopped        Status = "stopped"
+	WaitingForUser Status = "waiting_for_user"
+)
+
+// Running reports whether the reply will move on without the user.
+func (s Status) Running() bool { return s == Queued || s == Sending || s == Streaming }
+
+// Room is one group chat.
+type Room struct {
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
+	Mode      Mode      `json:"mode"`
+	Members   []Member  `json:"members"`
+	CreatedAt time.Time `json:"created_at"`
+	UpdatedAt time.Time `json:"updated_at"`
+	// State is the hub's bookkeeping. A Store keeps it as JSON and never reads it.
+	State roomState `json:"-"`
+}
+
+// Member is one voice in a room, with its own conversation on its site.
+type Member struct {
+	ID      string `json:"id"`
+	Name    string `json:"name"`
+	Site    string `json:"site"`
+	Persona string `json:"persona"`
+	// Budget is the most characters that one site conversation may hold.
+	Budget int `json:"budget"`
+	// Used is how many the current conversation holds.
+	Used int `json:"used"`
+	// Mode overrides the room's mode when set.
+	Mode Mode `json:"mode,omitempty"`
+}
+
+// Message is something the user wrote or, if Member is set, a reply.
+type Message struct {
+	ID     string `json:"id"`
+	RoomID string `json:"room_id"`
+	// Seq is the message's place in its room. It rises, with gaps.
+	Seq       int64     `json:"seq"`
+	Text      string    `json:"text"`
+	Mode      Mode      `json:"mode"`
+	Pinned    bool      `json:"pinned"`
+	CreatedAt time.Time `json:"created_at"`
+
+	To     []string `json:"to,omitempty"`
+	Files  []File   `json:"files,omitempty"`
+	Quotes []Quote  `json:"quotes,omitempty"`
+
+	Member      string   `json:"member,omitempty"`
+	MemberID    string   `json:"member_id,omitempty"`
+	Site        string   `json:"site,omitempty"`
+	ReplyTo     string   `json:"reply_to,omitempty"`
+	Status      Status   `json:"status,omitempty"`
+	CompletedBy string   `json:"completed_by,omitempty"`
+	Error       *Problem `json:"error,omitempty"`
+	// Attempt counts the tries at this reply, from 1.
+	Attempt int `json:"attempt,omitempty"`
+	// Activity is what the site is doing now, such as "Searching".
+	Activity string `json:"activity,omitempty"`
+	// Notice is something the user should know, such as a roll-over.
+	Notice  string    `json:"notice,omitempty"`
+	EndedAt time.Time `json:"ended_at,omitzero"`
+
+	// State is the hub's bookkeeping. A Store keeps it as JSON and never reads it.
+	State messageState `json:"-"`
+}
+
+// Clock is the room's logical time when the message last changed in a way
+// that members are told of, or 0 if it is not fit to pass on.
+func (m Message) Clock() int64 { return m.State.Clock }
+
+// File is a text file that goes with a message.
+type File struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+// Quote is another message as it stood when the user quoted it.
+type Quote struct {
+	MessageID string `json:"message_id"`
+	Member    string `json:"member,omitempty"`
+	Text      string `json:"text"`
+}
+
+// Note records a change to a room, such as a switch of mode.
+type Note struct {
+	RoomID    string    `json:"room_id"`
+	Seq       int64     `json:"seq"`
+	Text      string    `json:"text"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// Attempt is one try at a reply: exactly what the member was given, and how it went.
+type Attempt struct {
+	MessageID string `json:"message_id"`
+	Number    int    `json:"number"`
+	Prompt    string `json:"prompt"`
+	// Delivery says how the prompt reached the site. It is empty if it never did.
+	Delivery  string    `json:"delivery,omitempty"`
+	Status    Status    `json:"status"`
+	Text      string    `json:"text"`
+	Error     *Problem  `json:"error,omitempty"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+type roomState struct {
+	// Clock numbers every message, note and finished reply in the room.
+	Clock         int64                   `json:"clock"`
+	LastAddressed []string                `json:"last_addressed,omitempty"`
+	Conversations map[string]conversation `json:"conversations,omitempty"` // by member ID
+}
+
+type messageState struct {
+	// Shared is the clock when the message became fit to pass on, and Clock
+	// when it last changed. They differ once a site has amended a reply.
+	Shared int64 `json:"shared,omitempty"`
+	Clock  int64 `json:"clock,omitempty"`
+	// To holds the IDs of the members that a user's message addresses.
+	To []string `json:"to,omitempty"`
+	// Quoted holds the Clock of each quoted message, by its ID.
+	Quoted map[string]int64 `json:"quoted,omitempty"`
+	// Informed marks a reply written with other members' words in view.
+	Informed bool `json:"informed,omitempty"`
+	// Turn is how the current attempt stands in its site conversation.
+	Turn turn `json:"turn,omitzero"`
+}
+
+type turn struct {
+	Conversation string   `json:"conversation"`
+	Bookmark     Bookmark `json:"bookmark,omitzero"`
+	Delivery     string   `json:"delivery,omitempty"`
+	ByHand       bool     `json:"by_hand,omitempty"`
+	// Brings is what the conversation will have been told once the site answers.
+	Brings      knowledge `json:"brings"`
+	PromptChars int       `json:"prompt_chars"`
+	// Charged is what this turn has added to the conversation's size so far.
+	Charged int `json:"charged,omitempty"`
+	// Answered says that the site's own conversation holds the reply.
+	Answered bool `json:"answered,omitempty"`
+	// Fresh says that this turn opened the conversation.
+	Fresh bool `json:"fresh,omitempty"`
+}
+
+func (t turn) sent() bool { return t.Delivery != "" }
+
+func newID(prefix string) string { return prefix + "_" + strings.ToLower(rand.Text()[:16]) }
+
+func chars(text string) int { return utf8.RuneCountInString(text) }
+
+func timestamp() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }

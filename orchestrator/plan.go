@@ -1,0 +1,188 @@
+package orchestrator
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// deliveryAllowance is room left in a budget for the line that tags a prompt.
+const deliveryAllowance = 32
+
+// planner works out one member's prompt for one message.
+type planner struct {
+	member  Member
+	current conversation
+	asked   Message
+	mode    Mode
+	byHand  bool
+	// history returns the room's messages whose Clock is greater than the one given.
+	history func(after int64) ([]Message, error)
+}
+
+type plan struct {
+	prompt string
+	// conversation is where the prompt goes, as it stands before the send.
+	conversation conversation
+	fresh        bool
+	brings       knowledge
+	notice       string
+}
+
+func (p planner) viewpoint() viewpoint {
+	return viewpoint{memberID: p.member.ID, mode: p.mode, cutoff: p.asked.State.Shared}
+}
+
+func (p planner) plan() (plan, error) {
+	bare := prompt{member: p.member, asked: p.asked, introduce: true}
+	if size := chars(bare.String()) + deliveryAllowance; size > p.member.Budget {
+		return plan{}, Problemf(TooLong, "This message needs %d characters and %s's budget is %d. Shorten it, or raise the budget in the member's settings.",
+			size, p.member.Name, p.member.Budget)
+	}
+	switch c := p.current; {
+	case c.Closed != "":
+		return p.startOver(c.Closed, c.Trimmed)
+	case !c.Started:
+		return p.startOver("", c.Trimmed)
+	case c.ByHand != p.byHand:
+		return p.startOver("it changed between pasting by hand and automation", false)
+	case !p.viewpoint().mayContinue(c):
+		return p.startOver("the last one holds words that it must not see for this message", false)
+	}
+
+	after := p.current.Knows.Own
+	if p.mode == Collaborative {
+		after = p.current.Knows.All
+	}
+	unseen, oversized, err := p.unseen(p.current, after)
+	if err != nil {
+		return plan{}, err
+	}
+	next := p.compose(p.current, unseen, oversized)
+	if p.member.Used+chars(next.prompt)+deliveryAllowance > p.member.Budget {
+		return p.startOver(fmt.Sprintf("the last one reached its budget of %d characters", p.member.Budget), true)
+	}
+	return next, nil
+}
+
+// startOver plans the first turn of a new conversation. It brings all that the
+// member may see, or a trimmed history if asked to or if that does not fit.
+func (p planner) startOver(reason string, trim bool) (plan, error) {
+	fresh := conversation{ID: newID("c"), ByHand: p.byHand, Trimmed: trim}
+	if !p.current.Started && p.member.Used == 0 && p.current.Closed == "" {
+		// Nothing was sent, so the tab in which the user may be signing in serves on.
+		fresh.ID = cmp.Or(p.current.ID, fresh.ID)
+	}
+	visible, oversized, err := p.unseen(fresh, 0)
+	if err != nil {
+		return plan{}, err
+	}
+	next := p.compose(fresh, visible, oversized)
+	if trim || chars(next.prompt)+deliveryAllowance > p.member.Budget {
+		kept := p.trimmed(visible)
+		next = p.compose(fresh, kept, oversized+len(visible)-len(kept))
+	}
+	if chars(next.prompt)+deliveryAllowance > p.member.Budget {
+		// Not even the sentence about what was left out fits.
+		next.prompt = prompt{member: p.member, asked: p.asked, introduce: true}.String()
+	}
+	if reason != "" {
+		next.notice = joinSentences(fmt.Sprintf("%s started a new conversation, because %s.", p.member.Name, reason), next.notice)
+	}
+	next.fresh = true
+	return next, nil
+}
+
+// unseen returns what the member may see and c lacks, and how many such
+// messages are too large for any conversation of this member.
+func (p planner) unseen(c conversation, after int64) (messages []Message, oversized int, err error) {
+	candidates, err := p.history(after)
+	if err != nil {
+		return nil, 0, storeProblem(err)
+	}
+	view := p.viewpoint()
+	for _, m := range candidates {
+		switch {
+		case !view.maySee(m) || c.holds(view, m, m.State.Clock) || quotes(p.asked, m):
+		case materialSize(m) > p.member.Budget:
+			oversized++
+		default:
+			messages = append(messages, m)
+		}
+	}
+	return messages, oversized, nil
+}
+
+func quotes(asked, m Message) bool {
+	return slices.ContainsFunc(asked.Quotes, func(q Quote) bool { return q.MessageID == m.ID && q.Text == m.Text })
+}
+
+// trimmed keeps the pinned messages, and the newest whole messages that fit in
+// a quarter of the budget.
+func (p planner) trimmed(visible []Message) []Message {
+	frame := prompt{member: p.member, asked: p.asked, introduce: true, leftOut: len(visible) + 1, debate: p.mode == Collaborative, material: []material{{}}}
+	room := p.member.Budget - deliveryAllowance - chars(frame.String())
+	keep := make([]bool, len(visible))
+	for i, m := range slices.Backward(visible) {
+		if size := materialSize(m); m.Pinned && size <= room {
+			keep[i], room = true, room-size
+		}
+	}
+	room = min(room, p.member.Budget/4)
+	for i, m := range slices.Backward(visible) {
+		if keep[i] {
+			continue
+		}
+		if room -= materialSize(m); room < 0 {
+			break
+		}
+		keep[i] = true
+	}
+	var kept []Message
+	for i, m := range visible {
+		if keep[i] {
+			kept = append(kept, m)
+		}
+	}
+	return kept
+}
+
+func (p planner) compose(c conversation, messages []Message, leftOut int) plan {
+	view := p.viewpoint()
+	brings := knowledge{Own: view.cutoff, Identity: digest(p.member.Name, p.member.Persona)}
+	if p.mode == Collaborative {
+		brings.All = view.cutoff
+	}
+	text := prompt{
+		member: p.member, asked: p.asked, leftOut: leftOut,
+		introduce: c.Knows.Identity != brings.Identity, changed: c.Started,
+	}
+	for _, m := range messages {
+		corrected := m.State.Clock != m.State.Shared && c.holds(view, m, m.State.Shared)
+		text.material = append(text.material, material{Message: m, own: m.MemberID == p.member.ID, corrected: corrected})
+		if !view.owns(m) {
+			c.Others = max(c.Others, m.State.Shared)
+			text.debate = text.debate || (m.Member != "" && m.MemberID != p.member.ID)
+		}
+		if m.State.Clock > view.cutoff {
+			brings.Also = append(brings.Also, m.State.Clock)
+		}
+	}
+	for _, quote := range p.asked.Quotes {
+		if clock, ok := p.asked.State.Quoted[quote.MessageID]; ok {
+			brings.Also = append(brings.Also, clock)
+		}
+	}
+	next := plan{prompt: text.String(), conversation: c, brings: brings}
+	if leftOut > 0 {
+		next.notice = fmt.Sprintf("%s left out to fit the budget.", countMessages(leftOut))
+	}
+	return next
+}
+
+func joinSentences(a, b string) string {
+	if a == "" || b == "" {
+		return a + b
+	}
+	return a + " " + b
+}

@@ -1,0 +1,158 @@
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Post is a new message from the user.
+type Post struct {
+	// Text is the only part that can mention members.
+	Text string `json:"text"`
+	// To names the recipients, and overrides mentions.
+	To    []string `json:"to"`
+	Files []File   `json:"files"`
+	// Quotes holds the IDs of messages to show the recipients, whatever their mode.
+	Quotes []string `json:"quotes"`
+}
+
+// Check reports a post that no room would take, before a room is made for it.
+// It does not count quotes.
+func (p Post) Check() error {
+	texts := []string{p.Text}
+	for _, file := range p.Files {
+		texts = append(texts, file.Text)
+	}
+	return checkText(texts...)
+}
+
+// Round is a message and the replies to it.
+type Round struct {
+	Message Message   `json:"message"`
+	Replies []Message `json:"replies"`
+}
+
+// Post stores a message with a queued reply for each recipient, and returns
+// without waiting for them. With no mention it goes to those last addressed.
+func (h *Hub) Post(ctx context.Context, roomID string, post Post) (Round, error) {
+	var round Round
+	err := h.inRoom(ctx, roomID, func(r *room) error {
+		asked, err := r.draftMessage(post)
+		if err != nil {
+			return err
+		}
+		recipients, err := r.recipients(post)
+		if err != nil {
+			return err
+		}
+		next := r.edit()
+		round = next.openRound(asked, recipients)
+		if err := r.commit(next, Batch{Messages: append([]Message{round.Message}, round.Replies...)}); err != nil {
+			return err
+		}
+		for _, reply := range round.Replies {
+			r.enqueue(reply, speakJob)
+		}
+		return nil
+	})
+	return round, err
+}
+
+func (r *room) draftMessage(post Post) (Message, error) {
+	asked := Message{ID: newID("m"), RoomID: r.ID, Text: post.Text, Mode: r.Mode, CreatedAt: timestamp()}
+	texts := []string{post.Text}
+	for _, file := range post.Files {
+		name, err := cleanName("file", file.Name, 255)
+		if err != nil {
+			return Message{}, err
+		}
+		asked.Files = append(asked.Files, File{Name: name, Text: file.Text})
+		texts = append(texts, file.Text)
+	}
+	asked.State.Quoted = map[string]int64{}
+	for _, id := range post.Quotes {
+		quoted, err := r.message(id)
+		if err != nil {
+			return Message{}, err
+		}
+		if quoted.Clock() == 0 {
+			return Message{}, Problemf(Conflict, "%s's reply is not complete. Accept it as it is before quoting it.", quoted.Member)
+		}
+		if _, twice := asked.State.Quoted[id]; !twice {
+			asked.State.Quoted[id] = quoted.Clock()
+			asked.Quotes = append(asked.Quotes, Quote{MessageID: id, Member: quoted.Member, Text: body(quoted)})
+			texts = append(texts, body(quoted))
+		}
+	}
+	return asked, checkText(texts...)
+}
+
+func checkText(texts ...string) error {
+	size, blank := 0, true
+	for _, text := range texts {
+		if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+			return Problemf(Invalid, "The message is not text: it holds a NUL or bytes that are not UTF-8.")
+		}
+		size += chars(text)
+		blank = blank && strings.TrimSpace(text) == ""
+	}
+	switch {
+	case blank:
+		return Problemf(Invalid, "The message is empty. Put something in its text.")
+	case size > MaxMessageChars:
+		return Problemf(TooLong, "A message can be at most 2,000,000 characters, files and quotes included, and this one has %d. Split it up.", size)
+	}
+	return nil
+}
+
+func (r *room) recipients(post Post) ([]Member, error) {
+	if len(r.Members) == 0 {
+		return nil, Problemf(Conflict, "This room has no members. Add one first.")
+	}
+	var chosen []Member
+	for _, name := range post.To {
+		member, err := r.Member(name)
+		if err != nil {
+			return nil, Problemf(Invalid, "%v", err)
+		}
+		if !slices.Contains(chosen, member) {
+			chosen = append(chosen, member)
+		}
+	}
+	if len(chosen) == 0 {
+		chosen = mentioned(post.Text, r.Members)
+	}
+	if len(chosen) == 0 {
+		chosen = r.Addressed()
+	}
+	return chosen, nil
+}
+
+// Addressed returns the members that a message with no mention goes to.
+func (r Room) Addressed() []Member {
+	last := slices.DeleteFunc(slices.Clone(r.Members), func(m Member) bool { return !slices.Contains(r.State.LastAddressed, m.ID) })
+	if len(last) == 0 {
+		return r.Members
+	}
+	return last
+}
+
+// openRound fixes the message's cut-off and each reply's mode.
+func (r *Room) openRound(asked Message, recipients []Member) Round {
+	asked.Seq = r.tick()
+	asked.State.Shared, asked.State.Clock = asked.Seq, asked.Seq
+	var replies []Message
+	for _, member := range recipients {
+		asked.To = append(asked.To, member.Name)
+		asked.State.To = append(asked.State.To, member.ID)
+		replies = append(replies, Message{
+			ID: newID("m"), RoomID: r.ID, Seq: r.tick(), Mode: cmp.Or(member.Mode, r.Mode), CreatedAt: asked.CreatedAt,
+			Member: member.Name, MemberID: member.ID, Site: member.Site, ReplyTo: asked.ID, Status: Queued, Attempt: 1,
+		})
+	}
+	r.State.LastAddressed, r.UpdatedAt = asked.State.To, asked.CreatedAt
+	return Round{Message: asked, Replies: replies}
+}

@@ -1,0 +1,59 @@
+package orchestrator
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Code names the cause of a [Problem].
+type Code string
+
+// Why a reply is not complete.
+const (
+	NotAllowed      Code = "not_allowed"
+	SignedOut       Code = "signed_out"
+	HumanCheck      Code = "human_check"
+	UsageLimit      Code = "usage_limit"
+	SiteBusy        Code = "site_busy"
+	TooLong         Code = "too_long"
+	NotAccepted     Code = "not_accepted"
+	SendUnconfirmed Code = "send_unconfirmed"
+	Interrupted     Code = "interrupted"
+	Timeout         Code = "timeout"
+	SiteChanged     Code = "site_changed"
+	BrowserLost     Code = "browser_lost"
+)
+
+// Why the hub refused a call. It also uses TooLong.
+const (
+	Invalid     Code = "invalid"
+	NotFound    Code = "not_found"
+	Conflict    Code = "conflict"
+	StoreFailed Code = "store_failed"
+)
+
+// Problem is an error for the user: its cause, and a sentence that says what to do.
+type Problem struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+}
+
+func (p *Problem) Error() string { return p.Message }
+
+// Problemf returns a Problem with a formatted message.
+func Problemf(code Code, format string, args ...any) *Problem {
+	return &Problem{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func asProblem(err error) *Problem {
+	if problem, ok := errors.AsType[*Problem](err); ok {
+		return problem
+	}
+	return Problemf(Interrupted, "%v", err)
+}
+
+func storeProblem(err error) *Problem {
+	return Problemf(StoreFailed, "Parley cannot use its database: %v. Check that the data folder's disk has space, then try again.", err)
+}
+
+var errClosed = Problemf(Conflict, "Parley is shutting down.")

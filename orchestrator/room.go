@@ -1,0 +1,172 @@
+package orchestrator
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+)
+
+const saveRetryInterval = 2 * time.Second
+
+// room owns one Room. Apart from do and snapshot, its methods and fields
+// belong to its goroutine.
+type room struct {
+	hub   *Hub
+	calls chan func()
+	// published is the latest Room, for readers on other goroutines.
+	published atomic.Pointer[Room]
+
+	Room
+	// live holds the messages that are ahead of the store: drafts, and any
+	// whose save failed.
+	live    map[string]Message
+	unsaved map[string]bool
+	lanes   map[string]*lane // by member ID
+}
+
+func (h *Hub) startRoom(state Room) {
+	r := &room{hub: h, calls: make(chan func()), live: map[string]Message{}, unsaved: map[string]bool{}, lanes: map[string]*lane{}}
+	r.adopt(state)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.rooms[state.ID] = r
+	if h.ctx.Err() == nil {
+		h.running.Go(r.run)
+	}
+}
+
+func (r *room) run() {
+	var retry <-chan time.Time
+	for {
+		if retry == nil && len(r.unsaved) > 0 {
+			retry = time.After(saveRetryInterval)
+		}
+		select {
+		case call := <-r.calls:
+			call()
+		case <-retry:
+			retry = nil
+			r.record(r.edit())
+		case <-r.hub.ctx.Done():
+			if len(r.live) > 0 {
+				r.record(r.edit(), slices.Collect(maps.Values(r.live))...)
+			}
+			return
+		}
+	}
+}
+
+func (r *room) do(ctx context.Context, call func() error) error {
+	done := make(chan error, 1)
+	select {
+	case r.calls <- func() { done <- call() }:
+		return <-done
+	case <-r.hub.ctx.Done():
+		return errClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (r *room) snapshot() Room { return r.published.Load().clone() }
+
+// edit returns a copy of the room to change and then commit or record.
+func (r *room) edit() *Room {
+	next := r.clone()
+	return &next
+}
+
+func (r Room) clone() Room {
+	r.Members = append([]Member{}, r.Members...)
+	conversations := map[string]conversation{}
+	maps.Copy(conversations, r.State.Conversations)
+	r.State.Conversations = conversations
+	return r
+}
+
+func (r *Room) tick() int64 {
+	r.State.Clock++
+	return r.State.Clock
+}
+
+func (r *Room) note(text string) Note {
+	return Note{RoomID: r.ID, Seq: r.tick(), Text: text, CreatedAt: timestamp()}
+}
+
+func (r *Room) memberByID(id string) *Member {
+	if i := slices.IndexFunc(r.Members, func(m Member) bool { return m.ID == id }); i >= 0 {
+		return &r.Members[i]
+	}
+	return nil
+}
+
+func (r *room) adopt(next Room) {
+	r.Room = next
+	r.published.Store(&next)
+}
+
+// commit makes a change only if it can be saved. It is for what the user asks,
+// and for what must be on disk before a send.
+func (r *room) commit(next *Room, batch Batch) error {
+	changed := batch.Messages
+	batch.Rooms = []Room{*next}
+	batch.Messages = nil
+	for id := range r.unsaved {
+		batch.Messages = append(batch.Messages, r.live[id])
+	}
+	batch.Messages = append(batch.Messages, changed...)
+	if err := r.hub.store.Save(r.storeContext(), batch); err != nil {
+		r.hub.log.Error("save-failed", zap.String("room", r.ID), zap.Error(err))
+		return storeProblem(err)
+	}
+	for _, m := range batch.Messages {
+		delete(r.live, m.ID)
+	}
+	clear(r.unsaved)
+	r.publish(next, changed)
+	return nil
+}
+
+// record makes a change that has already happened on a site. If it cannot be
+// saved it is kept in memory, and saved as soon as the store recovers.
+func (r *room) record(next *Room, messages ...Message) {
+	if r.commit(next, Batch{Messages: messages}) == nil {
+		return
+	}
+	for _, m := range messages {
+		r.live[m.ID], r.unsaved[m.ID] = m, true
+	}
+	r.publish(next, messages)
+}
+
+// show publishes a change that is not worth a write, such as a draft.
+func (r *room) show(m Message) {
+	r.live[m.ID] = m
+	r.hub.announce(Change{RoomID: r.ID, Message: &m})
+}
+
+func (r *room) publish(next *Room, messages []Message) {
+	r.adopt(*next)
+	for _, m := range messages {
+		r.hub.announce(Change{RoomID: r.ID, Message: &m})
+	}
+	r.hub.announce(Change{RoomID: r.ID})
+}
+
+// storeContext outlives the hub's, so that a shutdown does not abort a write.
+func (r *room) storeContext() context.Context { return context.WithoutCancel(r.hub.ctx) }
+
+func (r *room) message(id string) (Message, error) {
+	if m, ok := r.live[id]; ok {
+		return m, nil
+	}
+	m, err := r.hub.storedMessage(r.storeContext(), id)
+	if err == nil && m.RoomID != r.ID {
+		return Message{}, Problemf(NotFound, "The message %q is in another room.", id)
+	}
+	return m, err
+}

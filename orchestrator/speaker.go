@@ -1,0 +1,121 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// Site is somewhere that members can come from.
+type Site struct {
+	// Name is the site's identifier, such as the one in Member.Site.
+	Name string
+	// Title is the name shown to people.
+	Title string
+	// TermsURL links the terms that the user is warned of before consenting.
+	TermsURL string
+	// Budget is a new member's budget. The default is 100,000.
+	Budget  int
+	Speaker Speaker
+}
+
+// Speaker is a member's voice.
+type Speaker interface {
+	// Speak delivers a prompt and returns the reply. With an error, any text in
+	// the result is kept as a partial reply; a *Problem is shown as it is.
+	//
+	// When the cause of ctx's end is ErrStopped the site should stop writing.
+	// Any other end is a shutdown, and leaves the reply to be read later.
+	Speak(ctx context.Context, request Request, emit Emit) (Result, error)
+}
+
+// Rereader is a Speaker that can read the reply to a prompt it sent earlier,
+// possibly in another process. It must not send anything.
+type Rereader interface {
+	Reread(ctx context.Context, request Request, emit Emit) (Result, error)
+}
+
+// Shower is a Speaker that can bring a conversation in front of the user.
+type Shower interface {
+	Show(ctx context.Context, request Request) error
+}
+
+// Releaser is a Speaker that holds something for each conversation, and wants
+// to know when one will not be continued. Release must not block.
+type Releaser interface {
+	Release(conversation string)
+}
+
+// Request is one turn in one conversation.
+type Request struct {
+	// Conversation identifies the conversation. It has one turn at a time.
+	Conversation string
+	// Continues says that Prompt relies on earlier turns. If they are gone,
+	// Speak returns ErrConversationLost. Otherwise it starts a blank conversation.
+	Continues bool
+	Prompt    string
+	// Bookmark is the last one emitted: for the conversation in Speak and Show,
+	// and for the turn in Reread.
+	Bookmark Bookmark
+	// QueuedAt is when the user asked for this turn.
+	QueuedAt time.Time
+}
+
+// Bookmark is a speaker's note of where a turn can be found again.
+type Bookmark struct {
+	URL string `json:"url,omitempty"`
+	Tab string `json:"tab,omitempty"`
+	Tag string `json:"tag,omitempty"`
+	// Unfinished marks a prompt of which only the first parts have been sent.
+	Unfinished bool `json:"unfinished,omitempty"`
+}
+
+// Result is a reply as the speaker read it.
+type Result struct {
+	Text        string
+	CompletedBy string
+	// Overhead counts characters that delivery added to the conversation.
+	Overhead int
+}
+
+// EventKind says which of an Event's fields are set.
+type EventKind string
+
+// The kinds of event.
+const (
+	// EventStarted says that the turn has left the speaker's queue.
+	EventStarted EventKind = "started"
+	// EventSending comes just before a send, with Bookmark and with Text saying
+	// how the prompt goes. Do not send unless Emit returns nil: it is then on disk.
+	EventSending EventKind = "sending"
+	// EventMoved carries a better Bookmark. It may come after Speak has returned.
+	EventMoved EventKind = "moved"
+	// EventDraft carries the Text so far and the site's Activity.
+	EventDraft EventKind = "draft"
+	// EventAmended carries the Text of a complete reply that the site has
+	// changed since Speak returned, and a Problem if it is no longer whole.
+	EventAmended EventKind = "amended"
+)
+
+// Event is progress on a turn.
+type Event struct {
+	Kind     EventKind
+	Bookmark Bookmark
+	Text     string
+	Activity string
+	Problem  *Problem
+}
+
+// Emit reports an event. It may be called from any goroutine.
+type Emit func(Event) error
+
+var (
+	// ErrStopped is the cause of a turn's context ending when the user stops it.
+	ErrStopped = errors.New("stopped by the user")
+	// ErrConversationFull asks for a new conversation, because the site says
+	// that this one is too long.
+	ErrConversationFull = errors.New("the site says that the conversation is too long")
+	// ErrConversationLost asks for a new conversation, because this one cannot
+	// be opened again. Nothing was sent.
+	ErrConversationLost = errors.New("the earlier conversation can no longer be opened")
+)

@@ -1,0 +1,42 @@
+package orchestrator
+
+import "context"
+
+// Store keeps rooms and their history. It must be safe for concurrent use,
+// and must return each value as it was saved, State fields included.
+type Store interface {
+	// Save writes the whole batch durably, or none of it.
+	Save(ctx context.Context, batch Batch) error
+	Rooms(ctx context.Context) ([]Room, error)
+	// Messages returns the matches in order of Seq.
+	Messages(ctx context.Context, query Query) ([]Message, error)
+	// Notes returns a room's notes in order of Seq.
+	Notes(ctx context.Context, roomID string) ([]Note, error)
+	// Attempts returns a reply's attempts in order of Number.
+	Attempts(ctx context.Context, messageID string) ([]Attempt, error)
+	// Consents says, for each site the user has decided on, whether to automate it.
+	Consents(ctx context.Context) (map[string]bool, error)
+}
+
+// Batch is a set of values to add, or to replace by their identity.
+type Batch struct {
+	Rooms    []Room
+	Messages []Message
+	Notes    []Note
+	Attempts []Attempt
+	Consents map[string]bool
+}
+
+// Query selects messages. Every field that is set must match.
+type Query struct {
+	ID     string
+	RoomID string
+	// ChangedAfter keeps messages whose Clock is greater.
+	ChangedAfter int64
+	// Before keeps messages whose Seq is less.
+	Before int64
+	// Running keeps replies whose status is Running.
+	Running bool
+	// Newest keeps only that many matches, the last by Seq.
+	Newest int
+}

@@ -1,0 +1,269 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.uber.org/zap"
+)
+
+// draftSaveInterval bounds how much of a draft a crash can cost when its page
+// cannot be read again.
+const draftSaveInterval = 5 * time.Second
+
+type speakFunc = func(context.Context, Emit) (Result, error)
+
+// prepare readies a job, and returns nil if it needs no speaker.
+func (r *room) prepare(j *job) speakFunc {
+	reply, err := r.message(j.replyID)
+	if err != nil {
+		r.hub.log.Error("reply-unreadable", zap.String("message", j.replyID), zap.Error(err))
+		return nil
+	}
+	var speak speakFunc
+	if j.kind == resumeJob || j.kind == resyncJob {
+		speak, err = r.prepareReading(reply)
+	} else {
+		speak, err = r.prepareSending(j, reply)
+	}
+	if err != nil {
+		r.finish(j, Result{}, err)
+	}
+	return speak
+}
+
+func (r *room) prepareReading(reply Message) (speakFunc, error) {
+	site, err := r.hub.Site(reply.Site)
+	if err != nil {
+		return nil, err
+	}
+	if automate, _ := r.hub.Consent(site.Name); !automate {
+		return nil, notAllowed(site)
+	}
+	reader, ok := site.Speaker.(Rereader)
+	if !ok {
+		return nil, Problemf(SendUnconfirmed, "%s's reply cannot be read again. Retry to send the prompt once more.", reply.Member)
+	}
+	request := Request{Conversation: reply.State.Turn.Conversation, Continues: true, Bookmark: reply.State.Turn.Bookmark}
+	if current := r.State.Conversations[reply.MemberID]; current.ID == request.Conversation && current.Bookmark.URL != "" {
+		request.Bookmark.URL = current.Bookmark.URL
+	}
+	return func(ctx context.Context, emit Emit) (Result, error) { return reader.Reread(ctx, request, emit) }, nil
+}
+
+func (r *room) prepareSending(j *job, reply Message) (speakFunc, error) {
+	next := r.edit()
+	member := next.memberByID(reply.MemberID)
+	if member == nil || member.Site != reply.Site {
+		return nil, Problemf(Interrupted, "%s left the room or changed site before answering.", reply.Member)
+	}
+	site, err := r.hub.Site(member.Site)
+	if err != nil {
+		return nil, err
+	}
+	asked, err := r.message(reply.ReplyTo)
+	if err != nil {
+		return nil, err
+	}
+	automate, decided := r.hub.Consent(site.Name)
+	previous := next.State.Conversations[member.ID]
+	planned, err := planner{
+		member: *member, current: previous, asked: asked, mode: reply.Mode, byHand: decided && !automate,
+		history: r.changedAfter,
+	}.plan()
+	if err != nil {
+		return nil, err
+	}
+
+	next.State.Conversations[member.ID] = planned.conversation
+	if planned.fresh {
+		member.Used = 0
+	}
+	reply.Notice = planned.notice
+	reply.State.Informed = planned.conversation.Others > 0
+	reply.State.Turn = turn{
+		Conversation: planned.conversation.ID, ByHand: planned.conversation.ByHand, Fresh: planned.fresh,
+		Brings: planned.brings, PromptChars: chars(planned.prompt),
+	}
+	if reply.State.Turn.ByHand {
+		reply.Status, reply.State.Turn.Delivery = WaitingForUser, "Copied by hand."
+		if planned.fresh {
+			reply.Notice = joinSentences(reply.Notice, "Use a new chat on "+site.Title+" for this prompt, and the same chat for later ones.")
+		}
+	}
+	attempt := Attempt{MessageID: reply.ID, Number: reply.Attempt, Prompt: planned.prompt, CreatedAt: timestamp()}
+	if err := r.commit(next, Batch{Messages: []Message{reply}, Attempts: []Attempt{attempt}}); err != nil {
+		return nil, err
+	}
+	if previous.ID != planned.conversation.ID {
+		r.hub.release(site.Name, previous.ID)
+	}
+
+	switch {
+	case !decided:
+		return nil, notAllowed(site)
+	case !automate:
+		return nil, nil
+	}
+	request := Request{
+		Conversation: planned.conversation.ID, Continues: !planned.fresh, Bookmark: planned.conversation.Bookmark,
+		Prompt: planned.prompt, QueuedAt: j.queuedAt,
+	}
+	return func(ctx context.Context, emit Emit) (Result, error) { return site.Speaker.Speak(ctx, request, emit) }, nil
+}
+
+func notAllowed(site Site) *Problem {
+	return Problemf(NotAllowed, "Parley has not been allowed to use %s. Read the notice in the web UI or run `parley allow %s`, then retry.", site.Title, site.Name)
+}
+
+// changedAfter reads history for a prompt, which must not miss an unsaved reply.
+func (r *room) changedAfter(clock int64) ([]Message, error) {
+	if len(r.unsaved) > 0 {
+		if err := r.commit(r.edit(), Batch{}); err != nil {
+			return nil, err
+		}
+	}
+	return r.hub.store.Messages(r.storeContext(), Query{RoomID: r.ID, ChangedAfter: clock})
+}
+
+// apply takes in an event from a speaker.
+func (r *room) apply(j *job, event Event) error {
+	reply, err := r.message(j.replyID)
+	if err != nil {
+		return err
+	}
+	if reply.Attempt != j.attempt || (j.cancelled && event.Kind != EventMoved) {
+		return ErrStopped
+	}
+	switch event.Kind {
+	case EventStarted:
+		if reply.Status == Queued {
+			reply.Status = Sending
+			r.show(reply)
+		}
+	case EventSending:
+		if automate, _ := r.hub.Consent(reply.Site); !automate {
+			site, _ := r.hub.Site(reply.Site)
+			return notAllowed(site)
+		}
+		next := r.edit()
+		reply.Status, reply.State.Turn.Delivery = Sending, event.Text
+		next.bookmark(&reply, event.Bookmark)
+		next.charge(&reply, reply.State.Turn.PromptChars)
+		return r.commit(next, Batch{Messages: []Message{reply}})
+	case EventMoved:
+		next := r.edit()
+		next.bookmark(&reply, event.Bookmark)
+		r.record(next, reply)
+	case EventDraft:
+		r.applyDraft(j, reply, event)
+	case EventAmended:
+		r.applyAmendment(reply, event)
+	}
+	return nil
+}
+
+func (r *room) applyDraft(j *job, reply Message, event Event) {
+	if j.kind == resyncJob || !reply.Status.Running() {
+		return
+	}
+	reply.Status, reply.Activity = Streaming, event.Activity
+	if event.Text != "" {
+		reply.Text = event.Text
+	}
+	if time.Since(j.savedAt) < draftSaveInterval {
+		r.show(reply)
+		return
+	}
+	j.savedAt = time.Now()
+	r.record(r.edit(), reply)
+}
+
+func (r *room) applyAmendment(reply Message, event Event) {
+	if reply.Status != Complete || reply.CompletedBy == completedByUser || (event.Text == reply.Text && event.Problem == nil) {
+		return
+	}
+	next := r.edit()
+	reply.Text = event.Text
+	reply.Notice = joinSentences(reply.Notice, "The site changed this reply after it had finished.")
+	next.absorb(&reply, 0)
+	if event.Problem != nil {
+		next.end(&reply, Partial, reply.CompletedBy, event.Problem)
+	} else {
+		reply.State.Clock = next.tick()
+	}
+	r.record(next, reply)
+}
+
+// finish takes in what a speaker returned.
+func (r *room) finish(j *job, result Result, failure error) {
+	reply, err := r.message(j.replyID)
+	if err != nil || j.cancelled || reply.Attempt != j.attempt {
+		return
+	}
+	if j.kind == resyncJob {
+		r.finishResync(reply, result, failure)
+		return
+	}
+	next := r.edit()
+	full := errors.Is(failure, ErrConversationFull)
+	if full || errors.Is(failure, ErrConversationLost) {
+		next.changeConversation(reply, func(c *conversation) { c.Closed, c.Trimmed = failure.Error(), full })
+		reply.Status, reply.Text = Failed, result.Text
+		reply.Error = Problemf(TooLong, "%s could not answer: %v. Shorten the message, or retry to start a new conversation.", reply.Member, failure)
+		if j.kind != rollOverJob && !reply.State.Turn.Fresh && r.tryAgain(next, reply, true) == nil {
+			return
+		}
+		failure = reply.Error
+	}
+
+	if result.Text != "" {
+		reply.Text = result.Text
+	}
+	if reply.Text != "" {
+		next.absorb(&reply, result.Overhead)
+	}
+	switch {
+	case failure == nil:
+		next.end(&reply, Complete, result.CompletedBy, nil)
+	case reply.Text != "":
+		next.end(&reply, Partial, result.CompletedBy, asProblem(failure))
+	default:
+		next.end(&reply, Failed, "", asProblem(failure))
+	}
+	r.record(next, reply)
+
+	fields := []zap.Field{zap.String("message", reply.ID), zap.String("site", reply.Site), zap.String("status", string(reply.Status)), zap.String("by", reply.CompletedBy)}
+	if reply.Error != nil {
+		fields = append(fields, zap.String("code", string(reply.Error.Code)))
+	}
+	r.hub.log.Info("reply-ended", fields...)
+}
+
+func (r *room) finishResync(reply Message, result Result, failure error) {
+	if reply.State.Turn.Conversation != r.State.Conversations[reply.MemberID].ID {
+		r.hub.release(reply.Site, reply.State.Turn.Conversation)
+	}
+	next := r.edit()
+	changed := result.Text != reply.Text
+	switch {
+	case failure != nil && (result.Text == "" || reply.Status == Complete):
+		reply.Notice = "Reading the page again changed nothing. " + asProblem(failure).Message
+		r.record(next, reply)
+		return
+	case reply.Status == Complete:
+		if changed {
+			reply.State.Clock, reply.CompletedBy = next.tick(), result.CompletedBy
+		}
+	case reply.Status == Stopped:
+		// A site marks a stopped reply as finished too, so only the user can call it whole.
+	case failure != nil:
+		next.end(&reply, Partial, result.CompletedBy, asProblem(failure))
+	default:
+		next.end(&reply, Complete, result.CompletedBy, nil)
+	}
+	reply.Text, reply.Notice = result.Text, "Read again from the page."
+	next.absorb(&reply, 0)
+	r.record(next, reply)
+}

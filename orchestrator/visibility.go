@@ -1,0 +1,80 @@
+package orchestrator
+
+import "slices"
+
+// viewpoint is who is being told, and under the rules fixed when the message
+// that they are answering was posted.
+type viewpoint struct {
+	memberID string
+	mode     Mode
+	cutoff   int64
+}
+
+// maySee is the one rule for what a member may be told, in new turns, pins,
+// retries and roll-overs alike.
+func (v viewpoint) maySee(m Message) bool {
+	if m.State.Shared == 0 || m.State.Shared >= v.cutoff {
+		return false
+	}
+	return v.mode == Collaborative || v.owns(m)
+}
+
+// owns reports whether m is part of the member's own exchange with the user.
+// A reply that it wrote with the others in view may repeat them, so is not.
+func (v viewpoint) owns(m Message) bool {
+	if m.Member == "" {
+		return slices.Contains(m.State.To, v.memberID)
+	}
+	return m.MemberID == v.memberID && !m.State.Informed
+}
+
+// mayContinue reports whether a conversation holds nothing of the others that
+// the member must not see.
+func (v viewpoint) mayContinue(c conversation) bool {
+	return c.Others == 0 || (v.mode == Collaborative && c.Others < v.cutoff)
+}
+
+// conversation is a member's thread on its site.
+type conversation struct {
+	ID       string   `json:"id"`
+	Bookmark Bookmark `json:"bookmark,omitzero"`
+	ByHand   bool     `json:"by_hand,omitempty"`
+	// Started says that the site has answered at least once.
+	Started bool `json:"started,omitempty"`
+	// Others is the Shared clock of the newest message from outside the member's
+	// own exchange that was ever sent here, answered or not.
+	Others int64     `json:"others,omitempty"`
+	Knows  knowledge `json:"knows"`
+	// Closed says why the conversation must not be continued, if so.
+	Closed string `json:"closed,omitempty"`
+	// Trimmed says that the conversation replaced one that was too long.
+	Trimmed bool `json:"trimmed,omitempty"`
+}
+
+// knowledge is what a conversation has been told. Two clocks stand for the
+// whole set, so that a turn costs the same however long the room is.
+type knowledge struct {
+	// Own covers the member's own exchange up to that clock; All, everything.
+	Own int64 `json:"own,omitempty"`
+	All int64 `json:"all,omitempty"`
+	// Also lists the clocks of single messages beyond those two.
+	Also []int64 `json:"also,omitempty"`
+	// Identity is a digest of the name and persona last stated in full.
+	Identity string `json:"identity,omitempty"`
+}
+
+// holds reports whether the conversation has m as it stood at the given clock.
+func (c conversation) holds(v viewpoint, m Message, clock int64) bool {
+	wroteIt := m.State.Turn.Answered && m.State.Turn.Conversation == c.ID
+	return wroteIt || clock <= c.Knows.All || (v.owns(m) && clock <= c.Knows.Own) || slices.Contains(c.Knows.Also, clock)
+}
+
+func (k knowledge) with(more knowledge) knowledge {
+	merged := knowledge{Own: max(k.Own, more.Own), All: max(k.All, more.All), Identity: more.Identity}
+	for _, clock := range slices.Concat(k.Also, more.Also) {
+		if clock > merged.All && !slices.Contains(merged.Also, clock) {
+			merged.Also = append(merged.Also, clock)
+		}
+	}
+	return merged
+}
