@@ -1,0 +1,190 @@
+package adapters
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/PuerkitoBio/goquery"
+	"github.com/andybalholm/cascadia"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/parley-chat/parley/internal/markdown"
+)
+
+// Turn is one side of an exchange on a saved page.
+type Turn struct {
+	// Role is "user" or "assistant".
+	Role     string `json:"role"`
+	Markdown string `json:"markdown"`
+}
+
+// Extract reads the conversation in a saved page, or a fragment of one, with
+// the rules that read live replies. Everything that answers one prompt is one turn.
+func Extract(site, page string) ([]Turn, error) {
+	p, err := findProfile(site)
+	if err != nil {
+		return nil, err
+	}
+	document, err := goquery.NewDocumentFromReader(strings.NewReader(page))
+	if err != nil {
+		return nil, fmt.Errorf("the page cannot be parsed as HTML: %w", err)
+	}
+	saved := savedPage{profile: p, document: document, source: markdown.Source{Reindented: reindented(document)}}
+	if turns := saved.turns(); len(turns) > 0 || saved.recognised() {
+		return turns, nil
+	}
+	for _, other := range profiles() {
+		if len(savedPage{profile: other, document: document}.exchanges()) > 1 {
+			return nil, fmt.Errorf("the page holds no %s conversation, but looks like one from %s: name the site %q", p.Title, other.Title, other.Name)
+		}
+	}
+	return nil, fmt.Errorf("the page holds no %s conversation: save the chat as a complete web page once it has loaded", p.Title)
+}
+
+type savedPage struct {
+	profile  *profile
+	document *goquery.Document
+	source   markdown.Source
+}
+
+// savedExchange is a prompt and the elements between it and the next prompt.
+type savedExchange struct {
+	prompt *html.Node
+	after  []*html.Node
+}
+
+// exchanges starts with one that has no prompt, for a fragment that is only a reply.
+func (s savedPage) exchanges() []savedExchange {
+	exchanges := []savedExchange{{}}
+	var visit func(*html.Node)
+	visit = func(parent *html.Node) {
+		for node := range parent.ChildNodes() {
+			switch {
+			case node.Type != html.ElementNode || markdown.Hidden(node) || s.is("inactive", node):
+			case s.is("prompt", node):
+				exchanges = append(exchanges, savedExchange{prompt: node})
+			default:
+				last := &exchanges[len(exchanges)-1]
+				last.after = append(last.after, node)
+				visit(node)
+			}
+		}
+	}
+	visit(s.document.Nodes[0])
+	return exchanges
+}
+
+func (s savedPage) turns() []Turn {
+	turns := []Turn{}
+	exchanges := s.exchanges()
+	for _, exchange := range exchanges {
+		if exchange.prompt != nil {
+			turns = append(turns, Turn{Role: "user", Markdown: s.promptText(exchange.prompt)})
+		}
+		parts := s.answerParts(exchange.after, len(exchanges) == 1)
+		if answer := markdown.FromHTML(s.selection(parts), s.profile.rules, s.source); answer != "" {
+			turns = append(turns, Turn{Role: "assistant", Markdown: answer})
+		}
+	}
+	return turns
+}
+
+func (s savedPage) answerParts(candidates []*html.Node, fragment bool) []*html.Node {
+	answers := s.best("answer", candidates)
+	isPart := map[*html.Node]bool{}
+	var parts []*html.Node
+	for _, node := range candidates {
+		// A fragment may be cut from inside an answer.
+		loose := fragment && len(answers) == 0 && (s.is("code_block", node) || s.is("diagram", node))
+		if !loose && !slices.Contains(answers, node) && !s.is("card", node) && !s.is("media", node) {
+			continue
+		}
+		if isPart[node] = true; !within(node, func(ancestor *html.Node) bool { return isPart[ancestor] }) {
+			parts = append(parts, node)
+		}
+	}
+	return parts
+}
+
+// best returns the candidates that match the first alternative to match any.
+func (s savedPage) best(part string, candidates []*html.Node) []*html.Node {
+	for _, selector := range s.profile.parts[part] {
+		found := slices.DeleteFunc(cascadia.MustCompile(selector).Filter(candidates), func(node *html.Node) bool {
+			return s.is("drop", node) || within(node, func(ancestor *html.Node) bool { return s.is("drop", ancestor) })
+		})
+		if len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+func (s savedPage) promptText(prompt *html.Node) string {
+	source := s.source
+	source.Typed = true
+	inside := append([]*html.Node{prompt}, s.selection([]*html.Node{prompt}).Find("*").Nodes...)
+	pieces := s.best("prompt_text", inside)
+	if len(pieces) == 0 {
+		if text := markdown.FromHTML(s.selection(inside[:1]), s.profile.rules, source); text != "" {
+			return text
+		}
+		return "(An attachment with no text)"
+	}
+	var lines []string
+	for _, piece := range pieces {
+		if !within(piece, func(ancestor *html.Node) bool { return slices.Contains(pieces, ancestor) }) {
+			lines = append(lines, markdown.FromHTML(s.selection([]*html.Node{piece}), s.profile.rules, source))
+		}
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+// recognised reports whether a page with no conversation is still this site's.
+func (s savedPage) recognised() bool {
+	return slices.ContainsFunc([]string{"composer", "stop", "reply", "signed_out"}, func(part string) bool {
+		return s.document.FindMatcher(s.profile.matchers[part]).Length() > 0
+	})
+}
+
+func (s savedPage) is(part string, node *html.Node) bool {
+	return node.Type == html.ElementNode && s.profile.matchers[part].Match(node)
+}
+
+func (s savedPage) selection(nodes []*html.Node) *goquery.Selection {
+	return s.document.FindNodes(nodes...)
+}
+
+func within(node *html.Node, accept func(*html.Node) bool) bool {
+	for ancestor := range node.Ancestors() {
+		if accept(ancestor) {
+			return true
+		}
+	}
+	return false
+}
+
+var deepIndent = regexp.MustCompile(`^\n[ \t]{12,}$`)
+
+// reindented spots a page that a formatter has been over. No site indents its own markup.
+func reindented(document *goquery.Document) bool {
+	return slices.ContainsFunc(document.Find("div > div").Nodes, func(node *html.Node) bool {
+		return node.PrevSibling != nil && node.PrevSibling.Type == html.TextNode && deepIndent.MatchString(node.PrevSibling.Data)
+	})
+}
+
+// liveMarkdown converts HTML that the page script reported.
+func (p *profile) liveMarkdown(parts ...string) string {
+	var nodes []*html.Node
+	for _, part := range parts {
+		// Parsing fails only past 512 levels of nesting.
+		if document, err := goquery.NewDocumentFromReader(strings.NewReader("<body>" + part)); err == nil {
+			body := document.Find("body").Nodes[0]
+			body.Data, body.DataAtom = "div", atom.Div
+			nodes = append(nodes, body)
+		}
+	}
+	return markdown.FromHTML(&goquery.Selection{Nodes: nodes}, p.rules, markdown.Source{})
+}

@@ -1,0 +1,93 @@
+package adapters
+
+import (
+	"cmp"
+	"errors"
+	"hash/maphash"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/parley-chat/parley/completion"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+const activityChars = 120
+
+var revisionSeed = maphash.MakeSeed()
+
+// observation puts a view in the detector's terms.
+func (x *exchange) observation(v view) completion.Observation {
+	t, broken := v.Turn, x.trouble(v) != nil
+	if t == nil {
+		if broken {
+			return completion.Observation{Anchor: x.anchor.Tag, Broken: true}
+		}
+		return completion.Observation{}
+	}
+	text, traffic := x.draft.text, x.tab().Traffic()
+	// After a later prompt, the stop button belongs to that one.
+	stop := v.Stop && t.Last
+	// Whatever a working page says before it answers is thinking, in any language.
+	thinking := t.Thinking || (stop && text == "" && t.Activity+t.Stray != "")
+	o := completion.Observation{
+		Anchor: x.anchor.Tag, Container: t.Container, Length: utf8.RuneCountInString(text),
+		Revision: strconv.FormatUint(maphash.String(revisionSeed, text), 36), Activity: t.Progress,
+		SignKnown: t.SignKnown || x.seat.signMissed, Finished: t.Finished,
+		Busy:     t.Busy || t.Blocked || (stop && t.AnotherStage),
+		Thinking: thinking && (stop || !t.Finished),
+		Stop:     stop || t.Sticky, Delivering: traffic.Open, Broken: broken,
+		Stray: !t.Finished && x.hint(v) != nil,
+	}
+	if o.Thinking {
+		o.Activity += strconv.FormatInt(traffic.Bytes, 10)
+	}
+	return o
+}
+
+// trouble returns the failure that the page clearly shows for this turn, if any.
+func (x *exchange) trouble(v view) error {
+	p, t := x.profile, v.Turn
+	outside := cmp.Or(p.wall(v), x.newNotice(v, x.staleNotices))
+	if t == nil {
+		return outside
+	}
+	for _, words := range t.Alerts {
+		if means := p.meaning(words); means != meansNothing {
+			return p.problem(means, words)
+		}
+	}
+	writing := v.Stop && t.Last
+	if means := p.meaning(t.Stray); !writing && means != meansNothing && (means != "" || t.OffersRetry) {
+		return p.problem(means, t.Stray)
+	}
+	switch code := codeOf(outside); {
+	case t.OffersContinue && !writing:
+		return p.problem("", t.Stray)
+	case t.Finished && p.FailedAnswer.matches(x.draft.text):
+		return p.problem("", x.draft.text)
+	case !t.Last:
+		return nil
+	case x.draft.text == "", errors.Is(outside, orchestrator.ErrConversationFull), code == orchestrator.Interrupted && !writing && !t.Finished:
+		return outside
+	}
+	// A limit announced beside a reply under way is about the next message.
+	return nil
+}
+
+// hint returns what would explain an unfinished turn, were it to go no further.
+func (x *exchange) hint(v view) error {
+	var stray error
+	if v.Turn != nil && v.Turn.Stray != "" && x.profile.meaning(v.Turn.Stray) != meansNothing {
+		stray = x.profile.problem("", v.Turn.Stray)
+	}
+	return cmp.Or(x.profile.wall(v), x.newNotice(v, x.staleNotices), stray, x.unknownNotice(v))
+}
+
+func (x *exchange) draftEvent(v view, o completion.Observation) orchestrator.Event {
+	event := orchestrator.Event{Kind: orchestrator.EventDraft, Text: withoutTag(x.draft.text, x.anchor.Tag)}
+	if t := v.Turn; t != nil && (o.Thinking || x.profile.meaning(t.Activity) == meansNothing) {
+		words := []rune(cmp.Or(t.Activity, t.Stray, "Thinking"))
+		event.Activity = string(words[:min(len(words), activityChars)])
+	}
+	return event
+}

@@ -1,0 +1,179 @@
+// Putting text in a site's composer, and reading back what it holds.
+
+import { anyOf, bestMatches, clickPoint, displayedMatches, hasSize, profile, yieldToPage } from "./dom.js";
+import { genericComposer } from "./generic.js";
+
+export function knownComposer() {
+  const excluded = `${anyOf("decoy", "row")}, [inert], [disabled], [readonly]`;
+  return bestMatches("composer", (element) => hasSize(element) && !element.closest(excluded)).at(-1);
+}
+
+export function findComposer() {
+  const composer = knownComposer() ?? genericComposer();
+  return composer instanceof HTMLElement ? composer : undefined;
+}
+
+export const stopButton = () => displayedMatches(anyOf("stop")).find((element) => !element.closest(anyOf("row")));
+
+/**
+ * An editor's text, one line for each block or line break.
+ * @param {Element} editor
+ * @returns {string}
+ */
+function editorText(editor) {
+  if (editor instanceof HTMLTextAreaElement) return editor.value;
+  /** @type {string[]} */
+  const lines = [];
+  let open = false;
+  /** @param {string} text */
+  const append = (text) => {
+    if (open) lines[lines.length - 1] += text;
+    else lines.push(text);
+    open = true;
+  };
+  /** @param {Element} element */
+  const read = (element) => {
+    for (const node of element.childNodes) {
+      if (node instanceof Text) append(node.data);
+      else if (node instanceof HTMLBRElement) {
+        // A break that ends its block only holds the line open.
+        append("");
+        open = false;
+      } else if (node instanceof Element && node.matches("p, div, pre, li, ul, ol, blockquote, h1, h2, h3, h4, h5, h6")) {
+        const count = lines.length;
+        open = false;
+        read(node);
+        if (lines.length === count) lines.push("");
+        open = false;
+      } else if (node instanceof Element) read(node);
+    }
+  };
+  read(editor);
+  return lines.join("\n");
+}
+
+/** @param {string} text */
+const plainSpaces = (text) => text.replaceAll("\u00a0", " ");
+
+/**
+ * How the composer's text compares with what it should be.
+ * @param {string} wanted
+ */
+export function compareComposer(wanted) {
+  const composer = findComposer();
+  const held = plainSpaces(composer ? editorText(composer) : "");
+  const exact = composer !== undefined && held === plainSpaces(wanted);
+  const cutAt = !exact && plainSpaces(wanted).startsWith(held.trimEnd()) ? held.length : 0;
+  return { exact, cutAt };
+}
+
+/** Empties the composer and leaves the caret in it. */
+export async function clearComposer() {
+  const composer = findComposer();
+  if (!composer) return false;
+  composer.focus({ preventScroll: true });
+  if (editorText(composer) === "") return true;
+  if (composer instanceof HTMLTextAreaElement) setValue(composer, "");
+  else {
+    getSelection()?.selectAllChildren(composer);
+    await yieldToPage();
+    document.execCommand("delete");
+  }
+  await yieldToPage();
+  return editorText(composer) === "";
+}
+
+/**
+ * @param {HTMLTextAreaElement} textarea
+ * @param {string} text
+ */
+function setValue(textarea, text) {
+  // This world sees the browser's own setter, not the one a framework put over it.
+  textarea.value = text;
+  textarea.dispatchEvent(new InputEvent("input", { bubbles: true, inputType: "insertText" }));
+}
+
+/** @param {string} text */
+const escapeHTML = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+/**
+ * Cuts inside words where it can, because editors trim the ends of a paste.
+ * @param {string} text
+ * @param {number} size
+ */
+function* pieces(text, size) {
+  for (let start = 0; start < text.length; ) {
+    let end = Math.min(start + size, text.length);
+    const awkward = (/** @type {number} */ at) => /[\s\ud800-\udbff]/.test(text[at - 1]) || /\s/.test(text[at]);
+    while (end < text.length && end > start + size / 2 && awkward(end)) end--;
+    if (/[\udc00-\udfff]/.test(text[end] ?? "")) end--;
+    yield text.slice(start, end);
+    start = end;
+  }
+}
+
+/**
+ * @param {HTMLElement} editor
+ * @param {string} text
+ * @param {number} size
+ * @param {boolean} asHTML Also offer the text as the editor's own clipboard format, which keeps blank lines.
+ */
+async function paste(editor, text, size, asHTML) {
+  let expected = 0;
+  for (const piece of pieces(text, size)) {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", piece);
+    if (asHTML) {
+      const paragraphs = piece.split("\n").map((line, i) => `<p${i === 0 ? ' data-pm-slice="1 1 []"' : ""}>${escapeHTML(line)}</p>`);
+      clipboardData.setData("text/html", paragraphs.join(""));
+    }
+    editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    expected += piece.length;
+    if (editorText(editor).length !== expected) await yieldToPage();
+    // Going on would only make more attachments out of the rest.
+    if (editorText(editor).length !== expected) return;
+  }
+}
+
+/** @type {Record<string, (editor: HTMLElement, text: string, size: number) => unknown>} */
+const insertMethods = {
+  value: (editor, text) => editor instanceof HTMLTextAreaElement && setValue(editor, text),
+  paste: (editor, text, size) => paste(editor, text, size, false),
+  paste_html: (editor, text, size) => paste(editor, text, size, true),
+  literal(_editor, text) {
+    const lines = escapeHTML(text).replaceAll("\n", "<br>");
+    document.execCommand("insertHTML", false, `<span ${profile.literalAttribute} style="white-space: pre-wrap">${lines}</span>`);
+  },
+  paragraphs(editor, text) {
+    const paragraphs = document.createDocumentFragment();
+    for (const line of text.split("\n")) {
+      paragraphs.appendChild(document.createElement("p")).append(line || document.createElement("br"));
+    }
+    editor.replaceChildren(paragraphs);
+    editor.dispatchEvent(new InputEvent("input", { bubbles: true, inputType: "insertText" }));
+  },
+};
+
+/**
+ * @param {string} method
+ * @param {string} text
+ * @param {number} pasteSize
+ */
+export async function insertText(method, text, pasteSize) {
+  const composer = findComposer();
+  if (composer) await insertMethods[method](composer, text, pasteSize);
+  await yieldToPage();
+}
+
+/**
+ * The last check before a send: the text, and the button that would send it.
+ * @param {string} wanted
+ */
+export function aimSend(wanted) {
+  const stop = stopButton();
+  const rows = anyOf("row");
+  const button = bestMatches("send", (element) => !element.closest(rows) && !stop?.contains(element)).at(-1);
+  const disabled = Boolean(button?.closest(`:disabled, [aria-disabled="true"], ${anyOf("disabled")}`));
+  findComposer()?.focus({ preventScroll: true });
+  return { ...compareComposer(wanted), button: button !== undefined, disabled, point: disabled ? null : clickPoint(button) };
+}

@@ -1,0 +1,188 @@
+package adapters
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/PuerkitoBio/goquery"
+	"github.com/andybalholm/cascadia"
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/parley-chat/parley/internal/markdown"
+)
+
+//go:embed sites/*.toml
+var siteFiles embed.FS
+
+// profile is all that the driver knows of one site. docs/sites.md describes each field.
+type profile struct {
+	Name            string  `toml:"name"`
+	Title           string  `toml:"title"`
+	Order           int     `toml:"order"`
+	Budget          int     `toml:"budget"`
+	Terms           string  `toml:"terms"`
+	NewChat         string  `toml:"new_chat"`
+	ConversationURL pattern `toml:"conversation_url"`
+
+	MaxChars         int      `toml:"max_chars"`
+	Insert           []string `toml:"insert"`
+	PasteChars       int      `toml:"paste_chars"`
+	LiteralAttribute string   `toml:"literal_attribute"`
+	UploadItemLabel  string   `toml:"upload_item_label"`
+	SelectFirst      struct {
+		Selector string `toml:"selector"`
+		Label    string `toml:"label"`
+	} `toml:"select_first"`
+
+	Gap               duration  `toml:"gap"`
+	Settle            duration  `toml:"settle"`
+	LongLivedRequests []pattern `toml:"long_lived_requests"`
+	FailedAnswer      pattern   `toml:"failed_answer"`
+	KeyAttributes     []string  `toml:"key_attributes"`
+	CodeAttributes    []string  `toml:"code_attributes"`
+	MathAttributes    []string  `toml:"math_attributes"`
+
+	Layouts []layout     `toml:"layout"`
+	Notices []noticeRule `toml:"notice"`
+
+	// parts holds every layout's selectors, the newest layout's first. A page
+	// can mix generations, so each part falls back on its own.
+	parts    map[string][]string
+	matchers map[string]goquery.Matcher
+	rules    markdown.Rules
+}
+
+type layout struct {
+	Name     string              `toml:"name"`
+	LastSeen string              `toml:"last_seen"`
+	Parts    map[string][]string `toml:"parts"`
+}
+
+var partNames = strings.Fields(`inactive sidebar signed_out human_check notice
+	composer decoy send disabled stop file_input upload_menu attachment uploading
+	row prompt prompt_text reply answer card media drop
+	activity thinking busy sticky finished copy alert continue retry unblock
+	code_block inline_code bold italic divider display_math lowered_headings citation diagram`)
+
+// pattern is a regular expression that ignores letter case. The zero value matches nothing.
+type pattern struct{ compiled *regexp.Regexp }
+
+func (p *pattern) UnmarshalText(text []byte) (err error) {
+	p.compiled, err = regexp.Compile("(?i)" + string(text))
+	return err
+}
+
+func (p pattern) matches(text string) bool { return p.compiled != nil && p.compiled.MatchString(text) }
+
+type duration struct{ time.Duration }
+
+func (d *duration) UnmarshalText(text []byte) (err error) {
+	d.Duration, err = time.ParseDuration(string(text))
+	return err
+}
+
+// profiles are the built-in ones, which the tests prove valid.
+var profiles = sync.OnceValue(func() []*profile {
+	entries, err := siteFiles.ReadDir("sites")
+	if err != nil {
+		panic(err)
+	}
+	var loaded []*profile
+	for _, entry := range entries {
+		if entry.Name() == "common.toml" {
+			continue
+		}
+		p, err := loadProfile(entry.Name())
+		if err != nil {
+			panic(fmt.Errorf("sites/%s: %w", entry.Name(), err))
+		}
+		loaded = append(loaded, p)
+	}
+	slices.SortFunc(loaded, func(a, b *profile) int { return cmp.Compare(a.Order, b.Order) })
+	return loaded
+})
+
+func findProfile(name string) (*profile, error) {
+	var names []string
+	for _, p := range profiles() {
+		if strings.EqualFold(p.Name, name) {
+			return p, nil
+		}
+		names = append(names, p.Name)
+	}
+	return nil, fmt.Errorf("there is no site called %q: use one of %s", name, strings.Join(names, ", "))
+}
+
+func loadProfile(file string) (*profile, error) {
+	var p, common profile
+	for name, into := range map[string]*profile{file: &p, "common.toml": &common} {
+		source, err := siteFiles.ReadFile("sites/" + name)
+		if err != nil {
+			return nil, err
+		}
+		if err := toml.NewDecoder(bytes.NewReader(source)).DisallowUnknownFields().Decode(into); err != nil {
+			return nil, err
+		}
+	}
+	p.Notices = append(p.Notices, common.Notices...)
+	p.parts = map[string][]string{}
+	for _, layout := range slices.Concat(p.Layouts, common.Layouts) {
+		for name, selectors := range layout.Parts {
+			if !slices.Contains(partNames, name) {
+				return nil, fmt.Errorf("layout %q: there is no part called %q", layout.Name, name)
+			}
+			p.parts[name] = append(p.parts[name], selectors...)
+		}
+	}
+	return &p, p.compile()
+}
+
+// compile prepares the selectors for saved pages. They must be CSS that both
+// Chrome and cascadia accept.
+func (p *profile) compile() error {
+	p.matchers = map[string]goquery.Matcher{}
+	for _, name := range partNames {
+		selectors := append(slices.Clone(p.parts[name]), ":not(*)")
+		if name == "lowered_headings" {
+			selectors = append(selectors, "[data-parley-lowered]")
+		}
+		matcher, err := cascadia.Compile(strings.Join(selectors, ", "))
+		if err != nil {
+			return fmt.Errorf("part %q: %w", name, err)
+		}
+		p.matchers[name] = matcher
+	}
+	home, err := url.Parse(p.NewChat)
+	if err != nil {
+		return err
+	}
+	m := p.matchers
+	p.rules = markdown.Rules{
+		Drop: m["drop"], CodeBlock: m["code_block"], InlineCode: m["inline_code"], Bold: m["bold"], Italic: m["italic"],
+		Divider: m["divider"], Citation: m["citation"], Card: m["card"], Diagram: m["diagram"], DisplayMath: m["display_math"],
+		LoweredHeadings: m["lowered_headings"], CodeAttributes: p.CodeAttributes, MathAttributes: p.MathAttributes,
+		Origin: home.Scheme + "://" + home.Host,
+	}
+	return nil
+}
+
+// reopenable returns the address at which the conversation shown at pageURL
+// can be opened again, or "" if it has none yet.
+func (p *profile) reopenable(pageURL string) string {
+	if p.ConversationURL.compiled == nil {
+		return ""
+	}
+	return p.ConversationURL.compiled.FindString(pageURL)
+}
+
+func (p *profile) longLived(requestURL string) bool {
+	return slices.ContainsFunc(p.LongLivedRequests, func(long pattern) bool { return long.matches(requestURL) })
+}

@@ -1,0 +1,110 @@
+package adapters
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/parley-chat/parley/internal/markdown"
+	"github.com/parley-chat/parley/internal/textfile"
+)
+
+const copyPatience = time.Second
+
+// read returns the reply as markdown: the site's own copy if that can be
+// trusted, otherwise its HTML converted, otherwise the draft.
+func (x *exchange) read(ctx context.Context, complete bool) string {
+	var page struct {
+		Parts    []string
+		Copyable bool
+	}
+	if x.tab().Call(ctx, &page, "read", x.anchor) != nil {
+		return x.draft.text
+	}
+	converted := cmp.Or(x.profile.liveMarkdown(page.Parts...), x.draft.text)
+	if !complete || !page.Copyable || x.seat.copyFailed {
+		return converted
+	}
+	copied := x.copy(ctx)
+	x.seat.copyFailed = copied == ""
+	if !faithful(copied, converted) {
+		return converted
+	}
+	return markdown.MapLines(copied, func(line string) string { return line }, strings.ToLower)
+}
+
+// copy presses the turn's Copy button, but only with a trap in place for what it writes.
+func (x *exchange) copy(ctx context.Context) string {
+	var armed bool
+	if x.tab().CallInPage(ctx, &armed, trapCopy(), "arm") != nil || !armed || x.tab().Call(ctx, nil, "pressCopy", x.anchor) != nil {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, copyPatience)
+	defer cancel()
+	var copied string
+	if x.tab().CallInPage(ctx, &copied, trapCopy(), "collect") != nil {
+		return ""
+	}
+	return strings.TrimSpace(textfile.NormalizeLineEnds(copied))
+}
+
+var (
+	linkTarget = regexp.MustCompile(`\]\(([^)\s]*)[^)]*\)`)
+	// structure is what a lossy copy drops: table rules, fences, list items, headings.
+	structure = []*regexp.Regexp{
+		regexp.MustCompile(`(?m)^[ >]*\|? ?:?-+:? ?\|`),
+		regexp.MustCompile("(?m)^[ >]*(```|~~~)"),
+		regexp.MustCompile(`(?m)^[ >]*([-*+]|\d+[.)]) `),
+		regexp.MustCompile(`(?m)^>*[ \t]+([-*+]|\d+[.)]) `),
+		regexp.MustCompile(`(?m)^#+ `),
+		regexp.MustCompile(`\$`),
+	}
+)
+
+// faithful reports whether a copy has everything that the page shows, in
+// order, and nothing before it. It may have more: a long code block can be
+// only partly mounted.
+func faithful(copied, converted string) bool {
+	if copied == "" {
+		return false
+	}
+	for _, mark := range structure {
+		if len(mark.FindAllStringIndex(copied, -1)) < len(mark.FindAllStringIndex(converted, -1)) {
+			return false
+		}
+	}
+	for _, link := range linkTarget.FindAllStringSubmatch(converted, -1) {
+		if !strings.Contains(copied, strings.TrimSuffix(strings.TrimPrefix(link[1], "mailto:"), "/")) {
+			return false
+		}
+	}
+	rest, first := strings.ReplaceAll(letters(copied), "\n", ""), true
+	for line := range strings.FieldsSeq(letters(converted)) {
+		at := strings.Index(rest, line)
+		if at < 0 || (first && at > 0) {
+			return false
+		}
+		rest, first = rest[at+len(line):], false
+	}
+	return true
+}
+
+// letters keeps what two spellings of the same markdown share, line by line.
+func letters(source string) string {
+	source = markdown.MapLines(source,
+		func(line string) string {
+			return linkTarget.ReplaceAllString(listNumber.ReplaceAllString(line, ""), "")
+		},
+		func(string) string { return "\n" })
+	return strings.Map(func(r rune) rune {
+		if r == '\n' || unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, source)
+}
+
+var listNumber = regexp.MustCompile(`^[ >]*\d+[.)] `)

@@ -1,0 +1,43 @@
+package adapters
+
+import (
+	"embed"
+	"encoding/json"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+//go:embed page/*.js
+var pageFiles embed.FS
+
+var moduleSyntax = regexp.MustCompile(`(?m)^import [^;]+;$|^export `)
+
+// link joins ES modules, given with their dependencies first, into statements
+// that can be evaluated. The modules must use distinct top-level names.
+func link(names ...string) string {
+	var linked strings.Builder
+	for _, name := range names {
+		source, err := pageFiles.ReadFile("page/" + name + ".js")
+		if err != nil {
+			panic(err)
+		}
+		linked.Write(moduleSyntax.ReplaceAll(source, nil))
+	}
+	return linked.String()
+}
+
+var (
+	pageModules = sync.OnceValue(func() string {
+		return link("dom", "generic", "turn", "signs", "blocks", "composer", "upload", "main")
+	})
+	trapCopy = sync.OnceValue(func() string { return "(step) => {" + link("clipboard") + "\nreturn trapCopy(step)}" })
+)
+
+// script is the page script, set up for this site.
+func (p *profile) script() string {
+	settings, _ := json.Marshal(map[string]any{ // Strings always encode.
+		"parts": p.parts, "keyAttributes": append([]string{}, p.KeyAttributes...), "literalAttribute": p.LiteralAttribute,
+	})
+	return pageModules() + "\ninstall(" + string(settings) + ");"
+}

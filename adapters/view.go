@@ -1,0 +1,170 @@
+package adapters
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/parley-chat/parley/internal/browser"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+const (
+	// leastLookGap keeps a streaming page from being read on every word.
+	leastLookGap = 30 * time.Millisecond
+	// lookPatience is how long a page may be unreadable, as it is while it navigates.
+	lookPatience = 10 * time.Second
+	// recheckInterval is for waits on things that change no markup, such as a layout.
+	recheckInterval = 250 * time.Millisecond
+)
+
+// anchor identifies our prompt on the page.
+type anchor struct {
+	Tag       string `json:"tag"`
+	LastWords string `json:"lastWords"`
+}
+
+// view is what page/main.js reports.
+type view struct {
+	URL, Title string
+	Composer   *struct{ Known, Textarea, HoldsTag bool }
+	Stop       bool
+	SignedOut  bool
+	HumanCheck bool
+	Notices    []string
+	Prompts    int
+
+	Attachments int
+	Uploading   bool
+	Turn        *turnView
+}
+
+type turnView struct {
+	Last      bool
+	Container string
+	Blocks    []block
+
+	Finished, SignKnown, AnotherStage    bool
+	Busy, Thinking, Sticky               bool
+	Blocked, OffersContinue, OffersRetry bool
+
+	Alerts                    []string
+	Activity, Progress, Stray string
+}
+
+type block struct{ ID, HTML string }
+
+// draft is the reply so far. Only the blocks that change are converted again.
+type draft struct {
+	blocks map[string]string
+	text   string
+}
+
+// update reports false if it lacks a block that the page took it to have.
+func (d *draft) update(p *profile, blocks []block) bool {
+	converted := make(map[string]string, len(blocks))
+	pieces := make([]string, 0, len(blocks))
+	for _, b := range blocks {
+		text, known := d.blocks[b.ID]
+		switch {
+		case b.HTML != "":
+			text = p.liveMarkdown(b.HTML)
+		case !known:
+			d.blocks = nil
+			return false
+		}
+		if converted[b.ID] = text; text != "" {
+			pieces = append(pieces, text)
+		}
+	}
+	d.blocks, d.text = converted, strings.Join(pieces, "\n\n")
+	return true
+}
+
+func (x *exchange) tab() *browser.Tab { return x.seat.tab.Load() }
+
+// look reads the page, and notes the conversation's address once it has one.
+func (x *exchange) look(ctx context.Context) (view, error) {
+	for began := time.Now(); ; {
+		var v view
+		x.lookedAt = time.Now()
+		err := x.tab().Call(ctx, &v, "look", x.anchor, x.draft.blocks == nil)
+		if err == nil {
+			if v.Turn != nil && !x.draft.update(x.profile, v.Turn.Blocks) {
+				continue
+			}
+			x.lookCost = time.Since(x.lookedAt)
+			x.noteAddress(v)
+			return v, nil
+		}
+		if errors.Is(err, browser.ErrTabGone) || time.Since(began) > lookPatience {
+			return v, err
+		}
+		if err := sleep(ctx, leastLookGap); err != nil {
+			return v, err
+		}
+	}
+}
+
+// noteAddress trusts an address only while our turn is on the page, since the
+// user may have gone to another conversation in this tab.
+func (x *exchange) noteAddress(v view) {
+	url := x.profile.reopenable(v.URL)
+	if v.Turn == nil || url == "" {
+		return
+	}
+	x.seat.url = url
+	if x.sent && (url != x.bookmark.URL || x.tab().ID() != x.bookmark.Tab) {
+		x.bookmark.URL, x.bookmark.Tab = url, x.tab().ID()
+		_ = x.emit(orchestrator.Event{Kind: orchestrator.EventMoved, Bookmark: x.bookmark}) // A stop arrives through the context.
+	}
+}
+
+// pause returns when the page has changed, or at the latest at until. A page
+// that is slow to read is read less often, so that watching costs a bounded share.
+func (x *exchange) pause(ctx context.Context, until time.Time) error {
+	timer := time.NewTimer(time.Until(until))
+	defer timer.Stop()
+	select {
+	case <-x.tab().Changed():
+		earliest := x.lookedAt.Add(max(leastLookGap, min(3*x.lookCost, time.Second)))
+		return sleep(ctx, min(time.Until(earliest), time.Until(until)))
+	case <-x.tab().Gone():
+	case <-timer.C:
+	case <-ctx.Done():
+	}
+	return context.Cause(ctx)
+}
+
+// errWaitOver is what await returns when its limit passes.
+var errWaitOver = errors.New("the page did not get there in time")
+
+// await looks until done says so or fails, and returns the last view.
+func (x *exchange) await(ctx context.Context, limit time.Duration, done func(v view, waited time.Duration) (bool, error)) (view, error) {
+	for began := time.Now(); ; {
+		v, err := x.look(ctx)
+		if err != nil {
+			return v, err
+		}
+		waited := x.lookedAt.Sub(began)
+		if ok, err := done(v, waited); ok || err != nil {
+			return v, err
+		}
+		if waited >= limit {
+			return v, errWaitOver
+		}
+		if err := x.pause(ctx, time.Now().Add(recheckInterval)); err != nil {
+			return v, err
+		}
+	}
+}
+
+// clickAt clicks the point that a page function returns, and reports whether there was one.
+func (x *exchange) clickAt(ctx context.Context, function string, args ...any) (bool, error) {
+	var point *browser.Point
+	if err := x.tab().Call(ctx, &point, function, args...); err != nil || point == nil {
+		return false, err
+	}
+	return true, x.tab().Click(ctx, *point)
+}

@@ -1,0 +1,59 @@
+package browser
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+)
+
+// Find returns the browser to run: the one named, or else the first of Chrome,
+// Chromium, Edge and Brave that is installed.
+func Find(named string) (string, error) {
+	if named != "" {
+		path, err := exec.LookPath(named)
+		if err != nil {
+			return "", fmt.Errorf("there is no Chrome to run at %q: give --chrome the path of the browser's program file", named)
+		}
+		return path, nil
+	}
+	for _, candidate := range candidates(runtime.GOOS, os.Getenv) {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path, nil
+		}
+	}
+	return "", errors.New("no Chrome, Chromium, Edge or Brave was found: install one, name it with --chrome PATH, or attach to a running one with --cdp-url URL")
+}
+
+func candidates(goos string, getenv func(string) string) []string {
+	var paths []string
+	switch goos {
+	case "darwin":
+		for _, app := range []string{"Google Chrome", "Chromium", "Microsoft Edge", "Brave Browser"} {
+			for _, root := range []string{"/Applications", filepath.Join(getenv("HOME"), "Applications")} {
+				paths = append(paths, filepath.Join(root, app+".app", "Contents", "MacOS", app))
+			}
+		}
+		return append(paths, "chromium")
+	case "windows":
+		for _, program := range []string{
+			`Google\Chrome\Application\chrome.exe`, `Chromium\Application\chrome.exe`,
+			`Microsoft\Edge\Application\msedge.exe`, `BraveSoftware\Brave-Browser\Application\brave.exe`,
+		} {
+			for _, variable := range []string{"ProgramFiles", "ProgramFiles(x86)", "LocalAppData"} {
+				if root := getenv(variable); root != "" {
+					paths = append(paths, root+`\`+program)
+				}
+			}
+		}
+		return append(paths, "chrome.exe", "msedge.exe", "brave.exe")
+	default:
+		return []string{
+			"google-chrome", "google-chrome-stable", "/opt/google/chrome/chrome",
+			"chromium", "chromium-browser", "/snap/bin/chromium",
+			"microsoft-edge", "microsoft-edge-stable", "brave-browser", "brave",
+		}
+	}
+}

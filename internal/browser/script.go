@@ -1,0 +1,119 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+)
+
+const (
+	worldName = "parley"
+	// changedBinding is the function that a page script calls to wake Tab.Changed.
+	changedBinding = "parleyChanged"
+)
+
+// Call runs parley[name](...args) in the isolated world, where the tab's
+// script has defined parley, and decodes what it returns into result.
+func (t *Tab) Call(ctx context.Context, result any, name string, args ...any) error {
+	for retried := false; ; retried = true {
+		world, err := t.isolatedWorld(ctx)
+		if err != nil {
+			return err
+		}
+		err = t.evaluate(ctx, world, result, "parley."+name, args)
+		// This error means that nothing ran, so it is safe for any call.
+		if retried || err == nil || !strings.Contains(err.Error(), "Cannot find context") {
+			return err
+		}
+		t.world.Store(0)
+	}
+}
+
+// CallInPage runs a function expression in the page's own world.
+func (t *Tab) CallInPage(ctx context.Context, result any, function string, args ...any) error {
+	return t.evaluate(ctx, 0, result, "("+function+")", args)
+}
+
+func (t *Tab) isolatedWorld(ctx context.Context) (runtime.ExecutionContextID, error) {
+	if world := t.world.Load(); world != 0 {
+		return runtime.ExecutionContextID(world), nil
+	}
+	created, err := call(ctx, t, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: cdp.FrameID(t.id), WorldName: worldName})
+	if err != nil {
+		return 0, err
+	}
+	if err := t.evaluate(ctx, created.ExecutionContextID, nil, "(() => {"+t.script+"\n})", nil); err != nil {
+		return 0, err
+	}
+	t.world.Store(int64(created.ExecutionContextID))
+	return created.ExecutionContextID, nil
+}
+
+func (t *Tab) evaluate(ctx context.Context, world runtime.ExecutionContextID, result any, function string, args []any) error {
+	encoded, err := json.Marshal(append([]any{}, args...))
+	if err != nil {
+		return err
+	}
+	// The answer travels as JSON text, which can carry half of a surrogate pair.
+	expression := fmt.Sprintf("(async () => JSON.stringify((await %s(...%s)) ?? null))()", function, encoded)
+	answer, err := call(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, ContextID: world, AwaitPromise: new(true), ReturnByValue: new(true)})
+	switch {
+	case err != nil:
+		return err
+	case answer.ExceptionDetails != nil:
+		t.world.Store(0)
+		return fmt.Errorf("the page script failed: %s", describe(answer.ExceptionDetails))
+	case result == nil:
+		return nil
+	}
+	var text string
+	if err := json.Unmarshal(answer.Result.Value, &text); err != nil {
+		return err
+	}
+	return json.Unmarshal([]byte(text), result)
+}
+
+func describe(details *runtime.ExceptionDetails) string {
+	if details.Exception == nil {
+		return details.Text
+	}
+	firstLine, _, _ := strings.Cut(details.Exception.Description, "\n")
+	return firstLine
+}
+
+// CatchFileChooser runs open, which should make the page open a file chooser,
+// and hands the chooser's input element to parley[name] in its place.
+func (t *Tab) CatchFileChooser(ctx context.Context, name string, open func() error) error {
+	intercept := func(ctx context.Context, on bool) error {
+		return do(ctx, t, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: on})
+	}
+	if err := intercept(ctx, true); err != nil {
+		return err
+	}
+	defer func() { _ = intercept(context.WithoutCancel(ctx), false) }()
+	if err := open(); err != nil {
+		return err
+	}
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case node := <-t.chooser:
+		world, err := t.isolatedWorld(ctx)
+		if err != nil {
+			return err
+		}
+		input, err := call(ctx, t, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: world})
+		if err != nil {
+			return err
+		}
+		return do(ctx, t, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+			ObjectID: input.Object.ObjectID, FunctionDeclaration: "function () { parley." + name + "(this) }",
+		})
+	}
+}

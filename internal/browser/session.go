@@ -1,0 +1,146 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/remote"
+)
+
+const (
+	startTimeout = 60 * time.Second
+	quitTimeout  = 10 * time.Second
+	// A Chrome left by a killed Parley holds the profile for a moment as it quits.
+	launchTries = 4
+	launchPause = 750 * time.Millisecond
+)
+
+// session is one connection to one browser process.
+type session struct {
+	root  context.Context
+	close func()
+}
+
+// profileFlags are the same for signing in and for driving, or the profile's
+// cookies would not decrypt. chromedp's defaults are for throwaway browsers.
+func profileFlags(options Options) []string {
+	flags := []string{"--user-data-dir=" + options.ProfileDir, "--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble"}
+	if os.Geteuid() == 0 {
+		flags = append(flags, "--no-sandbox") // Chrome refuses to start as root without it.
+	}
+	return append(flags, options.Flags...)
+}
+
+// HasDisplay reports whether a browser window can be shown.
+func HasDisplay() bool {
+	return runtime.GOOS == "darwin" || runtime.GOOS == "windows" || os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
+}
+
+// launch starts Chrome and talks to it over a pipe. A debugging port would let
+// any local program drive the signed-in accounts.
+func launch(ctx context.Context, options Options) (*session, error) {
+	path, err := Find(options.Chrome)
+	if err != nil {
+		return nil, err
+	}
+	flags := profileFlags(options)
+	if options.Headless {
+		flags = append(flags, "--headless", "--window-size=1280,900")
+	} else if !HasDisplay() {
+		return nil, errors.New("there is no display for Chrome's window: run Parley on a desktop, or pass --headless")
+	}
+	allocatorOptions := []chromedp.ExecAllocatorOption{chromedp.ExecPath(path), chromedp.ModifyCmdFunc(shieldFromSignals)}
+	for _, flag := range flags {
+		if name, value, hasValue := strings.Cut(strings.TrimPrefix(flag, "--"), "="); hasValue {
+			allocatorOptions = append(allocatorOptions, chromedp.Flag(name, value))
+		} else {
+			allocatorOptions = append(allocatorOptions, chromedp.Flag(name, true))
+		}
+	}
+	for try := 1; ; try++ {
+		allocator, release := chromedp.NewExecAllocator(context.Background(), allocatorOptions...)
+		s, err := start(ctx, allocator, release)
+		if err == nil {
+			s.close = func() {
+				// Quitting properly is what writes new sign-ins to disk.
+				quit, cancel := context.WithTimeout(s.root, quitTimeout)
+				defer cancel()
+				_ = chromedp.Cancel(quit) // If it will not quit, release kills it.
+				release()
+			}
+			return s, nil
+		}
+		if try == launchTries || ctx.Err() != nil {
+			return nil, fmt.Errorf("%s did not start (close any window that is using Parley's profile, or choose another browser with --chrome): %w", path, err)
+		}
+		time.Sleep(launchPause)
+	}
+}
+
+func attach(ctx context.Context, address string) (*session, error) {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" || !slices.Contains([]string{"http", "https", "ws", "wss"}, parsed.Scheme) {
+		return nil, fmt.Errorf("--cdp-url %q is not an address such as http://127.0.0.1:9222 or ws://127.0.0.1:9222/devtools/browser/ID", address)
+	}
+	var options []remote.Option
+	if strings.HasPrefix(parsed.Scheme, "ws") && len(parsed.Path) > 1 {
+		options = append(options, remote.NoModifyURL)
+	}
+	allocator, release := remote.NewAllocator(context.Background(), address, options...)
+	s, err := start(ctx, allocator, release)
+	if err != nil {
+		return nil, fmt.Errorf("no Chrome answers at %s (start it with --remote-debugging-port and a --user-data-dir of its own, or leave out --cdp-url): %w", parsed.Redacted(), err)
+	}
+	return s, nil
+}
+
+func start(ctx, allocator context.Context, release func()) (*session, error) {
+	// chromedp logs every event that it is too old to know.
+	quiet := func(string, ...any) {}
+	root, _ := chromedp.NewContext(allocator, chromedp.WithLogf(quiet), chromedp.WithErrorf(quiet))
+	err := within(ctx, startTimeout, func() (err error) {
+		// chromedp panics when the address serves JSON that is not Chrome's.
+		defer func() {
+			if recover() != nil {
+				err = errors.New("the answer was not Chrome's")
+			}
+		}()
+		_, err = chromedp.CallBrowser(root, cdpbrowser.GetVersion, cdp.Empty{})
+		return err
+	})
+	if err != nil {
+		release()
+		return nil, err
+	}
+	return &session{root: root, close: release}, nil
+}
+
+// within bounds a call that cannot take a deadline, because chromedp ties the
+// life of a browser or tab to the context of its first use.
+func within(ctx context.Context, limit time.Duration, call func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- call() }()
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(limit):
+		return fmt.Errorf("no answer in %v", limit)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (s *session) closeTarget(id target.ID) {
+	_, _ = browserCall(s.root, s, target.CloseTarget, target.CloseTargetParams{TargetID: id}) // It may be gone already.
+}

@@ -1,0 +1,178 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/css"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
+)
+
+// Tab is one top-level page. Every call has a deadline.
+type Tab struct {
+	session *session
+	id      target.ID
+	script  string
+	// ctx ends when the tab is gone or has been let go.
+	ctx     context.Context
+	detach  func()
+	lose    func()
+	changed chan struct{}
+	// world is the isolated world of the current document, or 0.
+	world   atomic.Int64
+	chooser chan cdp.BackendNodeID
+	traffic traffic
+}
+
+func attachTab(ctx context.Context, s *session, id target.ID, script string) (*Tab, error) {
+	t := &Tab{session: s, id: id, script: script, changed: make(chan struct{}, 1), chooser: make(chan cdp.BackendNodeID, 1)}
+	attached, detach := chromedp.NewContext(s.root, chromedp.WithTargetID(id), chromedp.WithDetachOnCancel(), chromedp.WithListener(t.onEvent))
+	t.detach = sync.OnceFunc(detach)
+	t.ctx, t.lose = context.WithCancel(attached)
+
+	err := within(ctx, callTimeout, func() error {
+		if err := chromedp.Do(attached); err != nil {
+			return err
+		}
+		detached, err := chromedp.Detached(attached)
+		if err != nil {
+			return err
+		}
+		go func() {
+			select {
+			case <-detached:
+				t.lose()
+			case <-t.ctx.Done():
+			}
+		}()
+		return firstError(
+			// Makes a hidden tab render at full speed.
+			func() error {
+				return do(ctx, t, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+			},
+			func() error {
+				return do(ctx, t, runtime.AddBinding, runtime.AddBindingParams{Name: changedBinding, ExecutionContextName: worldName})
+			},
+			// chromedp turns these on, and they report every change to the page.
+			func() error { return do(ctx, t, css.Disable, cdp.Empty{}) },
+			func() error { return do(ctx, t, dom.Disable, cdp.Empty{}) },
+			func() error { return do(ctx, t, log.Disable, cdp.Empty{}) },
+		)
+	})
+	if err != nil {
+		t.detach()
+		return nil, fmt.Errorf("attaching to a tab: %w", err)
+	}
+	return t, nil
+}
+
+func firstError(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// onEvent runs on chromedp's reading goroutine, so must not block.
+func (t *Tab) onEvent(event any) {
+	switch event := event.(type) {
+	case *runtime.EventBindingCalled, *page.EventNavigatedWithinDocument, *page.EventDomContentEventFired:
+		t.signal()
+	case *runtime.EventExecutionContextsCleared:
+		t.world.Store(0)
+		t.signal()
+	case *inspector.EventTargetCrashed, *inspector.EventDetached:
+		t.lose()
+	case *page.EventFileChooserOpened:
+		select {
+		case t.chooser <- event.BackendNodeID:
+		default:
+		}
+	case *page.EventJavascriptDialogOpening:
+		// An open dialog blocks every call. Leaving a page is the only thing agreed to.
+		params := page.HandleJavaScriptDialogParams{Accept: event.Type == page.DialogTypeBeforeunload}
+		go func() { _ = do(t.ctx, t, page.HandleJavaScriptDialog, params) }()
+	default:
+		if t.traffic.observe(event) {
+			t.signal()
+		}
+	}
+}
+
+func (t *Tab) signal() {
+	select {
+	case t.changed <- struct{}{}:
+	default:
+	}
+}
+
+// ID names the tab for Reattach.
+func (t *Tab) ID() string { return string(t.id) }
+
+// Changed receives when the page script reports a change, the page navigates,
+// or a watched request ends.
+func (t *Tab) Changed() <-chan struct{} { return t.changed }
+
+// Gone is closed when the tab can no longer be used.
+func (t *Tab) Gone() <-chan struct{} { return t.ctx.Done() }
+
+// Alive reports whether the tab can still be used, as far as is known.
+func (t *Tab) Alive() bool { return t.ctx.Err() == nil }
+
+// Navigate loads url, and returns once the new document has begun.
+func (t *Tab) Navigate(ctx context.Context, url string) error {
+	result, err := call(ctx, t, page.Navigate, page.NavigateParams{URL: url})
+	if err == nil && result.ErrorText != "" && result.ErrorText != "net::ERR_HTTP_RESPONSE_CODE_FAILURE" {
+		return fmt.Errorf("%s could not be loaded: %s", url, result.ErrorText)
+	}
+	t.world.Store(0)
+	return err
+}
+
+// Front shows the tab to the user.
+func (t *Tab) Front(ctx context.Context) error { return do(ctx, t, page.BringToFront, cdp.Empty{}) }
+
+// Detach lets go of the tab and leaves it open.
+func (t *Tab) Detach() { t.detach() }
+
+// Close closes the tab.
+func (t *Tab) Close() {
+	t.detach()
+	t.session.closeTarget(t.id)
+}
+
+func call[P, R any](ctx context.Context, t *Tab, command cdp.Command[P, R], params P) (R, error) {
+	limited, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	defer context.AfterFunc(t.ctx, cancel)()
+	result, err := cdp.Call(limited, chromedp.FromContext(t.ctx).Target, command, params)
+	switch {
+	case err == nil:
+		return result, nil
+	case ctx.Err() != nil:
+		return result, context.Cause(ctx)
+	case !t.Alive() || errors.Is(err, chromedp.ErrTargetDetached):
+		t.lose()
+		return result, ErrTabGone
+	default:
+		return result, fmt.Errorf("%s: %w", command.Method, err)
+	}
+}
+
+func do[P, R any](ctx context.Context, t *Tab, command cdp.Command[P, R], params P) error {
+	_, err := call(ctx, t, command, params)
+	return err
+}

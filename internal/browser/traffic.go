@@ -1,0 +1,76 @@
+package browser
+
+import (
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/network"
+)
+
+// trafficWindow is how soon after an action a request counts as begun by it.
+const trafficWindow = 5 * time.Second
+
+// Traffic is what the page's own requests have done since WatchTraffic. Only
+// their timing and size are looked at.
+type Traffic struct {
+	// Sent says that the page has sent data anywhere, on a socket too.
+	Sent bool
+	// Open says that a request begun by the action has not ended.
+	Open bool
+	// Bytes counts what those requests have delivered.
+	Bytes int64
+}
+
+type traffic struct {
+	mu     sync.Mutex
+	since  time.Time
+	ignore func(url string) bool
+	open   map[network.RequestID]bool
+	total  Traffic
+}
+
+// WatchTraffic starts watching afresh, just before an action. A request that
+// ignore accepts never counts as open.
+func (t *Tab) WatchTraffic(ignore func(url string) bool) {
+	w := &t.traffic
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.since, w.ignore, w.open, w.total = time.Now(), ignore, map[network.RequestID]bool{}, Traffic{}
+}
+
+// Traffic reports on the requests being watched.
+func (t *Tab) Traffic() Traffic {
+	w := &t.traffic
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.total.Open = len(w.open) > 0
+	return w.total
+}
+
+// observe takes in a protocol event, and reports whether a watched request ended.
+func (w *traffic) observe(event any) (ended bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var id network.RequestID
+	switch event := event.(type) {
+	case *network.EventRequestWillBeSent:
+		scripted := event.Type == network.ResourceTypeFetch || event.Type == network.ResourceTypeXHR || event.Type == network.ResourceTypeEventSource
+		w.total.Sent = w.total.Sent || event.Request.Method != "GET"
+		if scripted && time.Since(w.since) < trafficWindow && !w.ignore(event.Request.URL) {
+			w.open[event.RequestID] = true
+		}
+	case *network.EventWebSocketFrameSent:
+		w.total.Sent = true
+	case *network.EventDataReceived:
+		if w.open[event.RequestID] {
+			w.total.Bytes += event.DataLength
+		}
+	case *network.EventLoadingFinished:
+		id = event.RequestID
+	case *network.EventLoadingFailed:
+		id = event.RequestID
+	}
+	ended = w.open[id]
+	delete(w.open, id)
+	return ended
+}

@@ -1,0 +1,113 @@
+package markdown
+
+import (
+	"bytes"
+	"html"
+	"strings"
+
+	"github.com/wyatt915/treeblood"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	goldmarktext "github.com/yuin/goldmark/text"
+)
+
+const maxFormulaBytes = 8000
+
+var (
+	kindMathInline = ast.NewNodeKind("MathInline")
+	kindMathBlock  = ast.NewNodeKind("MathBlock")
+)
+
+type mathInline struct {
+	ast.BaseInline
+	tex     string
+	display bool
+}
+
+func (*mathInline) Kind() ast.NodeKind              { return kindMathInline }
+func (n *mathInline) Dump(source []byte, level int) { ast.DumpHelper(n, source, level, nil, nil) }
+
+type mathBlock struct{ ast.BaseBlock }
+
+func (*mathBlock) Kind() ast.NodeKind              { return kindMathBlock }
+func (*mathBlock) IsRaw() bool                     { return true }
+func (n *mathBlock) Dump(source []byte, level int) { ast.DumpHelper(n, source, level, nil, nil) }
+
+// mathInlineParser reads $…$ and $$…$$ within a line.
+type mathInlineParser struct{}
+
+func (mathInlineParser) Trigger() []byte { return []byte{'$'} }
+
+func (mathInlineParser) Parse(_ ast.Node, block goldmarktext.Reader, _ parser.Context) ast.Node {
+	line, _ := block.PeekLine()
+	mark := "$"
+	if bytes.HasPrefix(line, []byte("$$")) {
+		mark = "$$"
+	}
+	tex, after, closed := strings.Cut(string(line[len(mark):min(len(line), maxFormulaBytes)]), mark)
+	if !closed || strings.TrimSpace(tex) == "" {
+		return nil
+	}
+	// Pandoc's rule, which leaves "$5 and $10" alone.
+	if mark == "$" && (tex != strings.TrimSpace(tex) || (after != "" && after[0] >= '0' && after[0] <= '9')) {
+		return nil
+	}
+	block.Advance(len(tex) + 2*len(mark))
+	return &mathInline{tex: tex, display: mark == "$$"}
+}
+
+// mathBlockParser reads a formula between two lines of $$.
+type mathBlockParser struct{}
+
+func (mathBlockParser) Trigger() []byte             { return []byte{'$'} }
+func (mathBlockParser) CanInterruptParagraph() bool { return true }
+func (mathBlockParser) CanAcceptIndentedLine() bool { return false }
+
+func (mathBlockParser) Close(ast.Node, goldmarktext.Reader, parser.Context) {}
+
+func (mathBlockParser) Open(_ ast.Node, reader goldmarktext.Reader, _ parser.Context) (ast.Node, parser.State) {
+	if line, _ := reader.PeekLine(); !isMathFence(line) {
+		return nil, parser.NoChildren
+	}
+	reader.AdvanceToEOL()
+	return &mathBlock{}, parser.NoChildren
+}
+
+func (mathBlockParser) Continue(node ast.Node, reader goldmarktext.Reader, _ parser.Context) parser.State {
+	line, segment := reader.PeekLine()
+	reader.AdvanceToEOL()
+	if isMathFence(line) {
+		return parser.Close
+	}
+	node.Lines().Append(segment)
+	return parser.Continue | parser.NoChildren
+}
+
+func isMathFence(line []byte) bool { return string(bytes.TrimSpace(line)) == "$$" }
+
+func renderMath(node ast.Node, source []byte) string {
+	formula, inline := node.(*mathInline)
+	if !inline {
+		formula = &mathInline{tex: string(node.Lines().Value(source)), display: true}
+	}
+	if mathML, ok := toMathML(formula.tex, formula.display); ok {
+		return mathML
+	}
+	return "<code>" + html.EscapeString(formula.tex) + "</code>"
+}
+
+func toMathML(tex string, display bool) (mathML string, ok bool) {
+	// A macro can expand without end.
+	if len(tex) > maxFormulaBytes || strings.Contains(tex, `command`) || strings.Contains(tex, `\def`) {
+		return "", false
+	}
+	defer func() { ok = recover() == nil && ok }()
+	document := treeblood.NewDocument(nil, false)
+	document.PrintOneLine = true
+	render := document.TextStyle
+	if display {
+		render = document.DisplayStyle
+	}
+	mathML, err := render(tex)
+	return strings.TrimSpace(mathML), err == nil
+}

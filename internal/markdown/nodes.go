@@ -1,0 +1,122 @@
+package markdown
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"html"
+	"regexp"
+	"strings"
+
+	"github.com/alecthomas/chroma/v2"
+	"github.com/alecthomas/chroma/v2/lexers"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/renderer"
+	goldmarktext "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// maxHighlightedBytes bounds the time spent colouring one block.
+const maxHighlightedBytes = 30_000
+
+// nodeRenderer replaces goldmark's rendering of code, images and raw HTML, and adds math.
+type nodeRenderer struct{}
+
+func (nodeRenderer) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer) {
+	for kind, render := range map[ast.NodeKind]func(ast.Node, []byte) string{
+		ast.KindFencedCodeBlock: renderCode, ast.KindCodeBlock: renderCode,
+		ast.KindImage: renderImage, ast.KindRawHTML: renderRawHTML, ast.KindHTMLBlock: renderHTMLBlock,
+		kindMathInline: renderMath, kindMathBlock: renderMath,
+	} {
+		registry.Register(kind, func(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+			if !entering {
+				return ast.WalkContinue, nil
+			}
+			_, err := w.WriteString(render(node, source))
+			return ast.WalkSkipChildren, err
+		})
+	}
+}
+
+func renderCode(node ast.Node, source []byte) string {
+	var language string
+	if fenced, ok := node.(*ast.FencedCodeBlock); ok {
+		language = string(fenced.Language(source))
+	}
+	code := strings.TrimSuffix(string(node.Lines().Value(source)), "\n")
+	return fmt.Sprintf(`<div class="md-code"><div class="md-language">%s</div><pre><code>%s</code></pre></div>`,
+		html.EscapeString(cmp.Or(language, "text")), highlight(code, language))
+}
+
+func highlight(code, language string) string {
+	if language == "" || len(code) > maxHighlightedBytes {
+		return html.EscapeString(code)
+	}
+	lexer := lexers.Get(language)
+	if lexer == nil {
+		return html.EscapeString(code)
+	}
+	tokens, err := chroma.Tokenise(chroma.Coalesce(lexer), nil, code)
+	if err != nil {
+		return html.EscapeString(code)
+	}
+	var out strings.Builder
+	for _, token := range tokens {
+		if class := chroma.StandardTypes[token.Type]; class != "" && token.Type != chroma.TextWhitespace {
+			fmt.Fprintf(&out, `<span class="hl-%s">%s</span>`, class, html.EscapeString(token.Value))
+		} else {
+			out.WriteString(html.EscapeString(token.Value))
+		}
+	}
+	return out.String()
+}
+
+// renderImage makes a link, because loading a picture would tell its host that
+// the reply was read, and can carry data out in its address.
+func renderImage(node ast.Node, source []byte) string {
+	var label strings.Builder
+	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
+		if words, ok := child.(*ast.Text); ok {
+			label.Write(util.UnescapePunctuations(words.Value(source)))
+		}
+	}
+	name := html.EscapeString(cmp.Or(label.String(), "image"))
+	if image, ok := node.(*ast.Image); ok && bytes.HasPrefix(image.Destination, []byte("http")) {
+		return fmt.Sprintf(`<a class="md-image" href="%s">%s</a>`, html.EscapeString(string(image.Destination)), name)
+	}
+	return `<span class="md-image">` + name + ` (in the site's tab)</span>`
+}
+
+var harmlessTag = regexp.MustCompile(`^(<br ?/?>|</?su[bp]>)$`)
+
+// renderRawHTML shows tags as the text they are: models write List<String> in prose.
+func renderRawHTML(node ast.Node, source []byte) string {
+	raw, ok := node.(*ast.RawHTML)
+	if !ok {
+		return ""
+	}
+	tag := raw.Segments.Value(source)
+	if harmlessTag.Match(tag) {
+		return string(tag)
+	}
+	return html.EscapeString(string(tag))
+}
+
+func renderHTMLBlock(node ast.Node, source []byte) string {
+	content := string(node.Lines().Value(source))
+	if block, ok := node.(*ast.HTMLBlock); ok && block.HasClosure() {
+		content += string(block.ClosureLine.Value(source))
+	}
+	return `<div class="md-raw">` + html.EscapeString(strings.TrimSpace(content)) + `</div>`
+}
+
+// strikeParser needs two tildes, since one means "about" or a range.
+type strikeParser struct{ parser.InlineParser }
+
+func (p strikeParser) Parse(parent ast.Node, block goldmarktext.Reader, context parser.Context) ast.Node {
+	if line, _ := block.PeekLine(); !bytes.HasPrefix(line, []byte("~~")) {
+		return nil
+	}
+	return p.InlineParser.Parse(parent, block, context)
+}

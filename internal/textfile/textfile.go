@@ -1,0 +1,194 @@
+// Package textfile reads text as people really save it.
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/simplifiedchinese"
+	unicodeencoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+)
+
+// MaxBytes is the largest file that is read.
+const MaxBytes = 50 << 20
+
+var (
+	// ErrTooLarge is the error for input past MaxBytes.
+	ErrTooLarge = errors.New("it is larger than the limit of 50 MB")
+	errNotText  = errors.New("it is not text in UTF-8, UTF-16, GB18030 or Windows-1252; save it as UTF-8 text")
+)
+
+// Load reads and decodes the file at path. Its errors name the file.
+func Load(path string) (string, error) {
+	text, err := load(path)
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	return text, nil
+}
+
+func load(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	switch info, err := file.Stat(); {
+	case err != nil:
+		return "", err
+	case info.IsDir():
+		return "", errors.New("it is a folder; name a file in it")
+	case info.Size() > MaxBytes:
+		return "", ErrTooLarge
+	}
+	return Read(file)
+}
+
+// Read decodes all of r, and gives it "\n" line ends.
+func Read(r io.Reader) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	if err != nil {
+		return "", err
+	}
+	if len(data) > MaxBytes {
+		return "", ErrTooLarge
+	}
+	text, ok := decode(data)
+	if !ok {
+		return "", errNotText
+	}
+	return NormalizeLineEnds(strings.TrimPrefix(text, "\ufeff")), nil
+}
+
+// NormalizeLineEnds turns CRLF and a lone CR into LF.
+func NormalizeLineEnds(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}
+
+var (
+	utf16LE = unicodeencoding.UTF16(unicodeencoding.LittleEndian, unicodeencoding.IgnoreBOM)
+	utf16BE = unicodeencoding.UTF16(unicodeencoding.BigEndian, unicodeencoding.IgnoreBOM)
+)
+
+func decode(data []byte) (string, bool) {
+	for _, marked := range []struct {
+		mark     string
+		encoding encoding.Encoding
+	}{
+		{"\xff\xfe\x00\x00", utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)},
+		{"\x00\x00\xfe\xff", utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
+		{"\xff\xfe", utf16LE},
+		{"\xfe\xff", utf16BE},
+	} {
+		if bytes.HasPrefix(data, []byte(marked.mark)) {
+			return convert(data, marked.encoding)
+		}
+	}
+	switch {
+	case bytes.HasPrefix(data, []byte("%PDF-")):
+		return "", false
+	case bytes.IndexByte(data, 0) >= 0:
+		return decodeUnmarkedUTF16(data)
+	case utf8.Valid(data):
+		return string(data), true
+	case mostlyUTF8(data):
+		return "", false // Damaged UTF-8; any other reading would be nonsense.
+	}
+	western, isWestern := convert(data, charmap.Windows1252)
+	isWestern = isWestern && accentsStandAlone(data)
+	if chinese, ok := convert(data, simplifiedchinese.GB18030); ok && (!isWestern || commonHan(data)) {
+		return chinese, true
+	}
+	return western, isWestern
+}
+
+// decodeUnmarkedUTF16 takes the byte order in which spaces and line ends read right.
+func decodeUnmarkedUTF16(data []byte) (string, bool) {
+	var zeros [2]int
+	for i := 0; i+1 < len(data); i += 2 {
+		if data[i] == 0 && data[i+1] != 0 {
+			zeros[0]++
+		} else if data[i] != 0 && data[i+1] == 0 {
+			zeros[1]++
+		}
+	}
+	if zeros[0] > zeros[1] {
+		return convert(data, utf16BE)
+	}
+	return convert(data, utf16LE)
+}
+
+// convert decodes data, and reports whether the result is plausible text.
+func convert(data []byte, from encoding.Encoding) (string, bool) {
+	decoded, err := from.NewDecoder().Bytes(data)
+	if err != nil {
+		return "", false
+	}
+	if bytes.ContainsRune(decoded, utf8.RuneError) {
+		// The character is genuine only if it encodes back to the same bytes.
+		if again, err := from.NewEncoder().Bytes(decoded); err != nil || !bytes.Equal(again, data) {
+			return "", false
+		}
+	}
+	binary := bytes.ContainsFunc(decoded, func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\t\n\v\f\r\x1a\x1b", r) })
+	return string(decoded), !binary
+}
+
+func mostlyUTF8(data []byte) bool {
+	good, bad := 0, 0
+	for _, r := range string(data) {
+		if r == utf8.RuneError {
+			bad++
+		} else if r >= utf8.RuneSelf {
+			good++
+		}
+	}
+	return good > 8*bad
+}
+
+// accentsStandAlone reports whether bytes above ASCII mostly sit between ASCII
+// ones, as in "café", rather than in runs, as in Chinese or Cyrillic.
+func accentsStandAlone(data []byte) bool {
+	high, runs := 0, 0
+	for i, b := range data {
+		if b >= utf8.RuneSelf {
+			high++
+			if i == 0 || data[i-1] < utf8.RuneSelf {
+				runs++
+			}
+		}
+	}
+	return high < 2*runs
+}
+
+// commonHan reports whether most non-ASCII characters of GB18030 data have the
+// forms that real text uses. An accent followed by a letter also decodes, but
+// as a rare character.
+func commonHan(data []byte) bool {
+	common, rare := 0, 0
+	for i := 0; i+1 < len(data); i++ {
+		switch next := data[i+1]; {
+		case data[i] < utf8.RuneSelf:
+		case next >= '0' && next <= '9':
+			common, i = common+1, i+3
+		case next >= 0xa1:
+			common, i = common+1, i+1
+		default:
+			rare, i = rare+1, i+1
+		}
+	}
+	return common > rare
+}
