@@ -1,0 +1,84 @@
+version: "3"
+
+vars:
+  LINT_VERSION: v2.15.0
+  LINT: "{{.ROOT_DIR}}/.tools/golangci-lint-{{.LINT_VERSION}}"
+  NPM_BIN: "{{.ROOT_DIR}}/internal/dev/node_modules/.bin"
+
+tasks:
+  default:
+    silent: true
+    cmds: ['"{{.TASK_EXE}}" --list']
+
+  build:
+    desc: Build ./parley
+    env: { CGO_ENABLED: "0" }
+    cmds: ["go build -o parley{{exeExt}} ./cmd/parley"]
+
+  run:
+    desc: Start Parley (flags go after --)
+    deps: [build, chrome]
+    interactive: true
+    cmds: ["./parley serve {{.CLI_ARGS}}"]
+
+  demo:
+    desc: Try Parley on stand-in sites, with no account
+    deps: [build, chrome]
+    interactive: true
+    cmds: ["./parley demo {{.CLI_ARGS}}"]
+
+  test:
+    desc: Run the linters, the type checker and every test
+    deps: [test-tools]
+    env: { PARLEY_REQUIRE_TOOLS: "1" }
+    cmds:
+      - task: lint
+      - go test -race -count=1 -p 1 -timeout 14m ./...
+
+  lint:
+    desc: Run the linters and the type checker
+    deps: [npm, golangci-lint]
+    cmds:
+      - go tool templ generate -check -path webui
+      - '"{{.LINT}}/golangci-lint" run'
+      - '"{{.NPM_BIN}}/biome" ci --error-on-warnings'
+      - '"{{.NPM_BIN}}/tsc" --checkJs -p internal/dev'
+
+  fmt:
+    desc: Format the source and regenerate the templ views
+    deps: [npm]
+    cmds:
+      - go tool templ fmt webui
+      - go tool templ generate -path webui
+      - go fmt ./...
+      - '"{{.NPM_BIN}}/biome" check --write'
+
+  chrome:
+    internal: true
+    silent: true
+    # Someone who names a browser needs none installed.
+    status: ['{{if regexMatch "--(chrome|cdp-url)" .CLI_ARGS}}true{{else}}false{{end}}']
+    cmds: [sh internal/dev/need chrome]
+
+  test-tools:
+    internal: true
+    run: once
+    cmds:
+      - sh internal/dev/need chrome xvfb node cc
+      - task: npm
+      - '"{{.NPM_BIN}}/esbuild" internal/dev/editors.js --bundle --minify --format=esm --log-level=warning --outfile=.tools/editors.js'
+
+  npm:
+    internal: true
+    run: once
+    sources: [internal/dev/package-lock.json]
+    generates: [internal/dev/node_modules/.package-lock.json]
+    cmds:
+      - sh internal/dev/need node
+      - npm ci --prefix internal/dev --no-audit --no-fund
+
+  golangci-lint:
+    internal: true
+    status: ['test -d "{{.LINT}}"']
+    env: { GOBIN: "{{.LINT}}" }
+    cmds: ["go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@{{.LINT_VERSION}}"]

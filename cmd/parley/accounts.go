@@ -1,0 +1,84 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parley-chat/parley/adapters"
+	"github.com/parley-chat/parley/internal/app"
+	"github.com/parley-chat/parley/internal/client"
+)
+
+func sitesHelp() string { return "The sites are " + strings.Join(adapters.SiteNames(), ", ") + "." }
+
+func namesAll(args []string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool { return strings.EqualFold(arg, "all") })
+}
+
+func (c *cli) loginCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "login [SITE...]",
+		Short: "Sign in to the sites, in Parley's own browser profile",
+		Long:  "Opens Parley's browser profile in an ordinary window. Sign in, then quit that browser.\n" + sitesHelp(),
+		RunE: func(command *cobra.Command, sites []string) error {
+			if namesAll(sites) {
+				sites = nil
+			}
+			return c.connected(command, func(parley *app.Connection) error {
+				command.PrintErrln("Sign in in the browser window that opens, then quit that browser.")
+				answer, err := client.Call[any](command.Context(), parley.Client, http.MethodPost, "/login?wait=true", map[string]any{"sites": sites})
+				if err != nil {
+					return err
+				}
+				return c.print(command, answer, "Done. Parley will use whatever you signed in to there.\n")
+			})
+		},
+	}
+}
+
+func (c *cli) allowCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "allow SITE...",
+		Short: "Read the notice on a site's terms, and let Parley drive that site",
+		Long:  "Prints the notice and records your consent.\n" + sitesHelp() + ` "all" means every one.`,
+		Args:  arguments(1, -1, `one or more sites, or "all"`),
+	}
+	byHand := command.Flags().Bool("by-hand", false, "do not automate: copy each prompt and paste each answer yourself")
+	command.RunE = func(command *cobra.Command, names []string) error {
+		return c.connected(command, func(parley *app.Connection) error {
+			known, err := parley.Sites(command.Context())
+			if err != nil {
+				return err
+			}
+			var chosen []client.Site
+			for _, name := range names {
+				site, err := client.FindSite(known, name)
+				if err != nil && !namesAll([]string{name}) {
+					return err
+				}
+				chosen = append(chosen, site)
+			}
+			if namesAll(names) {
+				chosen = known
+			}
+			var report strings.Builder
+			for i, site := range chosen {
+				chosen[i], err = client.Call[client.Site](command.Context(), parley.Client, http.MethodPut, client.Path("/sites/%s/consent", site.Name), map[string]bool{"automate": !*byHand})
+				if err != nil {
+					return err
+				}
+				if *byHand {
+					fmt.Fprintf(&report, "Recorded: you paste by hand for %s.\n", site.Title)
+				} else {
+					fmt.Fprintf(&report, "%s\nRecorded: Parley may automate %s. To paste by hand instead: parley allow --by-hand %s\n\n", site.Notice, site.Title, site.Name)
+				}
+			}
+			return c.print(command, map[string]any{"sites": chosen}, report.String())
+		})
+	}
+	return command
+}

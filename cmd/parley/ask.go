@@ -1,0 +1,115 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parley-chat/parley/adapters"
+	"github.com/parley-chat/parley/internal/app"
+	"github.com/parley-chat/parley/internal/client"
+	"github.com/parley-chat/parley/internal/markdown"
+	"github.com/parley-chat/parley/internal/textfile"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+func (c *cli) askCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "ask --members a,b [flags] TEXT",
+		Short:   "Ask members, and wait for their replies",
+		Long:    "Posts TEXT to exactly those members and prints their replies. A TEXT of - reads stdin.\n" + sitesHelp(),
+		Example: fmt.Sprintf(`  parley ask --members %s --file design.md "What would break first?"`, strings.Join(adapters.SiteNames()[:2], ",")),
+		Args:    arguments(1, 1, "the message as one argument, in quotes, or - for stdin"),
+	}
+	flags := command.Flags()
+	members := flags.String("members", "", "a comma-separated `list` of the room's members, sites, or NAME=SITE")
+	room := flags.String("room", "", "the `id` of the room to post in (default: a new room)")
+	mode := flags.String("mode", "", "set the room's `mode`: independent or collaborative")
+	files := flags.StringArray("file", nil, "a text `file` to send with the message; can be repeated")
+
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		question := client.Question{
+			Members: strings.FieldsFunc(*members, func(r rune) bool { return r == ',' || r == '，' }),
+			RoomID:  *room, Mode: orchestrator.Mode(strings.ToLower(*mode)),
+		}
+		if len(question.Members) == 0 {
+			return usagef("ask needs --members, to say who should answer. %s", sitesHelp())
+		}
+		if !slices.Contains([]orchestrator.Mode{"", orchestrator.Independent, orchestrator.Collaborative}, question.Mode) {
+			return usagef("--mode must be independent or collaborative, not %q", *mode)
+		}
+		if question.Post, err = readPost(command, args[0], *files); err != nil {
+			return err
+		}
+		return c.connected(command, func(parley *app.Connection) error {
+			round, err := parley.Ask(command.Context(), question, func(sites []string) error {
+				if err := parley.ReadyToSend(command.Context(), sites); err != nil {
+					return err
+				}
+				command.PrintErrf("Asking %s…\n", strings.Join(question.Members, ", "))
+				return nil
+			})
+			if err != nil {
+				return err
+			}
+			return c.printRound(command, round)
+		})
+	}
+	return command
+}
+
+func readPost(command *cobra.Command, text string, paths []string) (post orchestrator.Post, err error) {
+	if post.Text = text; text == "-" {
+		if post.Text, err = textfile.Read(command.InOrStdin()); err != nil {
+			return post, fmt.Errorf("cannot read stdin: %w", err)
+		}
+	}
+	for _, path := range paths {
+		content, err := textfile.Load(path)
+		if err != nil {
+			return post, err
+		}
+		if strings.TrimSpace(content) == "" {
+			return post, fmt.Errorf("%s is empty: save it, or leave it out", path)
+		}
+		post.Files = append(post.Files, orchestrator.File{Name: filepath.Base(path), Text: content})
+		if err := post.Check(); err != nil {
+			return post, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return post, post.Check()
+}
+
+func (c *cli) printRound(command *cobra.Command, round orchestrator.Round) error {
+	var sections []string
+	var outcome error
+	for _, reply := range round.Replies {
+		heading := "## " + reply.Member
+		if reply.Notice != "" {
+			command.PrintErrf("%s: %s\n", reply.Member, reply.Notice)
+		}
+		if reply.Status != orchestrator.Complete {
+			heading, outcome = fmt.Sprintf("%s (%s)", heading, reply.Status), errIncomplete
+			command.PrintErrf("%s: %s\n", reply.Member, client.Printable(whyIncomplete(reply)))
+		}
+		sections = append(sections, strings.TrimSpace(heading+"\n\n"+markdown.CloseFences(reply.Text))+"\n")
+	}
+	if err := c.print(command, round, client.Printable(strings.Join(sections, "\n"))); err != nil {
+		return err
+	}
+	command.PrintErrf("To carry on: --room %s\n", round.Message.RoomID)
+	return outcome
+}
+
+func whyIncomplete(reply orchestrator.Message) string {
+	switch {
+	case reply.Error != nil:
+		return fmt.Sprintf("%s (%s): %s", reply.Status, reply.Error.Code, reply.Error.Message)
+	case reply.Status == orchestrator.WaitingForUser:
+		return "waiting for you to paste its answer in the web UI"
+	}
+	return string(reply.Status)
+}

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parley-chat/parley/adapters"
+	"github.com/parley-chat/parley/internal/app"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// cli holds the flags that every command takes.
+type cli struct {
+	dataDir     string
+	browserKind string
+	browser     adapters.Options
+	json        bool
+	// started says that the command line was accepted, and printed that stdout has its JSON value.
+	started, printed bool
+}
+
+func (c *cli) root() *cobra.Command {
+	root := c.serveCommand("parley", "Put several chat sites in one group chat, on your own accounts", false)
+	root.Long = root.Short + ".\n\nWith no command, parley runs the server and opens the web UI."
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		if err := errors.Join(command.ValidateRequiredFlags(), c.checkBrowserFlags()); err != nil {
+			return err
+		}
+		c.started = true
+		return nil
+	}
+
+	flags := root.PersistentFlags()
+	flags.StringVar(&c.dataDir, "data-dir", "", "the `folder` for the database, config.toml and the browser profile (default: $PARLEY_DATA_DIR, or the platform's data folder)")
+	flags.StringVar(&c.browser.CDPURL, "cdp-url", "", "attach to the Chrome running at this http:// or ws:// `url`")
+	flags.StringVar(&c.browserKind, "browser", "auto", "which `kind` of browser to use: auto or managed")
+	flags.StringVar(&c.browser.Chrome, "chrome", "", "the `path` of Chrome, Chromium, Edge or Brave")
+	flags.BoolVar(&c.browser.Headless, "headless", false, "run the managed browser with no window")
+	flags.BoolVar(&c.json, "json", false, "print the result as one JSON value")
+
+	root.AddCommand(
+		c.serveCommand("serve", "Run the server and open the web UI", false),
+		c.serveCommand("demo", "Try Parley on stand-in sites with scripted replies", true),
+		c.loginCommand(), c.allowCommand(), c.askCommand(), c.exportCommand(), c.siteCommand(),
+	)
+	return root
+}
+
+func (c *cli) checkBrowserFlags() error {
+	switch c.browserKind {
+	case "auto":
+		return nil
+	case "managed":
+		if c.browser.CDPURL != "" {
+			return errors.New("--browser managed launches a browser and --cdp-url attaches to one: give only one of them")
+		}
+		return nil
+	case "extension":
+		return errors.New("this version has no browser extension: use --browser managed, or --cdp-url")
+	}
+	return fmt.Errorf("--browser must be auto or managed, not %q", c.browserKind)
+}
+
+func (c *cli) options(command *cobra.Command) (app.Options, error) {
+	folder, err := app.OpenFolder(c.dataDir)
+	return app.Options{Folder: folder, Browser: c.browser, Progress: command.ErrOrStderr()}, err
+}
+
+// connected runs work against the folder's server, or alone if there is none.
+func (c *cli) connected(command *cobra.Command, work func(*app.Connection) error) error {
+	options, err := c.options(command)
+	if err != nil {
+		return err
+	}
+	connection, err := app.Connect(command.Context(), options)
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(connection), connection.Close())
+}
+
+// print writes a result to stdout: value under --json, and otherwise text.
+func (c *cli) print(command *cobra.Command, value any, text string) error {
+	c.printed = true
+	if !c.json {
+		_, err := fmt.Fprint(command.OutOrStdout(), text)
+		return err
+	}
+	encoder := json.NewEncoder(command.OutOrStdout())
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+func (c *cli) printError(command *cobra.Command, err error) error {
+	problem, ok := errors.AsType[*orchestrator.Problem](err)
+	if !ok {
+		problem = orchestrator.Problemf("error", "%v", err)
+	}
+	return c.print(command, map[string]any{"error": problem}, "")
+}
+
+// arguments checks their number, and says what was expected.
+func arguments(least, most int, expected string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) < least || (most >= 0 && len(args) > most) {
+			return fmt.Errorf("%s takes %s, but got %d arguments", command.Name(), expected, len(args))
+		}
+		return nil
+	}
+}

@@ -1,0 +1,163 @@
+// Package app puts Parley together on a data folder, as a server or for one command.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/parley-chat/parley/adapters"
+	"github.com/parley-chat/parley/internal/config"
+	"github.com/parley-chat/parley/internal/replica"
+	"github.com/parley-chat/parley/internal/store"
+	"github.com/parley-chat/parley/orchestrator"
+	"github.com/parley-chat/parley/webui"
+)
+
+const (
+	// drainTimeout bounds the wait, on the way out, for a new conversation's address.
+	drainTimeout = 20 * time.Second
+	maxLogBytes  = 10 << 20
+	demoBanner   = "Demo: these are stand-in sites with scripted replies. No account is used, and nothing leaves this machine."
+)
+
+// Options say where Parley runs and with which browser.
+type Options struct {
+	Folder Folder
+	// Browser holds the browser flags. config.toml fills in the rest.
+	Browser adapters.Options
+	// Demo runs on stand-in sites, in a throwaway browser profile.
+	Demo bool
+	// Progress gets warnings and progress, for a person.
+	Progress io.Writer
+}
+
+// app is one running Parley. It holds the folder's lock.
+type app struct {
+	hub    *orchestrator.Hub
+	driver *adapters.Driver
+	web    *webui.Server
+	token  string
+	// closers run last to first.
+	closers []func() error
+}
+
+func open(ctx context.Context, options Options) (_ *app, err error) {
+	a := &app{}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, a.close())
+		}
+	}()
+	folder := options.Folder
+	lock, err := folder.lock()
+	if err != nil {
+		return nil, err
+	}
+	a.closers = append(a.closers, lock.Close)
+
+	driving := options.Browser
+	driving.ProfileDir = folder.path("chrome")
+	warnings, err := config.Apply(folder.path("config.toml"), &driving)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range warnings {
+		options.say("Warning: %s.", warning)
+	}
+	if a.token, err = folder.token(); err != nil {
+		return nil, err
+	}
+	if driving.Log, err = a.openLog(folder); err != nil {
+		return nil, err
+	}
+	database, err := store.Open(ctx, folder.path("parley.db"))
+	if err != nil {
+		return nil, err
+	}
+	a.closers = append(a.closers, database.Close)
+	if options.Demo {
+		if err := a.startReplica(&driving); err != nil {
+			return nil, err
+		}
+	}
+
+	a.driver = adapters.New(driving)
+	a.onClose(a.driver.Close)
+	a.hub, err = orchestrator.Open(ctx, orchestrator.Options{Store: database, Sites: a.driver.Sites(), AssumeConsent: options.Demo, Log: driving.Log})
+	if err != nil {
+		return nil, err
+	}
+	a.onClose(a.hub.Close)
+	a.onClose(func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+		defer cancel()
+		a.driver.Drain(ctx)
+	})
+
+	web := webui.Options{Hub: a.hub, Token: a.token, SignIn: a.driver.SignIn, Log: driving.Log}
+	if options.Demo {
+		web.SignIn, web.Banner = nil, demoBanner
+	}
+	a.web = webui.New(web)
+	a.onClose(a.web.Close)
+	return a, nil
+}
+
+func (o Options) say(format string, args ...any) {
+	_, _ = fmt.Fprintf(o.Progress, format+"\n", args...) // There is nowhere else to report to.
+}
+
+func (a *app) onClose(closer func()) {
+	a.closers = append(a.closers, func() error { closer(); return nil })
+}
+
+func (a *app) close() error {
+	var failures []error
+	for _, closer := range slices.Backward(a.closers) {
+		failures = append(failures, closer())
+	}
+	return errors.Join(failures...)
+}
+
+func (a *app) openLog(folder Folder) (*zap.Logger, error) {
+	path := folder.path("parley.log")
+	if info, err := os.Stat(path); err == nil && info.Size() > maxLogBytes {
+		if err := os.Rename(path, path+".old"); err != nil {
+			return nil, err
+		}
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	a.closers = append(a.closers, file.Close)
+	encoding := zap.NewProductionEncoderConfig()
+	encoding.EncodeTime = zapcore.ISO8601TimeEncoder
+	return zap.New(zapcore.NewCore(zapcore.NewJSONEncoder(encoding), zapcore.Lock(file), zap.InfoLevel)), nil
+}
+
+// startReplica points the browser at the stand-ins. They have the real sites'
+// host names, so the browser must never be one that holds real sign-ins.
+func (a *app) startReplica(driving *adapters.Options) error {
+	sites, err := replica.Start(replica.Options{Script: replica.DemoScript})
+	if err != nil {
+		return err
+	}
+	a.onClose(sites.Close)
+	profile, err := os.MkdirTemp("", "parley-demo-chrome-")
+	if err != nil {
+		return err
+	}
+	// Chrome's helpers can still be writing as it exits, and a leftover is only litter.
+	a.onClose(func() { _ = os.RemoveAll(profile) })
+	driving.CDPURL, driving.ProfileDir, driving.ChromeFlags = "", profile, sites.ChromeFlags()
+	return nil
+}

@@ -1,0 +1,135 @@
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"time"
+
+	"github.com/parley-chat/parley/internal/browser"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// ServeOptions add what only a server needs.
+type ServeOptions struct {
+	Options
+	Listen string
+	// Open shows the UI in the user's default browser.
+	Open bool
+	// Ready is called once the server answers.
+	Ready func(ServerInfo)
+}
+
+// ErrBadAddress marks a --listen value that can never work.
+var ErrBadAddress = errors.New("give --listen a loopback address and port, such as 127.0.0.1:7878")
+
+// Serve runs the server until ctx ends.
+func Serve(ctx context.Context, options ServeOptions) (err error) {
+	if err := checkAddress(options.Listen); err != nil {
+		return err
+	}
+	if options.Demo {
+		if _, err := browser.Find(options.Browser.Chrome); err != nil {
+			return err
+		}
+		options.Browser.Headless = options.Browser.Headless || !browser.HasDisplay()
+	}
+	a, err := open(ctx, options.Options)
+	if errors.Is(err, ErrInUse) {
+		return inUse(options.Folder)
+	} else if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, a.close()) }()
+
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", options.Listen)
+	if err != nil {
+		return fmt.Errorf("cannot listen on %s: %w. If the port is in use, stop what holds it or choose another with --listen (127.0.0.1:0 picks a free one)", options.Listen, errors.Unwrap(err))
+	}
+	server := &http.Server{Handler: a.web, ReadHeaderTimeout: 10 * time.Second}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	a.closers = append(a.closers, server.Close)
+
+	if err := a.driver.Check(ctx); err != nil {
+		options.say("Warning: %v. Until then, only pasting by hand will work.", err)
+	}
+	if err := a.prepare(ctx, options.Demo); err != nil {
+		return err
+	}
+	info := ServerInfo{URL: "http://" + listener.Addr().String(), Token: a.token}
+	encoded, _ := json.Marshal(info) // Strings always encode.
+	if err := options.Folder.writePrivate("server.json", append(encoded, '\n')); err != nil {
+		return err
+	}
+	a.closers = append(a.closers, func() error { return os.RemoveAll(options.Folder.path("server.json")) })
+	options.Ready(info)
+	if options.Open && browser.HasDisplay() {
+		if err := openInBrowser(ctx, info.URL+a.web.LaunchPath()); err != nil {
+			options.say("Could not open a browser (%v). Open the address above yourself.", err)
+		}
+	}
+
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+// prepare picks up unfinished replies, and gives an empty demo its room.
+func (a *app) prepare(ctx context.Context, demo bool) error {
+	if demo && len(a.hub.Rooms()) == 0 {
+		room := orchestrator.RoomSpec{Name: "Design review (scripted demo)"}
+		for _, site := range a.hub.Sites() {
+			room.Members = append(room.Members, orchestrator.MemberSpec{Name: site.Title, Site: site.Name})
+		}
+		if _, err := a.hub.CreateRoom(ctx, room); err != nil {
+			return err
+		}
+	}
+	return a.hub.Resume(ctx)
+}
+
+func inUse(folder Folder) error {
+	if info, ok := folder.serverInfo(); ok {
+		return fmt.Errorf("%w (%s), at %s: use that one, stop it, or choose another --data-dir", ErrInUse, folder, info.URL)
+	}
+	return fmt.Errorf("%w (%s): wait for it to finish, or choose another --data-dir", ErrInUse, folder)
+}
+
+func checkAddress(address string) error {
+	host, port, err := net.SplitHostPort(address)
+	if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil {
+		return fmt.Errorf("%q is not an address: %w", address, ErrBadAddress)
+	}
+	if ip, err := netip.ParseAddr(host); host != "localhost" && (err != nil || !ip.IsLoopback()) {
+		return fmt.Errorf("%q would open your signed-in accounts to the network: %w", address, ErrBadAddress)
+	}
+	return nil
+}
+
+func openInBrowser(ctx context.Context, url string) error {
+	command := []string{"xdg-open", url}
+	switch runtime.GOOS {
+	case "darwin":
+		command = []string{"open", url}
+	case "windows":
+		command = []string{"rundll32", "url.dll,FileProtocolHandler", url}
+	}
+	opener := exec.CommandContext(context.WithoutCancel(ctx), command[0], command[1:]...)
+	if err := opener.Start(); err != nil {
+		return err
+	}
+	go func() { _ = opener.Wait() }() // Some openers run for as long as the browser does.
+	return nil
+}

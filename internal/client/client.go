@@ -1,0 +1,91 @@
+// Package client calls Parley's JSON API, for the commands.
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// Client calls one server. A refusal is returned as an *orchestrator.Problem.
+type Client struct {
+	base, token string
+	http        *http.Client
+}
+
+// New returns a client for the server at base.
+func New(base, token string, transport http.RoundTripper) *Client {
+	return &Client{base: base, token: token, http: &http.Client{Transport: transport}}
+}
+
+// Path fills in a route, escaping each value.
+func Path(format string, values ...string) string {
+	escaped := make([]any, len(values))
+	for i, value := range values {
+		escaped[i] = url.PathEscape(value)
+	}
+	return fmt.Sprintf(format, escaped...)
+}
+
+// Call sends body as JSON, unless it is nil, and decodes the answer.
+func Call[T any](ctx context.Context, c *Client, method, path string, body any) (answer T, err error) {
+	raw, err := c.Raw(ctx, method, path, body)
+	if err == nil {
+		err = json.Unmarshal(raw, &answer)
+	}
+	return answer, err
+}
+
+// Raw is Call without the decoding.
+func (c *Client) Raw(ctx context.Context, method, path string, body any) ([]byte, error) {
+	var encoded bytes.Buffer
+	if body != nil {
+		if err := json.NewEncoder(&encoded).Encode(body); err != nil {
+			return nil, err
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, method, c.base+"/api/v1"+path, &encoded)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+c.token)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := c.http.Do(request)
+	if err != nil {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		return nil, fmt.Errorf("the server at %s stopped answering: %w", c.base, errors.Unwrap(err))
+	}
+	defer func() { _ = response.Body.Close() }()
+	answer, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode == http.StatusOK {
+		return answer, err
+	}
+	var refusal struct{ Error *orchestrator.Problem }
+	if json.Unmarshal(answer, &refusal) != nil || refusal.Error == nil {
+		return nil, fmt.Errorf("the server answered %s", response.Status)
+	}
+	return nil, refusal.Error
+}
+
+// Site is a site as the API lists it.
+type Site struct {
+	Name     string `json:"name"`
+	Title    string `json:"title"`
+	Automate bool   `json:"automate"`
+	Notice   string `json:"notice"`
+}
+
+// Sites lists the server's sites.
+func (c *Client) Sites(ctx context.Context) ([]Site, error) {
+	answer, err := Call[struct{ Sites []Site }](ctx, c, http.MethodGet, "/sites", nil)
+	return answer.Sites, err
+}

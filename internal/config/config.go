@@ -1,0 +1,99 @@
+// Package config reads config.toml.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/parley-chat/parley/adapters"
+	"github.com/parley-chat/parley/completion"
+	"github.com/parley-chat/parley/internal/textfile"
+)
+
+type file struct {
+	Completion struct {
+		Settle         wait `toml:"settle"`
+		Debounce       wait `toml:"debounce"`
+		FinalSettle    wait `toml:"final_settle"`
+		ShortStillness wait `toml:"short_stillness"`
+		ShortLength    uint `toml:"short_length"`
+		Poll           wait `toml:"poll"`
+		StuckStop      wait `toml:"stuck_stop"`
+		Stall          wait `toml:"stall"`
+		Timeout        wait `toml:"timeout"`
+		Thinking       wait `toml:"thinking"`
+		Ceiling        wait `toml:"ceiling"`
+		Afterwatch     wait `toml:"afterwatch"`
+	} `toml:"completion"`
+	Browser struct {
+		MaxTabs      uint `toml:"max_tabs"`
+		IdleTab      wait `toml:"idle_tab"`
+		ComposerWait wait `toml:"composer_wait"`
+		DecoyWait    wait `toml:"decoy_wait"`
+		ConfirmWait  wait `toml:"confirm_wait"`
+		UploadWait   wait `toml:"upload_wait"`
+	} `toml:"browser"`
+	Sites map[string]struct {
+		Gap *wait `toml:"gap"`
+	} `toml:"sites"`
+}
+
+type wait struct{ time.Duration }
+
+func (w *wait) UnmarshalText(text []byte) (err error) {
+	if w.Duration, err = time.ParseDuration(strings.ToLower(strings.ReplaceAll(string(text), " ", ""))); err != nil || w.Duration < 0 {
+		return fmt.Errorf(`%q is not a wait; write it with a unit and in quotes, as in "150ms", "2s" or "10m"`, text)
+	}
+	return nil
+}
+
+// Apply reads the file at path, if there is one, into options. It returns a
+// warning for each setting that it does not know, which a later version may.
+func Apply(path string, options *adapters.Options) (warnings []string, err error) {
+	text, err := textfile.Load(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var f file
+	err = toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&f)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		for _, setting := range unknown.Errors {
+			line, _ := setting.Position()
+			warnings = append(warnings, fmt.Sprintf("%s, line %d: there is no setting %q, so it is ignored", path, line, strings.Join(setting.Key(), ".")))
+		}
+	} else if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return nil, fmt.Errorf("%s, line %d: %s", path, line, strings.TrimPrefix(bad.Error(), "toml: "))
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+
+	c, b := f.Completion, f.Browser
+	options.Completion = completion.Settings{
+		Settle: c.Settle.Duration, Debounce: c.Debounce.Duration, FinalSettle: c.FinalSettle.Duration,
+		ShortStillness: c.ShortStillness.Duration, ShortLength: int(c.ShortLength), Poll: c.Poll.Duration,
+		StuckStop: c.StuckStop.Duration, Stall: c.Stall.Duration,
+		Timeout: c.Timeout.Duration, Thinking: c.Thinking.Duration, Ceiling: c.Ceiling.Duration,
+	}
+	options.Waits = adapters.Waits{
+		Composer: b.ComposerWait.Duration, Decoy: b.DecoyWait.Duration, Confirm: b.ConfirmWait.Duration,
+		Upload: b.UploadWait.Duration, Afterwatch: c.Afterwatch.Duration, IdleTab: b.IdleTab.Duration,
+	}
+	options.MaxTabs, options.Gaps = int(b.MaxTabs), map[string]time.Duration{}
+	for name, site := range f.Sites {
+		if !slices.Contains(adapters.SiteNames(), strings.ToLower(name)) {
+			warnings = append(warnings, fmt.Sprintf("%s: there is no site %q, so its settings are ignored", path, name))
+		} else if site.Gap != nil {
+			options.Gaps[strings.ToLower(name)] = site.Gap.Duration
+		}
+	}
+	return warnings, nil
+}

@@ -1,0 +1,130 @@
+// Package export writes a room's transcript.
+package export
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/parley-chat/parley/internal/markdown"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// Transcript is the JSON export.
+type Transcript struct {
+	Format   string                 `json:"format"`
+	Version  int                    `json:"version"`
+	Room     orchestrator.Room      `json:"room"`
+	Messages []orchestrator.Message `json:"messages"`
+	Notes    []orchestrator.Note    `json:"notes"`
+
+	titles map[string]string
+}
+
+// Load reads a room's whole history.
+func Load(ctx context.Context, hub *orchestrator.Hub, roomID string) (t Transcript, err error) {
+	t = Transcript{Format: "parley-room", Version: 1, titles: map[string]string{}}
+	for _, site := range hub.Sites() {
+		t.titles[site.Name] = site.Title
+	}
+	if t.Room, err = hub.Room(roomID); err != nil {
+		return t, err
+	}
+	if t.Messages, err = hub.Messages(ctx, roomID, orchestrator.Page{}); err != nil {
+		return t, err
+	}
+	t.Notes, err = hub.Notes(ctx, roomID)
+	return t, err
+}
+
+// Markdown writes the transcript for reading on GitHub, with times in UTC.
+func (t Transcript) Markdown() string {
+	var out strings.Builder
+	write := func(format string, args ...any) { fmt.Fprintf(&out, format+"\n\n", args...) }
+
+	write("# %s", plain(t.Room.Name))
+	write("Started %s. Mode now: %s.", stamp(t.Room.CreatedAt), t.Room.Mode)
+	if len(t.Room.Members) > 0 {
+		rows := []string{"| Member | Site | Mode | Persona |", "|---|---|---|---|"}
+		for _, m := range t.Room.Members {
+			rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |", plain(m.Name), t.title(m.Site), cmp.Or(m.Mode, "as the room"), plain(m.Persona)))
+		}
+		write("%s", strings.Join(rows, "\n"))
+	}
+
+	notes := t.Notes
+	writeNotes := func(before int64) {
+		for ; len(notes) > 0 && notes[0].Seq < before; notes = notes[1:] {
+			write("> **%s** %s", plain(notes[0].Text), stamp(notes[0].CreatedAt))
+		}
+	}
+	modes := map[string]orchestrator.Mode{}
+	for _, m := range t.Messages {
+		writeNotes(m.Seq)
+		if m.Member == "" {
+			modes[m.ID] = m.Mode
+			write("---\n\n## You → %s", plain(strings.Join(m.To, ", ")))
+			write("*%s · %s%s*", stamp(m.CreatedAt), m.Mode, mark(m.Pinned, " · pinned"))
+		} else {
+			write("### %s (%s)", plain(m.Member), t.title(m.Site))
+			write("*%s%s%s%s*", stamp(cmp.Or(m.EndedAt, m.CreatedAt)), mark(m.Mode != modes[m.ReplyTo], " · "+string(m.Mode)),
+				mark(m.CompletedBy == "user", " · accepted or pasted by you"), mark(m.Pinned, " · pinned"))
+		}
+		for _, section := range sections(m) {
+			write("%s", section)
+		}
+	}
+	writeNotes(1 << 62)
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+func sections(m orchestrator.Message) []string {
+	var parts []string
+	if m.Member != "" && m.Status != orchestrator.Complete {
+		warning := fmt.Sprintf("> [!WARNING]\n> **Incomplete reply: %s.**", strings.ReplaceAll(string(m.Status), "_", " "))
+		if m.Error != nil {
+			warning += fmt.Sprintf(" %s (`%s`)", plain(m.Error.Message), m.Error.Code)
+		}
+		parts = append(parts, warning)
+	}
+	if m.Notice != "" {
+		parts = append(parts, "> [!NOTE]\n> "+plain(m.Notice))
+	}
+	for _, quote := range m.Quotes {
+		parts = append(parts, fmt.Sprintf("> **Quoting %s**\n>\n> %s", plain(cmp.Or(quote.Member, "you")), strings.ReplaceAll(contained(quote.Text), "\n", "\n> ")))
+	}
+	for _, file := range m.Files {
+		parts = append(parts, fmt.Sprintf("**File: %s**\n\n%s", plain(file.Name), markdown.Fence(file.Text, "")))
+	}
+	if m.Text != "" {
+		parts = append(parts, contained(m.Text))
+	}
+	return parts
+}
+
+func (t Transcript) title(site string) string { return plain(cmp.Or(t.titles[site], site)) }
+
+// contained keeps a message's markdown, but not its power over the rest of the
+// document: an open code block is closed, and HTML stays text.
+func contained(text string) string {
+	return markdown.CloseFences(markdown.EscapeHTML(text))
+}
+
+var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|#~$]|&#?\\w+;|\\b_|_\\b")
+
+// plain puts text on one line, where it can be nothing but text.
+func plain(text string) string {
+	return markup.ReplaceAllString(strings.Join(strings.Fields(text), " "), `\$0`)
+}
+
+func stamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
+
+func mark(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}

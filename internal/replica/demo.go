@@ -1,0 +1,34 @@
+package replica
+
+import (
+	"embed"
+	"strings"
+	"time"
+)
+
+// Each file holds a site's two model-written replies: alone, then in debate.
+//
+//go:embed demo/*.md
+var demoReplies embed.FS
+
+const demoLabel = "\n\n*Scripted demo reply.*"
+
+// DemoScript answers any prompt with a review of the demo's sample design.
+func DemoScript(prompt Prompt) Reply {
+	whole := prompt.Whole()
+	if strings.Contains(prompt.Text, "Reply only with OK.") {
+		return Reply{Text: "OK"}
+	}
+	script, err := demoReplies.ReadFile("demo/" + prompt.Site + ".md")
+	if err != nil {
+		return Reply{Ending: Errored}
+	}
+	text, debate, _ := strings.Cut(string(script), "<!-- debate -->")
+	if strings.Contains(whole, "in a group chat with other assistants") {
+		text = debate
+	}
+	return Reply{
+		Text: strings.TrimSpace(text) + demoLabel, Chunks: 24, ChunkGap: 60 * time.Millisecond,
+		Thinking: []string{"Reading the design"}, ThinkFor: time.Duration(len(text)%7) * 150 * time.Millisecond,
+	}
+}

@@ -1,0 +1,137 @@
+package replica
+
+import "time"
+
+// Script decides how a site answers a prompt.
+type Script func(Prompt) Reply
+
+// Prompt is what a site received.
+type Prompt struct {
+	Site         string `json:"-"`
+	Conversation string `json:"conversation"`
+	// Number counts the prompts in the conversation, from 0.
+	Number int `json:"-"`
+	// Text is the editor's own state, not the page's text.
+	Text  string `json:"text"`
+	Files []File `json:"files"`
+}
+
+// File is an attachment.
+type File struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+// Whole is the prompt's text followed by that of its files.
+func (p Prompt) Whole() string {
+	whole := p.Text
+	for _, file := range p.Files {
+		whole += "\n" + file.Text
+	}
+	return whole
+}
+
+// Exchange is a prompt and what the site really answered.
+type Exchange struct {
+	Prompt
+	// Answer is the markdown written so far, and Finished says that it is whole.
+	Answer   string
+	Finished bool
+	Stopped  bool
+
+	ReceivedAt time.Time
+	// FirstShownAt and FinishedAt are when the page drew the first words, and its finished sign.
+	FirstShownAt, FinishedAt time.Time
+}
+
+// Ending is how a reply goes wrong half way, or what the site says instead of one.
+type Ending string
+
+// The endings. The zero value finishes properly.
+const (
+	// Dropped ends the stream, and the page says nothing.
+	Dropped Ending = "dropped"
+	// Hung leaves the page writing for ever.
+	Hung Ending = "hung"
+	// Errored shows the site's own error, and Strange one that is not on record.
+	Errored Ending = "error"
+	Strange Ending = "strange"
+	// Continue looks finished but for a Continue button.
+	Continue   Ending = "continue"
+	UsageLimit Ending = "limit"
+	Busy       Ending = "busy"
+	// Full says that the conversation is too long, and Oversized that the message is.
+	Full      Ending = "full"
+	Oversized Ending = "oversized"
+)
+
+// Reply is a scripted answer, and the faults that come with it.
+type Reply struct {
+	// Text is markdown. With an Ending, it is all that is written before the end.
+	Text string
+	// Image makes the reply a picture, with no text.
+	Image  bool
+	Ending Ending
+	// Withdrawal replaces the text a moment after it has finished.
+	Withdrawal string
+
+	// Thinking holds the label of each stage. A stage lasts for ThinkFor, and Interim
+	// is a note posted after the first.
+	Thinking []string
+	ThinkFor time.Duration
+	Interim  string
+
+	// Chunks is how many pieces the text comes in (default 4), ChunkGap apart.
+	Chunks   int
+	ChunkGap time.Duration
+	// Pause, and then Hold until it is closed, stop the reply half way.
+	Pause time.Duration
+	Hold  <-chan struct{}
+
+	Quirks Quirks
+}
+
+// Quirks are what the page does with a reply.
+type Quirks struct {
+	// HandOff ends the send's own stream after the first words, and carries on in another.
+	HandOff bool `json:"handOff"`
+	// TypesLate keeps drawing text after the stream has ended.
+	TypesLate bool `json:"typesLate"`
+	// Remounts takes the turn off the page half way, and puts it back under new ids.
+	Remounts bool `json:"remounts"`
+	// LosesPrompt unmounts the prompt's row while the reply grows.
+	LosesPrompt bool `json:"losesPrompt"`
+	StuckStop   bool `json:"stuckStop"`
+	// NoStop shows no stop button at all.
+	NoStop bool `json:"noStop"`
+	// TwoDrafts offers a choice of drafts, on the site that does.
+	TwoDrafts bool `json:"twoDrafts"`
+}
+
+// Conditions are how a site is, whatever it is asked.
+type Conditions struct {
+	// Earlier serves the layout from before autumn 2026.
+	Earlier    bool `json:"earlier"`
+	SignedOut  bool `json:"signedOut"`
+	HumanCheck bool `json:"-"`
+	// Japanese changes the language of the page's labels.
+	Japanese bool `json:"japanese"`
+	// HiddenPage keeps an old page mounted, with its own composer and a stuck reply.
+	HiddenPage bool `json:"hiddenPage"`
+	// DecoyFor shows a box that takes text and sends nothing, before the real one.
+	DecoyFor time.Duration `json:"decoyNanos"`
+	// AddressAfter delays a new conversation's real address.
+	AddressAfter time.Duration `json:"addressNanos"`
+	// NoFinishedSign takes the toolbar off finished replies.
+	NoFinishedSign bool `json:"noFinishedSign"`
+	// Unhooked strips every class, id and data attribute that names a part of the page.
+	Unhooked bool `json:"unhooked"`
+
+	// CutAt is the most characters that the composer keeps.
+	CutAt int `json:"cutAt"`
+	// Rewrites makes the composer curl straight quotes.
+	Rewrites bool `json:"rewrites"`
+	// Swallows is how many presses of send do nothing.
+	Swallows int  `json:"swallows"`
+	NoUpload bool `json:"noUpload"`
+}

@@ -1,0 +1,126 @@
+// The message box: its editor, attachments and send control.
+
+import { boot, build, html, label, unhook } from "./markup.js";
+import { mountPlainEditor } from "./plain-editors.js";
+
+/** @typedef {import("./types.js").Attachment} Attachment */
+
+const UPLOAD_MS = 200;
+const EDITOR_BUNDLE = "./editors.bundle.js";
+
+/**
+ * @param {import("./types.js").Layout} layout
+ * @param {{ send(text: string, files: Attachment[]): void, stop(): void, writing(): boolean }} chat
+ */
+export async function createComposer(layout, chat) {
+  const { conditions } = boot;
+  const { nodes, refs } = build(layout.composer);
+  const host = refs.editor ?? document.body;
+  /** @type {(Attachment & { uploading: boolean })[]} */
+  let files = [];
+  let swallows = conditions.swallows;
+  let drawnControls = "";
+
+  /** @type {import("./types.js").MountEditor} */
+  const mount = boot.realEditors && layout.editor.kind !== "textarea" ? (await import(EDITOR_BUNDLE)).mountEditor : mountPlainEditor;
+  const editor = mount(host, layout.editor, () => queueMicrotask(changed));
+  unhook(editor.element);
+
+  function changed() {
+    const text = editor.text();
+    const kept = (conditions.rewrites ? text.replaceAll('"', "”") : text).slice(0, conditions.cutAt || layout.editor.keeps);
+    if (kept !== text) editor.set(kept);
+    drawControls();
+  }
+
+  function drawControls() {
+    const state = { hasText: editor.text().trim() !== "", writing: chat.writing(), uploading: files.some((file) => file.uploading) };
+    const markup = layout.controls(state);
+    if (markup?.source === drawnControls) return;
+    drawnControls = markup?.source ?? "";
+    const controls = build(markup);
+    refs.controls?.replaceChildren(...controls.nodes);
+    controls.refs.send?.addEventListener("click", submit);
+    controls.refs.stop?.addEventListener("click", chat.stop);
+  }
+
+  function drawChips() {
+    const chips = files.flatMap((file) => {
+      const chip = build(layout.chip(file.name, file.uploading));
+      chip.refs.remove?.addEventListener("click", () => {
+        files = files.filter((other) => other !== file);
+        drawChips();
+      });
+      return chip.nodes;
+    });
+    refs.chips?.replaceChildren(...chips);
+    drawControls();
+  }
+
+  /** @param {Event} event */
+  function submit(event) {
+    event.preventDefault();
+    if (!event.isTrusted || chat.writing() || editor.text().trim() === "" || swallows-- > 0) return;
+    // A file that has not finished uploading is lost.
+    chat.send(
+      editor.text().trim(),
+      files.filter((file) => !file.uploading),
+    );
+    files = [];
+    editor.set("");
+    drawChips();
+  }
+
+  /** @param {HTMLInputElement} input */
+  async function upload(input) {
+    for (const chosen of input.files ?? []) {
+      const file = { name: chosen.name, text: await chosen.text(), uploading: true };
+      files.push(file);
+      drawChips();
+      setTimeout(() => {
+        file.uploading = false;
+        drawChips();
+      }, UPLOAD_MS);
+    }
+  }
+
+  host.addEventListener(
+    "keydown",
+    (event) => {
+      if (event.key !== "Enter" || event.shiftKey) return;
+      event.stopPropagation();
+      submit(event);
+    },
+    true,
+  );
+  host.addEventListener(
+    "paste",
+    (event) => {
+      const text = event.clipboardData?.getData("text/plain") ?? "";
+      const tooLong = text.length > (layout.editor.pasteLimit ?? Number.POSITIVE_INFINITY);
+      if (!tooLong && layout.editor.kind !== "quill") return;
+      event.preventDefault();
+      event.stopPropagation();
+      if (tooLong) files.push({ name: "Pasted text", text, uploading: false });
+      drawChips();
+    },
+    true,
+  );
+
+  const { file, uploadMenu } = refs;
+  if (conditions.noUpload) (file ?? uploadMenu)?.remove();
+  if (file instanceof HTMLInputElement) file.onchange = () => upload(file);
+  uploadMenu?.addEventListener("click", () => {
+    const menu = build(
+      html`<button type="button" role="menuitem" ref="item">${boot.conditions.japanese ? "ファイルをアップロード" : label("Upload files")}</button>`,
+    );
+    uploadMenu.after(...menu.nodes);
+    menu.refs.item?.addEventListener("click", () => {
+      const input = Object.assign(document.createElement("input"), { type: "file", onchange: () => upload(input) });
+      input.click();
+      menu.refs.item?.remove();
+    });
+  });
+  drawControls();
+  return { nodes, drawControls };
+}

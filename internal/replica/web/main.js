@@ -1,0 +1,172 @@
+// The chat page that every stand-in shares. A site adds only its markup.
+
+import { createComposer } from "./composer.js";
+import { boot, build, html, when } from "./markup.js";
+import { TurnView } from "./turn.js";
+
+/** @typedef {import("./types.js").Update} Update */
+
+/** Like the real lists, this one keeps only a few turns mounted. */
+const MOUNTED_TURNS = 3;
+const PROVISIONAL_MS = 120;
+
+const { site, conditions } = boot;
+/** @type {import("./types.js").Layout} */
+const layout = (await import(`./sites/${site.name}.js`))[conditions.earlier ? "earlier" : "autumn"];
+const turns = boot.turns.map((update, index) => new TurnView(layout, index, update));
+let conversation = boot.turns[0]?.conversation ?? "";
+let firstMounted = Math.max(0, turns.length - MOUNTED_TURNS);
+let sending = false;
+/** @type {TurnView | undefined} The turn whose stop button has stuck. */
+let stuck;
+
+/** @param {number} milliseconds */
+const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+const page = build(html`
+  <nav ref="titles"><div role="alert">Could not load your projects: something went wrong.</div></nav>
+  <main>
+    <header>${when(conditions.signedOut, layout.guest ?? "")}</header>
+    ${layout.transcript(html`<div ref="above"></div>`)}
+    <div ref="notice"></div>
+    <div ref="composer"></div>
+    <small>Stand-in site. Replies are scripted, and can be wrong.</small>
+  </main>`);
+const above = /** @type {HTMLElement} */ (page.refs.above);
+const scroller = /** @type {HTMLElement} */ (page.refs.scroller);
+
+function mount() {
+  const mounted = turns.slice(firstMounted, firstMounted + MOUNTED_TURNS);
+  for (const turn of mounted) if (turn.nodes.length === 0) turn.draw();
+  above.style.height = firstMounted > 0 ? "1200px" : "0";
+  above.parentElement?.replaceChildren(above, ...mounted.flatMap((turn) => turn.nodes));
+}
+
+const scrollToEnd = () => scroller.scrollTo({ top: scroller.scrollHeight });
+
+scroller.onscroll = () => {
+  const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 5;
+  const wanted = atEnd ? turns.length - MOUNTED_TURNS : firstMounted - Number(scroller.scrollTop < 200);
+  if (Math.max(0, wanted) === firstMounted) return;
+  firstMounted = Math.max(0, wanted);
+  mount();
+  if (!atEnd && firstMounted > 0) scroller.scrollTop = 1000;
+};
+
+/** @param {Response} response */
+async function* updatesIn(response) {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let buffered = "";
+  for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
+    const lines = (buffered + read.value).split("\n");
+    buffered = lines.pop() ?? "";
+    for (const line of lines) yield/** @type {Update} */ (JSON.parse(line));
+  }
+}
+
+/** @param {Update} update */
+function beginTurn(update) {
+  const turn = new TurnView(layout, turns.length, { ...update, phase: "waiting", blocks: [] });
+  turn.provisional = true;
+  sleep(PROVISIONAL_MS).then(() => {
+    turn.provisional = false;
+    turn.draw(turn.blocks.length);
+  });
+  turns.push(turn);
+  sending = false;
+  stuck = update.quirks.stuckStop ? turn : undefined;
+  firstMounted = Math.max(0, turns.length - MOUNTED_TURNS);
+  mount();
+  if (conversation) return turn;
+
+  conversation = update.conversation;
+  page.refs.titles?.append(...build(html`<a href="${site.conversationPath}${conversation}">${update.prompt?.text.slice(0, 60)}</a>`).nodes);
+  if (layout.provisionalPath) history.pushState(null, "", layout.provisionalPath + crypto.randomUUID());
+  const showAddress = () => history.replaceState(null, "", site.conversationPath + conversation);
+  if (conditions.addressNanos) sleep(conditions.addressNanos / 1e6).then(showAddress);
+  else showAddress();
+  return turn;
+}
+
+/**
+ * @param {Response} response
+ * @param {TurnView} [known]
+ */
+async function follow(response, known) {
+  let turn = known;
+  let remounted = false;
+  for await (const update of updatesIn(response)) {
+    turn ??= beginTurn(update);
+    if (update.quirks.typesLate) await sleep(250);
+    if (update.quirks.remounts && turn.blocks.length > 0 && !remounted) {
+      remounted = true;
+      for (const node of turn.nodes) node.remove();
+      await sleep(400);
+      Object.assign(turn, { frame: "", nodes: [] });
+      mount();
+    }
+    turn.apply(update);
+    page.refs.notice?.replaceChildren(...build(layout.pageNotice?.(turn.turn)).nodes);
+    composer.drawControls();
+    if (update.keep === 0) scrollToEnd();
+  }
+  if (turn && !turn.state.closed) await resume(turn);
+}
+
+/** @param {TurnView} turn */
+async function resume(turn) {
+  await follow(await fetch(`/turn/${turn.state.id}/resume`), turn);
+}
+
+const composer = await createComposer(layout, {
+  async send(text, files) {
+    sending = true;
+    await follow(await fetch(site.sendPath, { method: "POST", body: JSON.stringify({ conversation, text, files }) }));
+  },
+  stop: () => fetch(`/turn/${turns.at(-1)?.state.id}/stop`, { method: "POST" }),
+  writing: () => sending || stuck !== undefined || turns.some((turn) => turn.live && !turn.state.quirks.noStop),
+});
+
+/** An earlier page that was never unmounted: a composer, a finished reply and a stuck one. */
+function hiddenPage() {
+  const holder = build(html`<div style="display: none" data-app-shell-active-page="false" ref="holder">${layout.transcript(html``)}</div>`);
+  const old = {
+    id: "old",
+    conversation: "",
+    thinking: [],
+    interim: "",
+    image: false,
+    closed: true,
+    quirks: {},
+    markdown: "Stale",
+    keep: 0,
+  };
+  for (const phase of ["done", "writing"]) {
+    const turn = new TurnView(layout, 0, {
+      ...old,
+      phase,
+      prompt: { text: "An old prompt", files: [] },
+      blocks: ["<p>A stale answer</p>"],
+    });
+    turn.draw();
+    holder.refs.scroller?.append(...turn.nodes);
+  }
+  const editor = document.createElement(layout.editor.kind === "textarea" ? "textarea" : "div");
+  for (const [name, value] of Object.entries({ ...layout.editor.attributes, contenteditable: "true" })) editor.setAttribute(name, value);
+  const oldComposer = build(layout.composer);
+  oldComposer.refs.editor?.append(editor);
+  oldComposer.refs.file?.remove();
+  oldComposer.refs.controls?.append(...build(layout.controls({ hasText: false, writing: true, uploading: false })).nodes);
+  holder.refs.holder?.append(...oldComposer.nodes);
+  return holder.nodes;
+}
+
+document.body.append(...page.nodes, ...(conditions.hiddenPage ? hiddenPage() : []));
+mount();
+scrollToEnd();
+for (const turn of turns) if (!turn.state.closed) resume(turn);
+if (conditions.decoyNanos) {
+  page.refs.composer?.append(...build(layout.decoy ?? html`<textarea placeholder="Loading"></textarea>`).nodes);
+  await sleep(conditions.decoyNanos / 1e6);
+}
+page.refs.composer?.replaceChildren(...composer.nodes);

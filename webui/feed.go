@@ -1,0 +1,174 @@
+package webui
+
+import (
+	"context"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/gorilla/websocket"
+	"go.uber.org/zap"
+
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+const (
+	helloTimeout = 5 * time.Second
+	writeTimeout = 30 * time.Second
+	// leastFlushGap gathers the changes of several streaming replies into one frame.
+	leastFlushGap = 25 * time.Millisecond
+	// closeUnauthorized tells the page not to reconnect with the same token.
+	closeUnauthorized = 4401
+)
+
+// feedRequest is a frame from the page. The first must carry the token.
+type feedRequest struct {
+	Token string `json:"token"`
+	// Room is the room to show: an ID, "new", or empty for the latest.
+	Room string `json:"room"`
+	// Older asks for the messages before those on screen.
+	Older bool `json:"older"`
+}
+
+// feed keeps one page up to date. It holds what has changed rather than a log
+// of changes, so a slow page never holds up a room, and a page that reconnects
+// is simply drawn again.
+type feed struct {
+	conn  *websocket.Conn
+	close context.CancelFunc
+	wake  chan struct{}
+
+	mu       sync.Mutex
+	roomID   string
+	messages map[string]orchestrator.Message
+	frame    bool
+}
+
+func (f *feed) notice(change orchestrator.Change) {
+	f.mu.Lock()
+	switch {
+	case change.Message == nil:
+		f.frame = true
+	case change.RoomID == f.roomID:
+		f.messages[change.Message.ID] = *change.Message
+	}
+	f.mu.Unlock()
+	select {
+	case f.wake <- struct{}{}:
+	default:
+	}
+}
+
+// take returns and forgets what has changed, and follows roomID from now on.
+func (f *feed) take(roomID string) (messages map[string]orchestrator.Message, frame bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	messages, frame = f.messages, f.frame
+	f.roomID, f.messages, f.frame = roomID, map[string]orchestrator.Message{}, false
+	return messages, frame
+}
+
+// Origin and Host have been checked for every route.
+var upgrader = websocket.Upgrader{CheckOrigin: func(*http.Request) bool { return true }}
+
+func (s *Server) serveFeed(w http.ResponseWriter, r *http.Request) {
+	conn, err := upgrader.Upgrade(w, r, nil)
+	if err != nil {
+		return
+	}
+	defer func() { _ = conn.Close() }()
+	conn.SetReadLimit(4096)
+	var hello feedRequest
+	if conn.SetReadDeadline(time.Now().Add(helloTimeout)) != nil || conn.ReadJSON(&hello) != nil {
+		return
+	}
+	if !sameSecret(hello.Token, s.options.Token) {
+		_ = conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(closeUnauthorized, "wrong token"), time.Now().Add(helloTimeout))
+		return
+	}
+	if conn.SetReadDeadline(time.Time{}) != nil {
+		return
+	}
+
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	f := &feed{conn: conn, close: cancel, wake: make(chan struct{}, 1)}
+	f.take("")
+	defer s.register(f)()
+	defer s.hub.Watch(f.notice)()
+
+	requests := make(chan feedRequest, 1)
+	requests <- hello
+	go f.read(ctx, requests)
+	if err := f.run(ctx, &screen{server: s}, requests); err != nil && ctx.Err() == nil {
+		s.options.Log.Info("feed-ended", zap.Error(err))
+	}
+}
+
+func (s *Server) register(f *feed) (unregister func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.feeds[f] = true
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.feeds, f)
+	}
+}
+
+func (f *feed) read(ctx context.Context, requests chan<- feedRequest) {
+	defer f.close()
+	for {
+		var request feedRequest
+		if f.conn.ReadJSON(&request) != nil {
+			return
+		}
+		select {
+		case requests <- request:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (f *feed) run(ctx context.Context, page *screen, requests <-chan feedRequest) error {
+	for {
+		var err error
+		began := time.Now()
+		select {
+		case <-ctx.Done():
+			return nil
+		case request := <-requests:
+			if began = time.Now(); request.Older {
+				err = page.showOlder(ctx)
+				break
+			}
+			roomID := page.resolve(request.Room)
+			f.take(roomID) // Before reading the room, so that no change falls between.
+			err = page.open(ctx, roomID)
+		case <-f.wake:
+			if began = time.Now(); page.opened() {
+				messages, frame := f.take(page.roomID)
+				err = page.update(ctx, messages, frame)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		if err := f.flush(page); err != nil {
+			return err
+		}
+		time.Sleep(min(max(leastFlushGap, time.Since(began)), 10*leastFlushGap))
+	}
+}
+
+func (f *feed) flush(page *screen) error {
+	patches := page.drain()
+	if len(patches) == 0 {
+		return nil
+	}
+	if err := f.conn.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
+		return err
+	}
+	return f.conn.WriteJSON(map[string]any{"room": page.roomID, "patches": patches})
+}

@@ -1,0 +1,123 @@
+package webui
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"reflect"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// maxBodyBytes fits the longest message with every character escaped.
+const maxBodyBytes = 32 << 20
+
+const (
+	unauthorized orchestrator.Code = "unauthorized"
+	forbidden    orchestrator.Code = "forbidden"
+	badJSON      orchestrator.Code = "bad_json"
+	wrongMethod  orchestrator.Code = "method_not_allowed"
+	internal     orchestrator.Code = "internal"
+)
+
+var statusByCode = map[orchestrator.Code]int{
+	unauthorized: http.StatusUnauthorized, forbidden: http.StatusForbidden, wrongMethod: http.StatusMethodNotAllowed,
+	badJSON: http.StatusBadRequest, orchestrator.Invalid: http.StatusBadRequest,
+	orchestrator.NotFound: http.StatusNotFound, orchestrator.Conflict: http.StatusConflict,
+	orchestrator.TooLong: http.StatusRequestEntityTooLarge, orchestrator.StoreFailed: http.StatusInsufficientStorage,
+	orchestrator.BrowserLost: http.StatusBadGateway,
+}
+
+// endpoint is a handler that answers with one JSON value, or with a document.
+type endpoint func(*http.Request) (any, error)
+
+type document struct{ contentType, body string }
+
+func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	answer, err := e(r)
+	if err != nil {
+		writeError(w, err)
+	} else if d, ok := answer.(document); ok {
+		w.Header().Set("Content-Type", d.contentType)
+		_, _ = io.WriteString(w, d.body) // Fails only if the client has gone.
+	} else {
+		writeJSON(w, http.StatusOK, answer)
+	}
+}
+
+func writeError(w http.ResponseWriter, err error) {
+	problem, ok := errors.AsType[*orchestrator.Problem](err)
+	if !ok {
+		problem = orchestrator.Problemf(internal, "%v", err)
+	}
+	writeJSON(w, cmp.Or(statusByCode[problem.Code], http.StatusInternalServerError), map[string]any{"error": problem})
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value) // Fails only if the client has gone.
+}
+
+func decode[T any](r *http.Request) (value T, err error) {
+	tooLarge := orchestrator.Problemf(orchestrator.TooLong, "The request is larger than 32 MB. A message can be at most 2,000,000 characters, so split it up.")
+	if r.ContentLength > maxBodyBytes {
+		return value, tooLarge
+	}
+	body, err := io.ReadAll(io.LimitReader(r.Body, maxBodyBytes+1))
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
+	switch {
+	case err != nil:
+		return value, orchestrator.Problemf(badJSON, "The request's JSON body broke off: %v.", err)
+	case len(body) > maxBodyBytes:
+		return value, tooLarge
+	case !utf8.Valid(body):
+		return value, orchestrator.Problemf(badJSON, "The request's JSON body is not UTF-8. Encode it as UTF-8.")
+	case !bytes.HasPrefix(body, []byte("{")):
+		return value, orchestrator.Problemf(badJSON, "The request's body must be a JSON object, in braces.")
+	}
+	err = json.Unmarshal(body, &value)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return value, orchestrator.Problemf(badJSON, "The request's body is not valid JSON at byte %d: %v.", syntax.Offset, syntax)
+	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		kinds := map[reflect.Kind]string{reflect.String: "a string", reflect.Int: "a whole number", reflect.Bool: "true or false", reflect.Slice: "an array"}
+		return value, orchestrator.Problemf(badJSON, "The JSON field %q must be %s, but is: %s.", mismatch.Field, cmp.Or(kinds[mismatch.Type.Kind()], "an object"), mismatch.Value)
+	}
+	return value, err
+}
+
+// withBody adapts a handler that takes a decoded body.
+func withBody[T any](handle func(*http.Request, T) (any, error)) endpoint {
+	return func(r *http.Request) (any, error) {
+		body, err := decode[T](r)
+		if err != nil {
+			return nil, err
+		}
+		return handle(r, body)
+	}
+}
+
+// query reads a parameter that may be absent.
+func query[T any](r *http.Request, name, expected string, parse func(string) (T, error)) (value T, err error) {
+	text := r.URL.Query().Get(name)
+	if text == "" {
+		return value, nil
+	}
+	if value, err = parse(text); err != nil {
+		return value, orchestrator.Problemf(orchestrator.Invalid, "The parameter %q must be %s.", name, expected)
+	}
+	return value, nil
+}
+
+func wantsWait(r *http.Request) (bool, error) {
+	return query(r, "wait", "true or false", strconv.ParseBool)
+}
+
+func count(r *http.Request, name string) (uint64, error) {
+	return query(r, name, "a whole number, 0 or more", func(text string) (uint64, error) { return strconv.ParseUint(text, 10, 31) })
+}

@@ -1,0 +1,257 @@
+package webui
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"github.com/parley-chat/parley/internal/markdown"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// pageSize is how many messages are drawn at a time. It is more than a round can hold.
+const pageSize = 60
+
+// patch is one change to the page. static/patch.js applies it.
+type patch struct {
+	// Op is "replace" the element, "append" to it, or "blocks":
+	// keep its first Keep children and append.
+	Op   string `json:"op"`
+	ID   string `json:"id"`
+	HTML string `json:"html"`
+	Keep int    `json:"keep,omitempty"`
+}
+
+// screen knows what one page shows, and works out the patches that bring it up to date.
+type screen struct {
+	server  *Server
+	roomID  string
+	patches []patch
+
+	// drawn holds the HTML last sent for each part that is often redrawn.
+	drawn map[string]string
+	// shown holds the messages on the page and, for a reply under way, its blocks.
+	shown          map[string][]string
+	oldest, newest int64
+	lastNote       int64
+	// latest holds each member's replies that bear on its state.
+	latest map[string]map[string]orchestrator.Message
+}
+
+func (s *screen) opened() bool { return s.drawn != nil }
+
+func (s *screen) drain() []patch {
+	patches := s.patches
+	s.patches = nil
+	return patches
+}
+
+// resolve returns the room to show for a request, or "" for the new-room screen.
+func (s *screen) resolve(requested string) string {
+	if _, err := s.server.hub.Room(requested); err == nil {
+		return requested
+	}
+	if rooms := s.server.hub.Rooms(); requested != "new" && len(rooms) > 0 {
+		return rooms[0].ID
+	}
+	return ""
+}
+
+func (s *screen) open(ctx context.Context, roomID string) error {
+	*s = screen{server: s.server, roomID: roomID, drawn: map[string]string{}, shown: map[string][]string{}, latest: map[string]map[string]orchestrator.Message{}}
+	if roomID == "" {
+		s.add(ctx, "replace", "view", welcome(s.server.siteViews(), len(s.server.hub.Rooms()) == 0))
+	} else {
+		entries, more, err := s.page(ctx, 0)
+		if err != nil {
+			return err
+		}
+		s.add(ctx, "replace", "view", transcript(entries, more))
+	}
+	return s.drawFrame(ctx)
+}
+
+func (s *screen) showOlder(ctx context.Context) error {
+	if s.roomID == "" || s.oldest == 0 {
+		return nil
+	}
+	entries, more, err := s.page(ctx, s.oldest)
+	if err == nil {
+		s.add(ctx, "replace", "older", olderEntries(entries, more))
+	}
+	return err
+}
+
+// page reads the whole rounds that end before a place, or at the end if it is 0.
+func (s *screen) page(ctx context.Context, before int64) (entries []entry, more bool, err error) {
+	messages, err := s.server.hub.Messages(ctx, s.roomID, orchestrator.Page{Before: before, Newest: pageSize})
+	if err != nil {
+		return nil, false, err
+	}
+	notes, err := s.server.hub.Notes(ctx, s.roomID)
+	if err != nil {
+		return nil, false, err
+	}
+	more = len(messages) == pageSize
+	messages = messages[max(0, slices.IndexFunc(messages, func(m orchestrator.Message) bool { return m.Member == "" })):]
+	sites := s.server.siteViews()
+	for _, m := range messages {
+		view := s.track(m, sites)
+		if m.Member == "" {
+			entries = append(entries, entry{seq: m.Seq, asked: view})
+		} else if len(entries) > 0 {
+			entries[len(entries)-1].replies = append(entries[len(entries)-1].replies, view)
+		}
+	}
+	if len(messages) > 0 {
+		s.oldest = messages[0].Seq
+	}
+	for _, note := range notes {
+		if (!more || note.Seq > s.oldest) && (before == 0 || note.Seq < before) {
+			entries, s.lastNote = append(entries, entry{seq: note.Seq, note: note.Text}), max(s.lastNote, note.Seq)
+		}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.seq, b.seq) })
+	return entries, more, nil
+}
+
+// track records that a message is on the page.
+func (s *screen) track(m orchestrator.Message, sites []siteView) messageView {
+	view := messageView{Message: m, site: findSite(sites, m.Site), canSignIn: s.server.options.SignIn != nil}
+	s.shown[m.ID], s.newest = nil, max(s.newest, m.Seq)
+	if m.Member == "" {
+		return view
+	}
+	if m.Text != "" {
+		view.blocks = markdown.Blocks(m.Text)
+	}
+	if m.Status.Running() {
+		s.shown[m.ID] = view.blocks
+	}
+	s.noteState(m)
+	return view
+}
+
+// noteState keeps a member's running replies and its newest.
+func (s *screen) noteState(m orchestrator.Message) {
+	if s.latest[m.MemberID] == nil {
+		s.latest[m.MemberID] = map[string]orchestrator.Message{}
+	}
+	replies := s.latest[m.MemberID]
+	m.Text = ""
+	replies[m.ID] = m
+	newest := slices.MaxFunc(slices.Collect(maps.Values(replies)), bySeq)
+	maps.DeleteFunc(replies, func(id string, reply orchestrator.Message) bool { return id != newest.ID && !reply.Status.Running() })
+}
+
+func bySeq(a, b orchestrator.Message) int { return cmp.Compare(a.Seq, b.Seq) }
+
+func (s *screen) update(ctx context.Context, changed map[string]orchestrator.Message, frame bool) error {
+	var notes []orchestrator.Note
+	if frame && s.roomID != "" {
+		var err error
+		if notes, err = s.server.hub.Notes(ctx, s.roomID); err != nil {
+			return err
+		}
+	}
+	addNotes := func(before int64) {
+		for _, note := range notes {
+			if note.Seq > s.lastNote && note.Seq > s.oldest && note.Seq < before {
+				s.lastNote = note.Seq
+				s.add(ctx, "append", "entries", noteLine(note.Text))
+			}
+		}
+	}
+	sites := s.server.siteViews()
+	for _, m := range slices.SortedFunc(maps.Values(changed), bySeq) {
+		addNotes(m.Seq)
+		s.drawMessage(ctx, m, sites)
+	}
+	addNotes(1 << 62)
+	if frame {
+		return s.drawFrame(ctx)
+	}
+	return s.drawRoom(ctx, sites)
+}
+
+func (s *screen) drawMessage(ctx context.Context, m orchestrator.Message, sites []siteView) {
+	before, onPage := s.shown[m.ID]
+	if !onPage && m.Seq < s.newest {
+		if m.Member != "" {
+			s.noteState(m)
+		}
+		return
+	}
+	view := s.track(m, sites)
+	switch {
+	case !onPage && m.Member == "":
+		s.add(ctx, "append", "entries", round(entry{asked: view}))
+	case !onPage:
+		s.add(ctx, "append", "replies-"+m.ReplyTo, reply(view))
+	case m.Member == "":
+		s.add(ctx, "replace", m.ID, asked(view))
+	default:
+		keep := 0
+		for keep < min(len(before), len(view.blocks)) && before[keep] == view.blocks[keep] {
+			keep++
+		}
+		if keep == 0 || keep < max(len(before), len(view.blocks)) {
+			s.patches = append(s.patches, patch{Op: "blocks", ID: "body-" + m.ID, Keep: keep, HTML: render(ctx, replyBlocks(view.blocks[keep:]))})
+		}
+		s.redraw(ctx, "head-"+m.ID, replyHead(view))
+		s.redraw(ctx, "foot-"+m.ID, replyFoot(view))
+		if !m.Status.Running() {
+			delete(s.drawn, "head-"+m.ID)
+			delete(s.drawn, "foot-"+m.ID)
+		}
+	}
+}
+
+// drawFrame draws everything around the transcript.
+func (s *screen) drawFrame(ctx context.Context) error {
+	sites := s.server.siteViews()
+	s.redraw(ctx, "rooms", roomList(s.server.hub.Rooms(), s.roomID, sites))
+	s.redraw(ctx, "site-list", siteList(sites, s.server.options.SignIn != nil))
+	s.redraw(ctx, "banners", bannerList(s.server.banners()))
+	return s.drawRoom(ctx, sites)
+}
+
+func (s *screen) drawRoom(ctx context.Context, sites []siteView) error {
+	view := roomView{sites: sites, empty: s.newest == 0, canSignIn: s.server.options.SignIn != nil, states: map[string]memberState{}}
+	if s.roomID != "" {
+		var err error
+		if view.Room, err = s.server.hub.Room(s.roomID); err != nil {
+			return err
+		}
+		for memberID, replies := range s.latest {
+			view.states[memberID] = stateOf(slices.SortedFunc(maps.Values(replies), bySeq))
+		}
+		s.redraw(ctx, "setup", setup(view))
+	}
+	s.redraw(ctx, "room-head", roomHead(view))
+	s.redraw(ctx, "members", memberBar(view))
+	s.redraw(ctx, "addressed", addressed(view))
+	return nil
+}
+
+// redraw replaces a part only if it differs, so that focus and hover survive.
+func (s *screen) redraw(ctx context.Context, id string, component templ.Component) {
+	if html := render(ctx, component); html != s.drawn[id] {
+		s.drawn[id] = html
+		s.patches = append(s.patches, patch{Op: "replace", ID: id, HTML: html})
+	}
+}
+
+func (s *screen) add(ctx context.Context, op, id string, component templ.Component) {
+	s.patches = append(s.patches, patch{Op: op, ID: id, HTML: render(ctx, component)})
+}
+
+func render(ctx context.Context, component templ.Component) string {
+	var html strings.Builder
+	_ = component.Render(ctx, &html) // Fails only when ctx has ended, and the page with it.
+	return html.String()
+}

@@ -1,0 +1,71 @@
+// Package webui serves Parley's web UI, its WebSocket and the JSON API.
+package webui
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"net/http"
+	"sync"
+
+	"github.com/a-h/templ"
+	"go.uber.org/zap"
+
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+//go:embed static openapi.json
+var files embed.FS
+
+// Options configure a [Server].
+type Options struct {
+	Hub *orchestrator.Hub
+	// Token is the secret that all data needs. With none, nothing is served.
+	Token string
+	// SignIn opens the named sites, or all of them, for the user to sign in, and
+	// returns a channel that gets the outcome. Without it, that is not offered.
+	SignIn func(ctx context.Context, sites ...string) (<-chan error, error)
+	// Banner is shown at the top of every screen.
+	Banner string
+	// Log never receives message text or the token. The default discards everything.
+	Log *zap.Logger
+}
+
+// Server is an http.Handler for a loopback address. It refuses any other Host.
+type Server struct {
+	options Options
+	hub     *orchestrator.Hub
+	handler http.Handler
+
+	mu          sync.Mutex
+	signingIn   bool
+	signInError string
+	launchCode  string
+	feeds       map[*feed]bool
+}
+
+// New returns a Server.
+func New(options Options) *Server {
+	options.Log = cmp.Or(options.Log, zap.NewNop())
+	s := &Server{options: options, hub: options.Hub, feeds: map[*feed]bool{}}
+	mux := http.NewServeMux()
+	mux.Handle("GET /{$}", templ.Handler(shell(s.siteViews(), options.SignIn != nil)))
+	mux.Handle("GET /static/", http.FileServerFS(files))
+	mux.HandleFunc("GET /api/v1/openapi.json", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, files, "openapi.json") })
+	mux.HandleFunc("GET /ws", s.serveFeed)
+	mux.Handle("POST /launch", endpoint(s.redeemLaunchCode))
+	mux.Handle("/api/", s.requireToken(s.api()))
+	s.handler = localOnly(mux)
+	return s
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.handler.ServeHTTP(w, r) }
+
+// Close ends the WebSockets, which http.Server's own shutdown leaves open.
+func (s *Server) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for f := range s.feeds {
+		f.close()
+	}
+}

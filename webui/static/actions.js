@@ -1,0 +1,114 @@
+// What each button does, by its data-action.
+
+import { api, current, request } from "./api.js";
+import { addQuote, addText } from "./composer.js";
+import { field, memberPath, openDialog, openMember, openPaste, openSent } from "./dialogs.js";
+import { byId, create, messageOf, toast } from "./dom.js";
+import { ask } from "./feed.js";
+
+/** @typedef {(button: HTMLElement, messageId: string) => unknown} Action */
+
+/**
+ * @param {string} verb
+ * @returns {Action}
+ */
+const onReply = (verb) => (_, id) => api("POST", `/messages/${id}/${verb}`);
+
+/** @param {HTMLElement} button */
+const formOf = (button) => /** @type {HTMLFormElement} */ (button.closest("form"));
+
+/** @param {string} text */
+async function copy(text) {
+  await navigator.clipboard.writeText(text);
+  toast("Copied");
+}
+
+const PREFERENCES = ["theme", "layout"];
+
+export function applyPreferences() {
+  for (const name of PREFERENCES) document.documentElement.dataset[name] = localStorage.getItem(`parley.${name}`) ?? "";
+}
+
+/**
+ * @param {string} name
+ * @param {string} value
+ */
+function prefer(name, value) {
+  localStorage.setItem(`parley.${name}`, value);
+  applyPreferences();
+}
+
+/** @type {Record<string, Action>} */
+const actions = {
+  "toggle-sidebar": () => byId("app").classList.toggle("sidebar-open"),
+  "toggle-layout": () => prefer("layout", document.documentElement.dataset.layout ? "" : "stacked"),
+  "toggle-theme"() {
+    // Going back to the system's theme follows the system again.
+    const opposite = matchMedia("(prefers-color-scheme: dark)").matches ? "light" : "dark";
+    prefer("theme", document.documentElement.dataset.theme === opposite ? "" : opposite);
+  },
+  "close-dialog": (button) => button.closest("dialog")?.close(),
+  "open-sites": () => openDialog("sites-dialog"),
+  async consent({ dataset }) {
+    for (const site of dataset.sites?.split(",") ?? [])
+      await api("PUT", `/sites/${site}/consent`, { automate: dataset.automate === "true" });
+  },
+  async "sign-in"(button) {
+    await api("POST", "/login", { sites: button.dataset.sites?.split(",") });
+    button.closest("dialog")?.close();
+  },
+
+  "rename-room": (button) => openDialog("rename-dialog", { name: button.textContent }),
+  "set-mode": ({ dataset }) => api("PATCH", `/rooms/${current.room}`, { mode: dataset.mode }),
+  async export({ dataset }) {
+    byId("export-menu").hidePopover();
+    const response = await request("GET", `/rooms/${current.room}/export?format=${dataset.format}`);
+    const href = URL.createObjectURL(await response.blob());
+    create("a", { href, download: `${byId("room-name").textContent}.${dataset.format}` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  },
+  "add-member": () => openMember(),
+  "edit-member": ({ dataset }) => openMember(dataset.name),
+  async "remove-member"(button) {
+    await api("DELETE", memberPath(formOf(button).dataset.subject ?? ""));
+    button.closest("dialog")?.close();
+  },
+  older: () => ask({ older: true }),
+  starter: (button) => addText(button.textContent ?? ""),
+
+  retry: onReply("retry"),
+  stop: onReply("stop"),
+  accept: onReply("accept"),
+  show: onReply("show"),
+  async resync(button, id) {
+    toast("Reading the page again…");
+    await onReply("resync")(button, id);
+  },
+  pin: (button, id) => api("PATCH", `/messages/${id}`, { pinned: button.ariaPressed !== "true" }),
+  copy: async (_, id) => copy((await api("GET", `/messages/${id}`)).text),
+  async quote(_, id) {
+    const { member = "You", text } = await api("GET", `/messages/${id}`);
+    addQuote({ id, label: `${member}: ${text.slice(0, 80)}` });
+  },
+  async "show-all"(button, id) {
+    const { text } = await api("GET", `/messages/${id}`);
+    button.previousElementSibling?.replaceChildren(text);
+    button.remove();
+  },
+  sent: (_, id) => openSent(id),
+  paste: (_, id) => openPaste(id),
+  "copy-prompt": (button) => copy(field(formOf(button), "prompt").value),
+};
+
+addEventListener("click", async ({ target }) => {
+  const button = target instanceof Element ? target.closest("[data-action]") : null;
+  // A second click while the first is being served could spend the user's quota twice.
+  if (!(button instanceof HTMLElement) || button.ariaBusy) return;
+  button.ariaBusy = "true";
+  try {
+    await actions[button.dataset.action ?? ""](button, button.closest("[data-message]")?.getAttribute("data-message") ?? "");
+  } catch (error) {
+    toast(messageOf(error));
+  }
+  button.ariaBusy = null;
+});

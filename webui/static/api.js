@@ -1,0 +1,47 @@
+// The token, and calls to the JSON API.
+
+const TOKEN_KEY = "parley.token";
+
+/** The room on screen, or "" on the new-room screen. */
+export const current = { room: "" };
+
+export const token = () => localStorage.getItem(TOKEN_KEY) ?? "";
+
+/** Moves a token out of the address and into this origin's storage. A cookie would be shared with every port. */
+export async function signIn() {
+  const query = new URLSearchParams(location.search);
+  history.replaceState(null, "", location.pathname + location.hash);
+  let given = query.get("token");
+  if (query.has("launch")) {
+    const response = await fetch("/launch", { method: "POST", body: JSON.stringify({ code: query.get("launch") }) });
+    given = (await response.json()).token;
+  }
+  // A link with a wrong token must not sign this browser out.
+  if (given && (await fetch("/api/v1/sites", { headers: { Authorization: `Bearer ${encodeURIComponent(given)}` } })).ok) {
+    localStorage.setItem(TOKEN_KEY, given);
+  }
+}
+
+/**
+ * @param {string} method
+ * @param {string} path
+ * @param {unknown} [body]
+ */
+export async function request(method, path, body) {
+  const response = await fetch(`/api/v1${path}`, {
+    method,
+    headers: { Authorization: `Bearer ${token()}`, "Content-Type": "application/json" },
+    body: body === undefined ? undefined : JSON.stringify(body),
+  }).catch(() => {
+    throw new Error("Parley is not answering. Check that it is still running.");
+  });
+  if (!response.ok) throw new Error((await response.json()).error.message);
+  return response;
+}
+
+/**
+ * @param {string} method
+ * @param {string} path
+ * @param {unknown} [body]
+ */
+export const api = async (method, path, body) => (await request(method, path, body)).json();

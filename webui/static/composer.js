@@ -1,0 +1,111 @@
+// The message box: drafts, quotes and sending.
+
+import { api, current } from "./api.js";
+import { byId, composing, create, messageOf, toast } from "./dom.js";
+import { closeSuggestions, handleSuggestionKey, updateSuggestions } from "./mentions.js";
+import { followNewest } from "./patch.js";
+
+/** @typedef {{ id: string, label: string }} Quote */
+
+const form = byId("composer", HTMLFormElement);
+const box = byId("draft", HTMLTextAreaElement);
+/** @type {Quote[]} */
+let quotes = [];
+let sending = false;
+
+/** @param {string} room */
+const draftKey = (room) => `parley.draft.${room}`;
+
+function saveDraft() {
+  try {
+    if (box.value || quotes.length > 0) localStorage.setItem(draftKey(current.room), JSON.stringify({ text: box.value, quotes }));
+    else localStorage.removeItem(draftKey(current.room));
+  } catch {
+    toast("This draft is too large to survive a reload. Send it, or keep a copy.");
+  }
+}
+
+function redraw() {
+  box.style.height = "auto";
+  box.style.height = `${box.scrollHeight}px`;
+  byId("send", HTMLButtonElement).disabled = sending || (box.value.trim() === "" && quotes.length === 0);
+  const chips = quotes.map((quote) => {
+    const remove = create("button", { type: "button", "aria-label": "Remove this quote" }, "✕");
+    remove.onclick = () => {
+      quotes = quotes.filter((other) => other !== quote);
+      changed();
+    };
+    return create("div", { class: "chip" }, create("span", {}, quote.label), remove);
+  });
+  byId("quotes").replaceChildren(...chips);
+}
+
+function changed() {
+  saveDraft();
+  redraw();
+}
+
+/** Shows the current room's draft. */
+export function loadDraft() {
+  const draft = JSON.parse(localStorage.getItem(draftKey(current.room)) ?? "{}");
+  form.hidden = current.room === "";
+  box.value = draft.text ?? "";
+  quotes = draft.quotes ?? [];
+  closeSuggestions();
+  redraw();
+  if (matchMedia("(hover: hover)").matches) box.focus();
+}
+
+/** @param {Quote} quote */
+export function addQuote(quote) {
+  quotes = [...quotes.filter(({ id }) => id !== quote.id), quote];
+  changed();
+  box.focus();
+}
+
+/** @param {string} text */
+export function addText(text) {
+  box.value += text;
+  changed();
+  box.focus();
+}
+
+/** The draft is cleared only once the server has stored the message. */
+async function send() {
+  const { room } = current;
+  const text = box.value;
+  if (byId("send", HTMLButtonElement).disabled) return;
+  sending = true;
+  redraw();
+  followNewest();
+  try {
+    await api("POST", `/rooms/${room}/messages`, { text, quotes: quotes.map(({ id }) => id) });
+    localStorage.removeItem(draftKey(room));
+    if (room === current.room) {
+      // Keeps whatever was typed while the message was on its way.
+      box.value = box.value.startsWith(text) ? box.value.slice(text.length) : box.value;
+      quotes = [];
+    }
+  } catch (error) {
+    toast(messageOf(error));
+  }
+  sending = false;
+  changed();
+}
+
+form.onsubmit = (event) => {
+  event.preventDefault();
+  send();
+};
+box.oninput = () => {
+  changed();
+  updateSuggestions();
+};
+box.onkeydown = (event) => {
+  if (composing(event)) return;
+  if (handleSuggestionKey(event)) event.preventDefault();
+  else if (event.key === "Enter" && !event.shiftKey) {
+    event.preventDefault();
+    send();
+  }
+};

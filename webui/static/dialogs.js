@@ -1,0 +1,137 @@
+// The dialogs and forms.
+
+import { api, current } from "./api.js";
+import { byId, composing, create, messageOf } from "./dom.js";
+
+/** @typedef {{ number: number, prompt: string, delivery?: string, status: string, text: string, error?: { message: string } }} Attempt */
+
+/** @param {string} id */
+const formIn = (id) => /** @type {HTMLFormElement} */ (byId(id).querySelector("form"));
+/**
+ * @param {HTMLFormElement} form
+ * @param {string} name
+ */
+export const field = (form, name) => /** @type {HTMLInputElement} */ (form.elements.namedItem(name));
+
+/**
+ * @param {string} id
+ * @param {Record<string, unknown>} [values] For the dialog's form.
+ * @param {string} [subject] What the form is about.
+ */
+export function openDialog(id, values, subject = "") {
+  if (values) {
+    const form = formIn(id);
+    form.reset();
+    form.dataset.subject = subject;
+    field(form, "error").value = "";
+    for (const [name, value] of Object.entries(values)) field(form, name).value = String(value ?? "");
+  }
+  byId(id, HTMLDialogElement).showModal();
+  byId(id).querySelector(":is(input, select, textarea):not([readonly])")?.closest("label")?.control?.focus();
+}
+
+/** @param {string} [name] The member to edit, or none to add one. */
+export async function openMember(name) {
+  /** @type {{ members: Record<string, string>[] }} */
+  const { members } = await api("GET", `/rooms/${current.room}`);
+  const member = members.find((candidate) => candidate.name === name);
+  const form = formIn("member-dialog");
+  const site = /** @type {HTMLSelectElement} */ (form.elements.namedItem("site"));
+  const showDefaults = () => {
+    const { text, dataset } = site.selectedOptions[0];
+    let suggestion = text;
+    for (let n = 2; members.some((other) => other.name.toLowerCase() === suggestion.toLowerCase()); n++) suggestion = `${text} ${n}`;
+    field(form, "name").placeholder = member?.name ?? suggestion;
+    field(form, "budget").placeholder = dataset.budget ?? "";
+  };
+  byId("member-dialog-title").textContent = member ? `Edit ${member.name}` : "Add a member";
+  field(form, "remove").hidden = !member;
+  openDialog("member-dialog", member ? { site: member.site, name, persona: member.persona, mode: member.mode } : {}, name);
+  site.onchange = showDefaults;
+  showDefaults();
+  if (member && String(member.budget) !== field(form, "budget").placeholder) field(form, "budget").value = member.budget;
+}
+
+/** @param {string} name */
+export const memberPath = (name) => `/rooms/${current.room}/members/${encodeURIComponent(name)}`;
+
+/**
+ * @param {string} id
+ * @returns {Promise<Attempt[]>}
+ */
+const attemptsOf = async (id) => (await api("GET", `/messages/${id}/attempts`)).attempts;
+
+/** @param {string} id */
+export async function openSent(id) {
+  const attempts = await attemptsOf(id);
+  const sections = attempts
+    .toReversed()
+    .flatMap((attempt, i) => [
+      ...(attempts.length > 1 ? [create("h3", {}, `Try ${attempt.number}: ${attempt.status.replaceAll("_", " ")}`)] : []),
+      create("div", { class: "muted" }, attempt.delivery || "Not sent.", " ", attempt.error?.message ?? ""),
+      ...(attempt.prompt ? [create("pre", { tabindex: "0" }, attempt.prompt)] : []),
+      ...(i > 0 && attempt.text
+        ? [create("div", { class: "muted" }, "Its reply was:"), create("pre", { tabindex: "0" }, attempt.text)]
+        : []),
+    ]);
+  byId("attempts").replaceChildren(...(sections.length > 0 ? sections : ["Nothing has been sent for this reply."]));
+  openDialog("sent-dialog");
+}
+
+/** @param {string} id */
+export async function openPaste(id) {
+  let prompt = (await attemptsOf(id)).at(-1)?.prompt;
+  if (!prompt) {
+    const reply = await api("GET", `/messages/${id}`);
+    prompt = (await api("GET", `/messages/${reply.reply_to}`)).text;
+  }
+  // An answer pasted before the dialog was closed by mistake is still there.
+  const form = formIn("paste-dialog");
+  openDialog("paste-dialog", { prompt, text: form.dataset.subject === id ? field(form, "text").value : "" }, id);
+}
+
+/** @type {Record<string, (form: HTMLFormElement, subject: string) => Promise<unknown>>} */
+const submitters = {
+  async room(form) {
+    const members = [...form.querySelectorAll("input:checked")].map((box) => ({
+      site: box.getAttribute("value"),
+      name: box.getAttribute("data-title"),
+    }));
+    if (members.length === 0) throw new Error("Choose at least one site.");
+    const name = field(form, "name");
+    location.hash = (await api("POST", "/rooms", { name: name.value.trim() || name.placeholder, members })).id;
+  },
+  rename: (form) => api("PATCH", `/rooms/${current.room}`, { name: field(form, "name").value }),
+  paste: (form, id) => api("POST", `/messages/${id}/paste`, { text: field(form, "text").value }),
+  member(form, subject) {
+    const member = {
+      name: field(form, "name").value.trim() || field(form, "name").placeholder,
+      site: field(form, "site").value,
+      persona: field(form, "persona").value,
+      mode: field(form, "mode").value,
+      budget: Number(field(form, "budget").value),
+    };
+    return subject ? api("PATCH", memberPath(subject), member) : api("POST", `/rooms/${current.room}/members`, member);
+  },
+};
+
+addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (!(form instanceof HTMLFormElement) || !form.dataset.form) return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  try {
+    await submitters[form.dataset.form](form, form.dataset.subject ?? "");
+    form.dataset.subject = "";
+    form.closest("dialog")?.close();
+  } catch (error) {
+    field(form, "error").value = messageOf(error);
+  }
+  form.ariaBusy = null;
+});
+
+// The Enter that confirms an input method's candidate must not submit a form either.
+addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && composing(event) && !event.isComposing && event.target instanceof HTMLInputElement) event.preventDefault();
+});

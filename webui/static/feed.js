@@ -1,0 +1,46 @@
+// The WebSocket. Every connection starts by drawing the whole room, so a reconnect misses nothing.
+
+import { token } from "./api.js";
+import { byId } from "./dom.js";
+
+/** @typedef {{ room: string, patches: import("./patch.js").Patch[] }} Frame */
+
+const UNAUTHORIZED = 4401;
+/** @type {WebSocket | undefined} */
+let socket;
+
+const wantedRoom = () => location.hash.slice(1, 100);
+
+/** @param {{ room?: string, older?: boolean }} request */
+export function ask(request) {
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(request));
+}
+
+/**
+ * @param {(frame: Frame) => void} onFrame
+ * @param {number} [failures]
+ */
+export function connect(onFrame, failures = 0) {
+  const opened = new WebSocket(`ws://${location.host}/ws`);
+  let failed = failures;
+  socket = opened;
+  opened.onopen = () => opened.send(JSON.stringify({ token: token(), room: wantedRoom() }));
+  opened.onmessage = (event) => {
+    failed = 0;
+    byId("offline").hidden = true;
+    byId("app").hidden = false;
+    onFrame(JSON.parse(event.data));
+  };
+  opened.onclose = (event) => {
+    const locked = event.code === UNAUTHORIZED;
+    byId("locked").hidden = !locked;
+    byId("app").hidden = locked;
+    byId("offline").hidden = locked;
+    if (!locked) setTimeout(() => connect(onFrame, failed + 1), Math.min(250 * 2 ** failed, 2000));
+  };
+}
+
+addEventListener("hashchange", () => {
+  byId("app").classList.remove("sidebar-open");
+  ask({ room: wantedRoom() });
+});

@@ -1,0 +1,74 @@
+// Applying the server's HTML, without losing the reader's place or focus.
+
+import { byId } from "./dom.js";
+
+/** @typedef {{ op: "replace" | "append" | "blocks", id: string, html: string, keep?: number }} Patch */
+
+const NEAR_END = 80;
+
+/** @param {string} html Rendered by the server, which has sanitised whatever a model wrote. */
+function parse(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  for (const time of template.content.querySelectorAll("time")) {
+    const date = new Date(time.dateTime);
+    const today = date.toDateString() === new Date().toDateString();
+    time.textContent = date.toLocaleString([], { dateStyle: today ? undefined : "medium", timeStyle: "short" });
+  }
+  return template.content;
+}
+
+/** @param {Patch} patch */
+function apply({ op, id, html, keep = 0 }) {
+  const target = document.getElementById(id);
+  if (!target) return;
+  if (op === "replace") {
+    target.replaceWith(parse(html));
+    return;
+  }
+  while (op === "blocks" && target.childElementCount > keep) target.lastElementChild?.remove();
+  target.append(parse(html));
+}
+
+/** Whether to follow the newest round as it grows. Scrolling by hand ends that. */
+let following = true;
+for (const type of ["wheel", "touchmove", "pointerdown", "keydown"]) {
+  const stopFollowing = () => {
+    following = false;
+  };
+  byId("scroller").addEventListener(type, stopFollowing, { passive: true });
+}
+
+/** Scrolls to the end, but never past the top of the newest round, which is where reading starts. */
+function showNewest() {
+  const scroller = byId("scroller");
+  const round = [...scroller.querySelectorAll(".round")].at(-1);
+  const needsSetup = round && scroller.querySelector("#setup .card");
+  if (needsSetup) scroller.scrollTop = scroller.scrollHeight;
+  else scroller.scrollTop = round instanceof HTMLElement ? round.offsetTop - 12 : 0;
+}
+
+export function followNewest() {
+  following = true;
+}
+
+/**
+ * @param {Patch[]} patches
+ * @param {boolean} newRoom
+ */
+export function applyPatches(patches, newRoom) {
+  const scroller = byId("scroller");
+  const focused = document.activeElement?.id;
+  const { scrollTop, scrollHeight, clientHeight } = scroller;
+  const memberScroll = byId("members").scrollLeft;
+  const addsRound = patches.some((patch) => patch.id === "entries");
+  following ||= newRoom || (addsRound && scrollHeight - scrollTop - clientHeight < NEAR_END);
+
+  for (const patch of patches) apply(patch);
+
+  byId("members").scrollLeft = memberScroll;
+  if (focused && document.activeElement === document.body) document.getElementById(focused)?.focus({ preventScroll: true });
+  if (patches.some((patch) => patch.id === "older")) scroller.scrollTop = scrollTop + scroller.scrollHeight - scrollHeight;
+  else if (following) showNewest();
+  else if (patches.some((patch) => patch.id === "view")) scroller.scrollTop = scrollTop;
+}

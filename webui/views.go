@@ -1,0 +1,178 @@
+package webui
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// entry is one item of the transcript: a round, or a note.
+type entry struct {
+	seq     int64
+	asked   messageView
+	replies []messageView
+	note    string
+}
+
+type messageView struct {
+	orchestrator.Message
+	site      siteView
+	blocks    []string
+	canSignIn bool
+}
+
+func (m messageView) failedWith(code orchestrator.Code) bool {
+	return m.Error != nil && m.Error.Code == code
+}
+
+// unfinished reports whether the reply has ended without being whole.
+func (m messageView) unfinished() bool {
+	return slices.Contains([]orchestrator.Status{orchestrator.Partial, orchestrator.Failed, orchestrator.Stopped}, m.Status)
+}
+
+func (m messageView) byHand() bool { return m.site.Decided && !m.site.Automate }
+
+type roomView struct {
+	orchestrator.Room
+	sites     []siteView
+	states    map[string]memberState
+	empty     bool
+	canSignIn bool
+}
+
+// sitesInUse returns the sites of the room's members that keep accepts.
+func (r roomView) sitesInUse(keep func(siteView) bool) []siteView {
+	return slices.DeleteFunc(slices.Clone(r.sites), func(site siteView) bool {
+		return !keep(site) || !slices.ContainsFunc(r.Members, func(m orchestrator.Member) bool { return m.Site == site.Name })
+	})
+}
+
+func (r roomView) undecided() []siteView {
+	return r.sitesInUse(func(site siteView) bool { return !site.Decided })
+}
+
+func (r roomView) automated() []siteView {
+	return r.sitesInUse(func(site siteView) bool { return site.Automate })
+}
+
+func (r roomView) state(member orchestrator.Member) memberState {
+	state, known := r.states[member.ID]
+	switch site := findSite(r.sites, member.Site); {
+	case !site.Decided:
+		return memberState{"Not allowed yet", "attention"}
+	case known && state.mood != "done":
+		return state
+	case !site.Automate:
+		return memberState{"By hand", "idle"}
+	default:
+		return memberState{"Idle", "idle"}
+	}
+}
+
+// memberState is a label, and a mood that picks its colour.
+type memberState struct{ label, mood string }
+
+// stateOf takes a member's running replies and its newest, oldest first.
+func stateOf(replies []orchestrator.Message) memberState {
+	if i := slices.IndexFunc(replies, func(m orchestrator.Message) bool { return m.Status.Running() }); i >= 0 {
+		return replyState(replies[i])
+	}
+	return replyState(replies[len(replies)-1])
+}
+
+var problemLabels = map[orchestrator.Code]string{
+	orchestrator.NotAllowed: "Not allowed", orchestrator.SignedOut: "Signed out", orchestrator.HumanCheck: "Human check",
+	orchestrator.UsageLimit: "Limit reached", orchestrator.SiteBusy: "Site busy", orchestrator.TooLong: "Too long",
+	orchestrator.NotAccepted: "Not sent", orchestrator.SendUnconfirmed: "Unconfirmed", orchestrator.Timeout: "Timed out",
+	orchestrator.SiteChanged: "Site changed", orchestrator.BrowserLost: "Browser lost",
+}
+
+func replyState(m orchestrator.Message) memberState {
+	switch m.Status {
+	case orchestrator.Queued:
+		return memberState{"Queued", "working"}
+	case orchestrator.Sending:
+		return memberState{"Sending", "working"}
+	case orchestrator.Streaming:
+		if m.Activity != "" {
+			return memberState{"Thinking", "working"}
+		}
+		return memberState{"Writing", "working"}
+	case orchestrator.Complete:
+		return memberState{"Complete", "done"}
+	case orchestrator.Partial:
+		return memberState{"Incomplete", "attention"}
+	case orchestrator.Stopped:
+		return memberState{"Stopped", "idle"}
+	case orchestrator.WaitingForUser:
+		return memberState{"Your turn", "attention"}
+	default:
+		if m.Error != nil && problemLabels[m.Error.Code] != "" {
+			return memberState{problemLabels[m.Error.Code], "failed"}
+		}
+		return memberState{"Failed", "failed"}
+	}
+}
+
+var completionHints = map[string]string{
+	"page":    "The site marked this reply as finished.",
+	"timers":  "The site gave no finished sign; the reply stopped changing.",
+	"timeout": "Read from the page after it stopped making progress.",
+	"user":    "Accepted or pasted by you.",
+}
+
+var modeHints = map[orchestrator.Mode]string{
+	orchestrator.Independent:   "Each member answers alone, and sees only your messages to it.",
+	orchestrator.Collaborative: "Members also read what the others wrote, and can challenge it.",
+}
+
+var modes = []orchestrator.Mode{orchestrator.Independent, orchestrator.Collaborative}
+
+// excerpt returns the start of a long text, and whether there is more.
+func excerpt(text string, maxChars, maxLines int) (string, bool) {
+	count, lines := 0, 1
+	for i, r := range text {
+		if count++; r == '\n' {
+			lines++
+		}
+		if count > maxChars || lines > maxLines {
+			return strings.TrimRight(text[:i], " \n") + "…", true
+		}
+	}
+	return text, false
+}
+
+func initial(name string) string {
+	first, _ := utf8.DecodeRuneInString(name)
+	return strings.ToUpper(string(first))
+}
+
+func capitalised(mode orchestrator.Mode) string { return initial(string(mode)) + string(mode[1:]) }
+
+func toneClass(site siteView) string { return "tone-" + strconv.Itoa(site.tone) }
+
+// grouped writes a number with thousands separators.
+func grouped(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
+}
+
+func sizeOf(text string) string { return grouped(utf8.RuneCountInString(text)) + " characters" }
+
+func joined[T any](items []T, separator string, name func(T) string) string {
+	var names []string
+	for _, item := range items {
+		names = append(names, name(item))
+	}
+	return strings.Join(names, separator)
+}
+
+func siteNames(sites []siteView) string {
+	return joined(sites, ",", func(site siteView) string { return site.Name })
+}
