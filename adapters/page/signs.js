@@ -47,7 +47,9 @@ export function signsOf(turn) {
   const sign = controlsAfterAnswer(turn, anyOf("finished")).at(-1);
   const buttons = turn.rows.flatMap((row) => displayedMatches(CONTROLS, row)).filter((button) => !inAnswer(button));
   const alerts = outermost(displayedMatches(anyOf("alert")).filter(inRows));
-  const activity = displayedMatches(anyOf("activity")).filter((element) => turn.holds(element) && !inAnswer(element));
+  const activity = displayedMatches(anyOf("activity")).filter(
+    (element) => turn.holds(element) && (!inAnswer(element) || element.closest(anyOf("drop"))),
+  );
   const genericBusy =
     turn.generic && displayedMatches('[aria-busy="true"]').some((element) => turn.holds(element) || element.contains(turn.start));
   return {

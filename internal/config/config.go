@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -48,9 +49,21 @@ type wait struct{ time.Duration }
 
 func (w *wait) UnmarshalText(text []byte) (err error) {
 	if w.Duration, err = time.ParseDuration(strings.ToLower(strings.ReplaceAll(string(text), " ", ""))); err != nil || w.Duration < 0 {
-		return fmt.Errorf(`%q is not a wait; write it with a unit and in quotes, as in "150ms", "2s" or "10m"`, text)
+		return badWait(text)
 	}
 	return nil
+}
+
+type badWait string
+
+func (w badWait) Error() string {
+	return fmt.Sprintf(`%q is not a wait; write it with a unit and in quotes, as in "150ms", "2s" or "10m"`, string(w))
+}
+
+// lineIn finds an unquoted wait, for which the decoder gives no position.
+func (w badWait) lineIn(text string) int {
+	before := regexp.MustCompile(`=\s*`+regexp.QuoteMeta(string(w))+`\b`).Split(text, 2)[0]
+	return 1 + strings.Count(before, "\n")
 }
 
 // Apply reads the file at path, if there is one, into options. It returns a
@@ -72,6 +85,8 @@ func Apply(path string, options *adapters.Options) (warnings []string, err error
 	} else if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
 		return nil, fmt.Errorf("%s, line %d: %s", path, line, strings.TrimPrefix(bad.Error(), "toml: "))
+	} else if bad, ok := errors.AsType[badWait](err); ok {
+		return nil, fmt.Errorf("%s, line %d: %w", path, bad.lineIn(text), bad)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -26,6 +26,11 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	conditions := s.conditions[at.Name]
 	s.mu.Unlock()
+	visitor, err := r.Cookie("visitor")
+	if err != nil {
+		visitor = &http.Cookie{Name: "visitor", Value: uuid(), Path: "/", MaxAge: 86400}
+		http.SetCookie(w, visitor)
+	}
 	page := func(status int, html string) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		w.WriteHeader(status)
@@ -43,7 +48,7 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "max-age=3600")
 		http.FileServerFS(web).ServeHTTP(w, r)
 	case path == at.SendPath:
-		var prompt Prompt
+		prompt := Prompt{Visitor: visitor.Value}
 		if json.NewDecoder(r.Body).Decode(&prompt) == nil {
 			t := s.accept(at, prompt)
 			s.stream(w, r, t, t.reply.Quirks.HandOff)

@@ -11,6 +11,8 @@ type Prompt struct {
 	Conversation string `json:"conversation"`
 	// Number counts the prompts in the conversation, from 0.
 	Number int `json:"-"`
+	// Visitor is the cookie that the site gave the browser, as a sign-in would.
+	Visitor string `json:"-"`
 	// Text is the editor's own state, not the page's text.
 	Text  string `json:"text"`
 	Files []File `json:"files"`
@@ -72,8 +74,9 @@ type Reply struct {
 	// Image makes the reply a picture, with no text.
 	Image  bool
 	Ending Ending
-	// Withdrawal replaces the text a moment after it has finished.
+	// Withdrawal replaces the finished text once WithdrawOn is closed.
 	Withdrawal string
+	WithdrawOn <-chan struct{}
 
 	// Thinking holds the label of each stage. A stage lasts for ThinkFor, and Interim
 	// is a note posted after the first.
@@ -104,6 +107,8 @@ type Quirks struct {
 	StuckStop   bool `json:"stuckStop"`
 	// NoStop shows no stop button at all.
 	NoStop bool `json:"noStop"`
+	// NeedsFrames draws only on animation frames, which a throttled tab never gets.
+	NeedsFrames bool `json:"needsFrames"`
 	// TwoDrafts offers a choice of drafts, on the site that does.
 	TwoDrafts bool `json:"twoDrafts"`
 }

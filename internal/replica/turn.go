@@ -112,10 +112,7 @@ func (s *Server) play(ctx context.Context, t *turn) {
 	for chunk := 1; chunk <= chunks && len(text) > 0 && wait(gap); chunk++ {
 		s.change(t, func() { t.state.Phase, t.Answer = "writing", string(text[:len(text)*chunk/chunks]) })
 		if chunk == (chunks+1)/2 && wait(reply.Pause) && reply.Hold != nil {
-			select {
-			case <-reply.Hold:
-			case <-ctx.Done():
-			}
+			closed(ctx, reply.Hold)
 		}
 	}
 	if reply.Ending == Hung {
@@ -127,7 +124,16 @@ func (s *Server) play(ctx context.Context, t *turn) {
 	s.change(t, func() {
 		t.state.Phase, t.state.Image, t.Finished = string(cmp.Or(reply.Ending, "done")), reply.Image, reply.Ending == ""
 	})
-	if reply.Withdrawal != "" && wait(cmp.Or(reply.Pause, time.Second)) {
+	if reply.Withdrawal != "" && closed(ctx, reply.WithdrawOn) {
 		s.change(t, func() { t.Answer = reply.Withdrawal })
 	}
+}
+
+// closed waits for a channel, and reports false if ctx ends first.
+func closed(ctx context.Context, channel <-chan struct{}) bool {
+	select {
+	case <-channel:
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
 }

@@ -97,6 +97,7 @@ async function follow(response, known) {
   let remounted = false;
   for await (const update of updatesIn(response)) {
     turn ??= beginTurn(update);
+    if (update.quirks.needsFrames) await new Promise(requestAnimationFrame);
     if (update.quirks.typesLate) await sleep(250);
     if (update.quirks.remounts && turn.blocks.length > 0 && !remounted) {
       remounted = true;

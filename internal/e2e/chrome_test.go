@@ -1,0 +1,120 @@
+package e2e
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/remote"
+
+	"github.com/parley-chat/parley/internal/browser"
+)
+
+// chrome is a browser that the test owns, and that Parley attaches to.
+type chrome struct {
+	url  string
+	kill func()
+}
+
+func chromePath(t testing.TB) string {
+	path, err := browser.Find("")
+	if err != nil {
+		missing(t, "Chrome")
+	}
+	return path
+}
+
+// scratchFolder is t.TempDir for a folder that Chrome's helpers may still be writing to.
+func scratchFolder(t testing.TB) string {
+	folder := must(os.MkdirTemp("", "parley-test-"))
+	t.Cleanup(func() { _ = os.RemoveAll(folder) })
+	return folder
+}
+
+// startChrome runs headless unless it is given a display.
+func startChrome(t testing.TB, flags []string, display string) *chrome {
+	profile := scratchFolder(t)
+	flags = append([]string{"--user-data-dir=" + profile, "--remote-debugging-port=0", "--no-first-run", "--disable-gpu", "--window-size=1280,900"}, flags...)
+	if os.Geteuid() == 0 {
+		flags = append(flags, "--no-sandbox")
+	}
+	if display == "" {
+		flags = append(flags, "--headless")
+	}
+	cmd := command(chromePath(t), append(flags, "about:blank")...)
+	cmd.Env = append(cmd.Env, "DISPLAY="+display)
+	c := &chrome{kill: startGroup(t, cmd)}
+	eventually(t, "Chrome listens", func() bool {
+		content, _ := os.ReadFile(filepath.Join(profile, "DevToolsActivePort"))
+		port, _, whole := strings.Cut(string(content), "\n")
+		c.url = "http://127.0.0.1:" + port
+		return whole
+	})
+	return c
+}
+
+// startGroup starts a process, and kills it with its children when the test ends.
+func startGroup(t testing.TB, cmd *exec.Cmd) (kill func()) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	kill = sync.OnceFunc(func() {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+		_ = cmd.Wait()
+	})
+	t.Cleanup(kill)
+	return kill
+}
+
+func startXvfb(t testing.TB) (display string) {
+	if _, err := exec.LookPath("Xvfb"); err != nil {
+		t.Skip("Xvfb is not installed; on Linux, ./task test installs it")
+	}
+	cmd := command("Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x900x24")
+	output := must(cmd.StdoutPipe())
+	startGroup(t, cmd)
+	return ":" + strings.TrimSpace(must(bufio.NewReader(output).ReadString('\n')))
+}
+
+type tabInfo struct{ ID, URL, Type string }
+
+func (c *chrome) get(path string) []byte {
+	response := must(http.DefaultClient.Do(must(http.NewRequestWithContext(context.Background(), http.MethodGet, c.url+path, nil))))
+	defer func() { _ = response.Body.Close() }()
+	return must(io.ReadAll(response.Body))
+}
+
+// tabs lists the pages whose address holds part.
+func (c *chrome) tabs(part string) (found []tabInfo) {
+	var all []tabInfo
+	must(0, json.Unmarshal(c.get("/json/list"), &all))
+	for _, tab := range all {
+		if tab.Type == "page" && strings.Contains(tab.URL, part) {
+			found = append(found, tab)
+		}
+	}
+	return found
+}
+
+// connect gives a context for a new tab or, with options, for an existing one.
+func (c *chrome) connect(t testing.TB, options ...chromedp.ContextOption) context.Context {
+	allocator, release := remote.NewAllocator(context.Background(), c.url)
+	quiet := func(string, ...any) {}
+	ctx, _ := chromedp.NewContext(allocator, append(options, chromedp.WithErrorf(quiet), chromedp.WithLogf(quiet))...)
+	t.Cleanup(release)
+	if err := chromedp.Do(ctx); err != nil {
+		t.Fatal(err)
+	}
+	return ctx
+}

@@ -1,0 +1,186 @@
+package e2e
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	cdppage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
+
+	"github.com/parley-chat/parley/internal/replica"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// holdMidReply posts, and returns once every reply is half written.
+func (r *rig) holdMidReply(room string) (replies []orchestrator.Message, finish func()) {
+	hold := make(chan struct{})
+	r.answer(replica.Reply{Text: twoHalves, Hold: hold})
+	return r.untilWriting(r.post(room, "Take your time")), func() { close(hold) }
+}
+
+func (r *rig) inTab(tab tabInfo) *page {
+	return &page{t: r.t, ctx: r.chrome.connect(r.t, chromedp.WithTargetID(target.ID(tab.ID)), chromedp.WithDetachOnCancel())}
+}
+
+func TestAReplyOutlivesItsTab(t *testing.T) {
+	r := newRig(t, setup{})
+	room := r.room(allSites...)
+	mishaps := []struct {
+		name   string
+		befall func(tabInfo)
+	}{
+		{"closed", func(tab tabInfo) { r.chrome.get("/json/close/" + tab.ID) }},
+		{"crashed", func(tab tabInfo) {
+			ctx, cancel := context.WithTimeout(r.inTab(tab).ctx, 300*time.Millisecond)
+			defer cancel()
+			_, _ = chromedp.Call(ctx, cdppage.Crash, cdp.Empty{}) // A crashed page never answers.
+		}},
+		{"taken elsewhere", func(tab tabInfo) { r.inTab(tab).do(chromedp.Navigate("about:blank")) }},
+	}
+	for i, mishap := range mishaps {
+		t.Run(mishap.name, func(t *testing.T) {
+			replies, finish := r.holdMidReply(room)
+			for _, tab := range r.chrome.tabs("https://") {
+				mishap.befall(tab)
+			}
+			finish()
+			r.wantWhole(t, r.untilEnded(replies), "page")
+			r.wantPrompts(t, i+1, allSites...)
+		})
+	}
+}
+
+func TestATabClosedBeforeItHasAnAddressIsLost(t *testing.T) {
+	r := newRig(t, setup{conditions: replica.Conditions{AddressAfter: time.Hour}})
+	replies, finish := r.holdMidReply(r.room("chatgpt", "gemini"))
+	for _, tab := range r.chrome.tabs("https://") {
+		r.chrome.get("/json/close/" + tab.ID)
+	}
+	finish()
+	wantProblem(t, r.untilEnded(replies), orchestrator.Partial, orchestrator.BrowserLost)
+	r.wantPrompts(t, 1, "chatgpt", "gemini")
+}
+
+func TestALateAddressIsKeptAcrossARestart(t *testing.T) {
+	r := newRig(t, setup{managed: true, conditions: replica.Conditions{AddressAfter: 3 * time.Second}})
+	room := r.room("chatgpt", "gemini")
+	r.ask(room, "One")
+	r.stop()
+	r.start()
+	r.wantWhole(t, r.ask(room, "Two"), "page")
+	for _, site := range []string{"chatgpt", "gemini"} {
+		if r.last(site).Number != 1 {
+			t.Errorf("%s did not carry on in its conversation", site)
+		}
+	}
+}
+
+func TestTheUserTypesInAMembersTab(t *testing.T) {
+	r := newRig(t, setup{})
+	room := r.room(allSites...)
+	first := r.ask(room, "Ours")
+	r.answer(replica.Reply{Text: "An answer to the user alone", Pause: pause})
+	for _, tab := range r.chrome.tabs("https://") {
+		site := r.inTab(tab)
+		site.click(`main :is(.ProseMirror, .ql-editor, textarea[name="search"])`)
+		site.typeText("Theirs")
+		site.press("Enter", 13)
+		site.typeText("A draft left behind")
+	}
+	eventually(t, "the user's prompts arrive", func() bool { return len(r.sites.Exchanges("")) == 10 })
+
+	r.sites.SetScript(numbered)
+	r.wantWhole(t, r.ask(room, "Ours again"), "page")
+	for _, reply := range first {
+		if got := r.last(reply.Site); got.Number != 2 || strings.Contains(got.Text, "draft") || r.sites.Exchanges(reply.Site)[1].Stopped {
+			t.Errorf("%s got prompt %d: %q", reply.Site, got.Number, got.Text)
+		}
+		if again := r.act(reply, "resync"); again.Text != reply.Text {
+			t.Errorf("%s's first reply now reads %q", reply.Site, again.Text)
+		}
+	}
+}
+
+func TestAKilledServerPicksUpWhereItWas(t *testing.T) {
+	for name, managed := range map[string]bool{"in the surviving tab": false, "at the stored address": true} {
+		t.Run(name, func(t *testing.T) {
+			// A surviving tab needs no address.
+			conditions := replica.Conditions{AddressAfter: time.Hour}
+			if managed {
+				conditions.AddressAfter = 0
+			}
+			r := newRig(t, setup{managed: managed, conditions: conditions})
+			room := r.room(allSites...)
+			replies, finish := r.holdMidReply(room)
+			queued := r.post(room, "Acknowledged, but not yet sent")
+			r.kill()
+			finish()
+			r.sites.SetScript(numbered)
+			r.start()
+
+			for _, reply := range r.untilEnded(replies) {
+				if reply.Status != orchestrator.Complete || reply.Text != twoHalves {
+					t.Errorf("%s is %s with %q: %v", reply.Member, reply.Status, reply.Text, reply.Error)
+				}
+			}
+			r.wantWhole(t, r.untilEnded(queued), "page")
+			r.wantPrompts(t, 2, allSites...)
+		})
+	}
+}
+
+func TestAPromptThatCannotBeFoundIsNotSentAgain(t *testing.T) {
+	r := newRig(t, setup{managed: true, conditions: replica.Conditions{AddressAfter: time.Hour}})
+	replies, _ := r.holdMidReply(r.room("gemini"))
+	r.kill()
+	r.start()
+	if reply := r.untilEnded(replies)[0]; reply.Error == nil || reply.Error.Code != orchestrator.SendUnconfirmed {
+		t.Errorf("the reply is %s with %v, want send_unconfirmed", reply.Status, reply.Error)
+	}
+	r.wantPrompts(t, 1, "gemini")
+}
+
+func TestChromeCrashes(t *testing.T) {
+	t.Run("a managed one is launched again", func(t *testing.T) {
+		r := newRig(t, setup{managed: true})
+		replies, finish := r.holdMidReply(r.room(allSites...))
+		pid := must(strconv.Atoi(strings.TrimSpace(string(must(os.ReadFile(filepath.Join(r.dataDir, "chrome.sh.pid")))))))
+		must(0, syscall.Kill(-pid, syscall.SIGKILL))
+		finish()
+		r.wantWhole(t, r.untilEnded(replies), "page")
+		r.wantPrompts(t, 1, allSites...)
+	})
+	t.Run("an attached one is lost", func(t *testing.T) {
+		r := newRig(t, setup{})
+		replies, _ := r.holdMidReply(r.room(allSites...))
+		r.chrome.kill()
+		wantProblem(t, r.untilEnded(replies), orchestrator.Partial, orchestrator.BrowserLost)
+	})
+}
+
+// Headless Chrome hides what a hidden tab does, so this one has a real window.
+func TestHiddenTabsKeepRendering(t *testing.T) {
+	r := newRig(t, setup{display: startXvfb(t)})
+	room := r.room(allSites...)
+	r.answer(replica.Reply{Text: richReply, Quirks: replica.Quirks{NeedsFrames: true}})
+	r.wantWhole(t, r.ask(room, "In background tabs"), "page")
+
+	front := r.inTab(r.chrome.tabs("about:blank")[0])
+	if !evaluate[bool](front, `document.visibilityState === "visible"`) {
+		t.Error("a member's tab took the user's place")
+	}
+	window := must(chromedp.Call(front.ctx, cdpbrowser.GetWindowForTarget, cdpbrowser.GetWindowForTargetParams{}))
+	must(chromedp.CallBrowser(front.ctx, cdpbrowser.SetWindowBounds, cdpbrowser.SetWindowBoundsParams{
+		WindowID: window.WindowID, Bounds: &cdpbrowser.Bounds{WindowState: cdpbrowser.WindowStateMinimized},
+	}))
+	r.wantWhole(t, r.ask(room, "In a minimised window"), "page")
+}
