@@ -22,7 +22,7 @@ import (
 //go:embed sites/*.toml
 var siteFiles embed.FS
 
-// profile is all that the driver knows of one site. docs/sites.md describes each field.
+// profile is all that the driver knows of one site. docs/architecture.md describes the format.
 type profile struct {
 	Name            string  `toml:"name"`
 	Title           string  `toml:"title"`

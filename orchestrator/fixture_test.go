@@ -187,10 +187,11 @@ func (f *fixture) restart() {
 	f.open()
 }
 
-func (f *fixture) make(site string, b behaviour) {
+// makeA changes how the member a answers.
+func (f *fixture) makeA(b behaviour) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.behave[site] = b
+	f.behave["a"] = b
 }
 
 func (f *fixture) setMode(mode o.Mode) { must(f.hub.EditRoom(ctx, f.room, o.RoomEdit{Mode: &mode})) }

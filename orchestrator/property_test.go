@@ -62,7 +62,7 @@ func TestVisibility(t *testing.T) {
 
 		t.Repeat(map[string]func(*rapid.T){
 			"post": func(t *rapid.T) {
-				f.make("a", rapid.SampledFrom([]behaviour{nil, nil, breakOff}).Draw(t, "a"))
+				f.makeA(rapid.SampledFrom([]behaviour{nil, nil, breakOff}).Draw(t, "a"))
 				before := slices.DeleteFunc(must(f.hub.Messages(ctx, f.room, o.Page{})), func(m o.Message) bool { return m.Member != "" && m.Status != o.Complete })
 				round := f.post(fmt.Sprintf("<user says %d>", len(passedOn)), someOf.Draw(t, "to")...)
 				passedOn[round.Message.ID] = before

@@ -133,8 +133,10 @@ func (f *feed) read(ctx context.Context, requests chan<- feedRequest) {
 
 func (f *feed) run(ctx context.Context, page *screen, requests <-chan feedRequest) error {
 	for {
-		var err error
-		began := time.Now()
+		var (
+			err   error
+			began time.Time
+		)
 		select {
 		case <-ctx.Done():
 			return nil

@@ -252,6 +252,7 @@ func (s *screen) add(ctx context.Context, op, id string, component templ.Compone
 
 func render(ctx context.Context, component templ.Component) string {
 	var html strings.Builder
-	_ = component.Render(ctx, &html) // Fails only when ctx has ended, and the page with it.
+	// Only an ended context makes it fail, and half a fragment must never reach the page.
+	_ = component.Render(context.WithoutCancel(ctx), &html)
 	return html.String()
 }

@@ -25,7 +25,7 @@ const (
 	// drainTimeout bounds the wait, on the way out, for a new conversation's address.
 	drainTimeout = 20 * time.Second
 	maxLogBytes  = 10 << 20
-	demoBanner   = "Demo: these are stand-in sites with scripted replies. No account is used, and nothing leaves this machine."
+	demoBanner   = "Demo: stand-in sites with scripted replies. No account is used."
 )
 
 // Options say where Parley runs and with which browser.

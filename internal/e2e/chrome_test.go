@@ -90,7 +90,8 @@ func startXvfb(t testing.TB) (display string) {
 type tabInfo struct{ ID, URL, Type string }
 
 func (c *chrome) get(path string) []byte {
-	response := must(http.DefaultClient.Do(must(http.NewRequestWithContext(context.Background(), http.MethodGet, c.url+path, nil))))
+	response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(context.Background(), http.MethodGet, c.url+path, nil)))
+	must(0, err)
 	defer func() { _ = response.Body.Close() }()
 	return must(io.ReadAll(response.Body))
 }

@@ -176,8 +176,8 @@ func TestAProgramOutsideTheModule(t *testing.T) {
 	folder := t.TempDir()
 	must(0, os.CopyFS(folder, os.DirFS("testdata/outside")))
 	root := must(filepath.Abs(projectRoot))
-	requirements := string(must(os.ReadFile(filepath.Join(root, "go.mod"))))
-	module := "module outside\n" + requirements[strings.Index(requirements, "\ngo "):] +
+	_, requirements, _ := strings.Cut(string(must(os.ReadFile(filepath.Join(root, "go.mod")))), "\n")
+	module := "module outside\n" + requirements +
 		fmt.Sprintf("\nrequire github.com/parley-chat/parley v0.0.0\nreplace github.com/parley-chat/parley => %q\n", root)
 	must(0, os.WriteFile(filepath.Join(folder, "go.mod"), []byte(module), 0o600))
 	must(0, os.WriteFile(filepath.Join(folder, "go.sum"), must(os.ReadFile(filepath.Join(root, "go.sum"))), 0o600))

@@ -187,8 +187,8 @@ func (r *rig) room(sites ...string) string {
 	return call[orchestrator.Room](r, http.MethodPost, "/rooms", spec).ID
 }
 
-func (r *rig) post(room, text string, to ...string) []orchestrator.Message {
-	return call[orchestrator.Round](r, http.MethodPost, "/rooms/"+room+"/messages", orchestrator.Post{Text: text, To: to}).Replies
+func (r *rig) post(room, text string) []orchestrator.Message {
+	return call[orchestrator.Round](r, http.MethodPost, "/rooms/"+room+"/messages", orchestrator.Post{Text: text}).Replies
 }
 
 func (r *rig) ask(room, text string, to ...string) []orchestrator.Message {
