@@ -35,6 +35,23 @@ tasks:
       - task: lint
       - go test -race -count=1 -p 1 -timeout 14m ./...
 
+  bench:
+    desc: Measure speed and memory on the stand-in sites (Linux)
+    deps: [test-tools]
+    cmds: ["go test ./internal/e2e -run '^$' -bench '{{.CLI_ARGS | default \".\"}}' -benchtime 1x -timeout 30m"]
+
+  soak:
+    desc: Check 1,000 replies under seeded faults and kills (Linux)
+    deps: [test-tools]
+    cmds: ["go test ./internal/e2e -run TestSoak -count=1 -v -timeout 60m -soak.replies 1000 {{.CLI_ARGS}}"]
+
+  fuzz:
+    desc: Run each fuzz target for a minute
+    cmds:
+      - go test ./orchestrator -run '^$' -fuzz FuzzMentions -fuzztime 1m
+      - for: [FuzzFromHTML, FuzzTextSurvives, FuzzSanitiser]
+        cmd: go test ./internal/markdown -run '^$' -fuzz {{.ITEM}} -fuzztime 1m
+
   lint:
     desc: Run the linters and the type checker
     deps: [npm, golangci-lint]

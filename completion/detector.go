@@ -141,6 +141,9 @@ func (d *Detector) Compensate(o Observation) Verdict {
 }
 
 func (d *Detector) record(now time.Time, o Observation) Observation {
+	if d.settings.IgnoreFinishedSign {
+		o.Finished, o.SignKnown = false, false
+	}
 	if o.Anchor != d.anchor {
 		o = Observation{}
 	} else if o.Revision != d.revision || o.Activity != d.activity {

@@ -30,6 +30,9 @@ type Settings struct {
 	Thinking time.Duration
 	// Ceiling is the longest a reply may take, progress or not.
 	Ceiling time.Duration
+	// IgnoreFinishedSign leaves every reply to the timers, for a site whose sign
+	// has come to show too early.
+	IgnoreFinishedSign bool
 }
 
 // WithDefaults returns s with every zero field set to its default.

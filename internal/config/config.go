@@ -31,6 +31,7 @@ type file struct {
 		Thinking       wait `toml:"thinking"`
 		Ceiling        wait `toml:"ceiling"`
 		Afterwatch     wait `toml:"afterwatch"`
+		TimersOnly     bool `toml:"timers_only"`
 	} `toml:"completion"`
 	Browser struct {
 		MaxTabs      uint `toml:"max_tabs"`
@@ -96,7 +97,7 @@ func Apply(path string, options *adapters.Options) (warnings []string, err error
 		Settle: c.Settle.Duration, Debounce: c.Debounce.Duration, FinalSettle: c.FinalSettle.Duration,
 		ShortStillness: c.ShortStillness.Duration, ShortLength: int(c.ShortLength), Poll: c.Poll.Duration,
 		StuckStop: c.StuckStop.Duration, Stall: c.Stall.Duration,
-		Timeout: c.Timeout.Duration, Thinking: c.Thinking.Duration, Ceiling: c.Ceiling.Duration,
+		Timeout: c.Timeout.Duration, Thinking: c.Thinking.Duration, Ceiling: c.Ceiling.Duration, IgnoreFinishedSign: c.TimersOnly,
 	}
 	options.Waits = adapters.Waits{
 		Composer: b.ComposerWait.Duration, Decoy: b.DecoyWait.Duration, Confirm: b.ConfirmWait.Duration,
