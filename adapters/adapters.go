@@ -20,6 +20,7 @@ import (
 type ChatSiteAdapter interface {
 	orchestrator.Speaker
 	orchestrator.Rereader
+	orchestrator.Checker
 	orchestrator.Shower
 	orchestrator.Releaser
 }
@@ -117,7 +118,7 @@ func (d *Driver) Sites() []orchestrator.Site {
 	for _, s := range d.sites {
 		var adapter ChatSiteAdapter = s
 		p := s.profile
-		sites = append(sites, orchestrator.Site{Name: p.Name, Title: p.Title, TermsURL: p.Terms, Budget: p.Budget, Speaker: adapter})
+		sites = append(sites, orchestrator.Site{Name: p.Name, Title: p.Title, Aliases: p.Aliases, TermsURL: p.Terms, Budget: p.Budget, Speaker: adapter})
 	}
 	return sites
 }

@@ -83,12 +83,22 @@ func (x *exchange) open(ctx context.Context, request orchestrator.Request) error
 }
 
 func (x *exchange) openNewChat(ctx context.Context) error {
-	if _, err := x.ensureTab(ctx, ""); err != nil {
-		return err
+	loaded := false
+	if x.tab() == nil {
+		if spare, stale := x.tabs.takeSpare(x.spareSeat()); spare != nil {
+			x.seat.tab.Store(spare)
+			v, err := x.look(ctx)
+			loaded = !stale && err == nil && v.URL == x.profile.NewChat && v.Prompts == 0
+		}
 	}
 	x.seat.url, x.seat.used = "", false
-	if err := x.navigate(ctx, x.profile.NewChat); err != nil {
-		return err
+	if !loaded {
+		if _, err := x.ensureTab(ctx, ""); err != nil {
+			return err
+		}
+		if err := x.navigate(ctx, x.profile.NewChat); err != nil {
+			return err
+		}
 	}
 	if err := x.awaitComposer(ctx); err != nil {
 		return err

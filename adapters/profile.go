@@ -24,13 +24,14 @@ var siteFiles embed.FS
 
 // profile is all that the driver knows of one site. docs/architecture.md describes the format.
 type profile struct {
-	Name            string  `toml:"name"`
-	Title           string  `toml:"title"`
-	Order           int     `toml:"order"`
-	Budget          int     `toml:"budget"`
-	Terms           string  `toml:"terms"`
-	NewChat         string  `toml:"new_chat"`
-	ConversationURL pattern `toml:"conversation_url"`
+	Name            string   `toml:"name"`
+	Title           string   `toml:"title"`
+	Aliases         []string `toml:"aliases"`
+	Order           int      `toml:"order"`
+	Budget          int      `toml:"budget"`
+	Terms           string   `toml:"terms"`
+	NewChat         string   `toml:"new_chat"`
+	ConversationURL pattern  `toml:"conversation_url"`
 
 	MaxChars         int      `toml:"max_chars"`
 	Insert           []string `toml:"insert"`

@@ -36,6 +36,7 @@ func (r *room) tryAgain(next *Room, reply Message, ahead bool) error {
 		ID: reply.ID, RoomID: reply.RoomID, Seq: reply.Seq, Mode: reply.Mode, Pinned: reply.Pinned, CreatedAt: reply.CreatedAt,
 		Member: member.Name, MemberID: member.ID, Site: member.Site, ReplyTo: reply.ReplyTo, Status: Queued, Attempt: reply.Attempt + 1,
 	}
+	again.State.Brief = reply.State.Brief
 	if err := r.commit(next, Batch{Messages: []Message{again}, Attempts: attempts}); err != nil {
 		return err
 	}

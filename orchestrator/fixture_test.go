@@ -97,6 +97,8 @@ func (s *memoryStore) Attempts(_ context.Context, id string) (found []o.Attempt,
 	return found, nil
 }
 
+func (*memoryStore) Flow(context.Context, string) ([]byte, error) { return nil, errors.ErrUnsupported }
+
 func (s *memoryStore) Consents(context.Context) (map[string]bool, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

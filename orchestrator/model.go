@@ -45,12 +45,13 @@ func (s Status) Running() bool { return s == Queued || s == Sending || s == Stre
 
 // Room is one group chat.
 type Room struct {
-	ID        string    `json:"id"`
-	Name      string    `json:"name"`
-	Mode      Mode      `json:"mode"`
-	Members   []Member  `json:"members"`
-	CreatedAt time.Time `json:"created_at"`
-	UpdatedAt time.Time `json:"updated_at"`
+	ID        string     `json:"id"`
+	Name      string     `json:"name"`
+	Mode      Mode       `json:"mode"`
+	Members   []Member   `json:"members"`
+	CreatedAt time.Time  `json:"created_at"`
+	UpdatedAt time.Time  `json:"updated_at"`
+	Flow      FlowStatus `json:"flow,omitzero"`
 	// State is the hub's bookkeeping. A Store keeps it as JSON and never reads it.
 	State roomState `json:"-"`
 }
@@ -157,8 +158,10 @@ type messageState struct {
 	To []string `json:"to,omitempty"`
 	// Quoted holds the Clock of each quoted message, by its ID.
 	Quoted map[string]int64 `json:"quoted,omitempty"`
-	// Informed marks a reply written with other members' words in view.
+	// Informed marks a message written with other members' words in view.
 	Informed bool `json:"informed,omitempty"`
+	// Brief is set on a reply that a flow asked for.
+	Brief *Brief `json:"brief,omitempty"`
 	// Turn is how the current attempt stands in its site conversation.
 	Turn turn `json:"turn,omitzero"`
 }

@@ -36,13 +36,13 @@ func (p planner) viewpoint() viewpoint {
 func (p planner) plan() (plan, error) {
 	bare := prompt{member: p.member, asked: p.asked, introduce: true}
 	if size := chars(bare.String()) + deliveryAllowance; size > p.member.Budget {
-		return plan{}, Problemf(TooLong, "This message needs %d characters and %s's budget is %d. Shorten it, or raise the budget in the member's settings.",
-			size, p.member.Name, p.member.Budget)
+		return plan{}, p.tooLong(size)
 	}
 	switch c := p.current; {
 	case c.Closed != "":
 		return p.startOver(c.Closed, c.Trimmed)
-	case !c.Started:
+	case !c.Started || c.Thread != "":
+		// A flow's conversation was told things in its own way, so the room starts afresh.
 		return p.startOver("", c.Trimmed)
 	case c.ByHand != p.byHand:
 		return p.startOver("it changed between pasting by hand and automation", false)
@@ -65,14 +65,25 @@ func (p planner) plan() (plan, error) {
 	return next, nil
 }
 
+func (p planner) tooLong(size int) *Problem {
+	return Problemf(TooLong, "This message needs %d characters and %s's budget is %d. Shorten it, or raise the budget in the member's settings.",
+		size, p.member.Name, p.member.Budget)
+}
+
+func (p planner) blankConversation() conversation {
+	blank := conversation{ID: newID("c"), ByHand: p.byHand}
+	if !p.current.Started && p.member.Used == 0 && p.current.Closed == "" {
+		// Nothing was sent, so the tab in which the user may be signing in serves on.
+		blank.ID = cmp.Or(p.current.ID, blank.ID)
+	}
+	return blank
+}
+
 // startOver plans the first turn of a new conversation. It brings all that the
 // member may see, or a trimmed history if asked to or if that does not fit.
 func (p planner) startOver(reason string, trim bool) (plan, error) {
-	fresh := conversation{ID: newID("c"), ByHand: p.byHand, Trimmed: trim}
-	if !p.current.Started && p.member.Used == 0 && p.current.Closed == "" {
-		// Nothing was sent, so the tab in which the user may be signing in serves on.
-		fresh.ID = cmp.Or(p.current.ID, fresh.ID)
-	}
+	fresh := p.blankConversation()
+	fresh.Trimmed = trim
 	visible, oversized, err := p.unseen(fresh, 0)
 	if err != nil {
 		return plan{}, err

@@ -17,6 +17,12 @@ type Post struct {
 	Files []File   `json:"files"`
 	// Quotes holds the IDs of messages to show the recipients, whatever their mode.
 	Quotes []string `json:"quotes"`
+
+	// ID, if set, is the message's. A second post with it is refused as a
+	// Conflict, so a flow can repeat a step after a crash without sending twice.
+	ID string `json:"-"`
+	// Briefs, by member ID, override both To and mentions.
+	Briefs map[string]Brief `json:"-"`
 }
 
 // Check reports a post that no room would take, before a room is made for it.
@@ -49,7 +55,7 @@ func (h *Hub) Post(ctx context.Context, roomID string, post Post) (Round, error)
 			return err
 		}
 		next := r.edit()
-		round = next.openRound(asked, recipients)
+		round = next.openRound(asked, recipients, post.Briefs)
 		if err := r.commit(next, Batch{Messages: append([]Message{round.Message}, round.Replies...)}); err != nil {
 			return err
 		}
@@ -62,7 +68,10 @@ func (h *Hub) Post(ctx context.Context, roomID string, post Post) (Round, error)
 }
 
 func (r *room) draftMessage(post Post) (Message, error) {
-	asked := Message{ID: newID("m"), RoomID: r.ID, Text: post.Text, Mode: r.Mode, CreatedAt: timestamp()}
+	if _, err := r.message(post.ID); err == nil {
+		return Message{}, Problemf(Conflict, "The message %q has already been posted.", post.ID)
+	}
+	asked := Message{ID: cmp.Or(post.ID, newID("m")), RoomID: r.ID, Text: post.Text, Mode: r.Mode, CreatedAt: timestamp()}
 	texts := []string{post.Text}
 	for _, file := range post.Files {
 		name, err := cleanName("file", file.Name, 255)
@@ -113,6 +122,13 @@ func (r *room) recipients(post Post) ([]Member, error) {
 		return nil, Problemf(Conflict, "This room has no members. Add one first.")
 	}
 	var chosen []Member
+	if post.Briefs != nil {
+		chosen = slices.DeleteFunc(slices.Clone(r.Members), func(m Member) bool { return post.Briefs[m.ID].Text == "" })
+		if len(chosen) == 0 {
+			return nil, Problemf(NotFound, "None of this step's members is still in the room.")
+		}
+		return chosen, nil
+	}
 	for _, name := range post.To {
 		member, err := r.Member(name)
 		if err != nil {
@@ -141,18 +157,28 @@ func (r Room) Addressed() []Member {
 }
 
 // openRound fixes the message's cut-off and each reply's mode.
-func (r *Room) openRound(asked Message, recipients []Member) Round {
+func (r *Room) openRound(asked Message, recipients []Member, briefs map[string]Brief) Round {
 	asked.Seq = r.tick()
 	asked.State.Shared, asked.State.Clock = asked.Seq, asked.Seq
 	var replies []Message
 	for _, member := range recipients {
 		asked.To = append(asked.To, member.Name)
 		asked.State.To = append(asked.State.To, member.ID)
-		replies = append(replies, Message{
+		reply := Message{
 			ID: newID("m"), RoomID: r.ID, Seq: r.tick(), Mode: cmp.Or(member.Mode, r.Mode), CreatedAt: asked.CreatedAt,
 			Member: member.Name, MemberID: member.ID, Site: member.Site, ReplyTo: asked.ID, Status: Queued, Attempt: 1,
-		})
+		}
+		if brief, ok := briefs[member.ID]; ok {
+			reply.State.Brief, reply.Mode = &brief, Independent
+			if brief.Informed {
+				reply.Mode, asked.State.Informed = Collaborative, true
+			}
+			asked.Mode = reply.Mode
+		}
+		replies = append(replies, reply)
 	}
-	r.State.LastAddressed, r.UpdatedAt = asked.State.To, asked.CreatedAt
+	if r.UpdatedAt = asked.CreatedAt; briefs == nil {
+		r.State.LastAddressed = asked.State.To
+	}
 	return Round{Message: asked, Replies: replies}
 }

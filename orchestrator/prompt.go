@@ -58,10 +58,14 @@ func (p prompt) persona() string {
 	case p.introduce:
 		return fmt.Sprintf("You are %s in this chat. Your role:\n%s", p.member.Name, persona)
 	}
+	return "Keep to your role: " + remind(persona)
+}
+
+func remind(persona string) string {
 	if runes := []rune(persona); len(runes) > personaReminderChars {
-		persona = string(runes[:personaReminderChars]) + "…"
+		return string(runes[:personaReminderChars]) + "…"
 	}
-	return "Keep to your role: " + persona
+	return persona
 }
 
 func (p prompt) materialHeading() string {

@@ -29,8 +29,8 @@ type RoomEdit struct {
 	Mode *Mode   `json:"mode"`
 }
 
-// CreateRoom adds a room.
-func (h *Hub) CreateRoom(ctx context.Context, spec RoomSpec) (Room, error) {
+// DraftRoom returns the room that spec describes, without adding it.
+func (h *Hub) DraftRoom(spec RoomSpec) (Room, error) {
 	created := Room{ID: newID("r"), Mode: cmp.Or(spec.Mode, Independent), Members: []Member{}, CreatedAt: timestamp()}
 	created.UpdatedAt = created.CreatedAt
 	var err error
@@ -44,6 +44,15 @@ func (h *Hub) CreateRoom(ctx context.Context, spec RoomSpec) (Room, error) {
 		if err := h.addMember(&created, member); err != nil {
 			return Room{}, err
 		}
+	}
+	return created, nil
+}
+
+// CreateRoom adds a room.
+func (h *Hub) CreateRoom(ctx context.Context, spec RoomSpec) (Room, error) {
+	created, err := h.DraftRoom(spec)
+	if err != nil {
+		return Room{}, err
 	}
 	if err := h.store.Save(ctx, Batch{Rooms: []Room{created}}); err != nil {
 		return Room{}, storeProblem(err)

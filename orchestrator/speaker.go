@@ -12,6 +12,8 @@ type Site struct {
 	Name string
 	// Title is the name shown to people.
 	Title string
+	// Aliases are other names that would give the site away in a debate, such as its maker's.
+	Aliases []string
 	// TermsURL links the terms that the user is warned of before consenting.
 	TermsURL string
 	// Budget is a new member's budget. The default is 100,000.
@@ -33,6 +35,12 @@ type Speaker interface {
 // possibly in another process. It must not send anything.
 type Rereader interface {
 	Reread(ctx context.Context, request Request, emit Emit) (Result, error)
+}
+
+// Checker is a Speaker that can tell, without sending, whether it would be
+// able to. It returns the *Problem that a send would meet.
+type Checker interface {
+	Check(ctx context.Context) error
 }
 
 // Shower is a Speaker that can bring a conversation in front of the user.

@@ -14,6 +14,8 @@ type Store interface {
 	Notes(ctx context.Context, roomID string) ([]Note, error)
 	// Attempts returns a reply's attempts in order of Number.
 	Attempts(ctx context.Context, messageID string) ([]Attempt, error)
+	// Flow returns the flow state saved for a room.
+	Flow(ctx context.Context, roomID string) ([]byte, error)
 	// Consents says, for each site the user has decided on, whether to automate it.
 	Consents(ctx context.Context) (map[string]bool, error)
 }
@@ -25,6 +27,8 @@ type Batch struct {
 	Notes    []Note
 	Attempts []Attempt
 	Consents map[string]bool
+	// Flows holds JSON, by room ID.
+	Flows map[string][]byte
 }
 
 // Query selects messages. Every field that is set must match.

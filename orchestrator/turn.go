@@ -68,10 +68,10 @@ func (r *room) prepareSending(j *job, reply Message) (speakFunc, error) {
 	}
 	automate, decided := r.hub.Consent(site.Name)
 	previous := next.State.Conversations[member.ID]
-	planned, err := planner{
+	planned, err := r.plan(reply.State.Brief, planner{
 		member: *member, current: previous, asked: asked, mode: reply.Mode, byHand: decided && !automate,
 		history: r.changedAfter,
-	}.plan()
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -111,6 +111,20 @@ func (r *room) prepareSending(j *job, reply Message) (speakFunc, error) {
 		Prompt: planned.prompt, QueuedAt: j.queuedAt,
 	}
 	return func(ctx context.Context, emit Emit) (Result, error) { return site.Speaker.Speak(ctx, request, emit) }, nil
+}
+
+func (r *room) plan(brief *Brief, p planner) (plan, error) {
+	if brief == nil {
+		return p.plan()
+	}
+	var source Message
+	if brief.Source != "" {
+		var err error
+		if source, err = r.message(brief.Source); err != nil {
+			return plan{}, err
+		}
+	}
+	return p.planBrief(*brief, source.Files)
 }
 
 func notAllowed(site Site) *Problem {

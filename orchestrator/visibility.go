@@ -23,7 +23,7 @@ func (v viewpoint) maySee(m Message) bool {
 // A reply that it wrote with the others in view may repeat them, so is not.
 func (v viewpoint) owns(m Message) bool {
 	if m.Member == "" {
-		return slices.Contains(m.State.To, v.memberID)
+		return slices.Contains(m.State.To, v.memberID) && !m.State.Informed
 	}
 	return m.MemberID == v.memberID && !m.State.Informed
 }
@@ -45,6 +45,8 @@ type conversation struct {
 	// own exchange that was ever sent here, answered or not.
 	Others int64     `json:"others,omitempty"`
 	Knows  knowledge `json:"knows"`
+	// Thread is set on a conversation that a flow began, and is its Brief's.
+	Thread string `json:"thread,omitempty"`
 	// Closed says why the conversation must not be continued, if so.
 	Closed string `json:"closed,omitempty"`
 	// Trimmed says that the conversation replaced one that was too long.

@@ -3,6 +3,7 @@ package webui
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/http"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 // routes is the JSON API under /api/v1. openapi.json describes each entry.
 func (s *Server) routes() map[string]endpoint {
 	hub := s.hub
-	return map[string]endpoint{
+	routes := map[string]endpoint{
 		"GET /rooms":      func(*http.Request) (any, error) { return map[string]any{"rooms": hub.Rooms()}, nil },
 		"GET /rooms/{id}": func(r *http.Request) (any, error) { return hub.Room(r.PathValue("id")) },
 		"POST /rooms": withBody(func(r *http.Request, spec orchestrator.RoomSpec) (any, error) {
@@ -59,6 +60,9 @@ func (s *Server) routes() map[string]endpoint {
 		"PUT /sites/{site}/consent": withBody(s.consent),
 		"POST /login":               withBody(s.login),
 	}
+	maps.Copy(routes, s.flowRoutes())
+	maps.Copy(routes, s.libraryRoutes())
+	return routes
 }
 
 func (s *Server) api() http.Handler {
@@ -124,13 +128,13 @@ func (s *Server) messages(r *http.Request) (any, error) {
 }
 
 func (s *Server) export(r *http.Request) (any, error) {
-	format := strings.ToLower(cmp.Or(r.URL.Query().Get("format"), "md"))
-	if format != "md" && format != "json" {
-		return nil, orchestrator.Problemf(orchestrator.Invalid, `The format must be "md" or "json".`)
+	format, err := formatOf(r, "md")
+	if err != nil {
+		return nil, err
 	}
 	transcript, err := export.Load(r.Context(), s.hub, r.PathValue("id"))
 	if err != nil || format == "json" {
 		return transcript, err
 	}
-	return document{"text/markdown; charset=utf-8", transcript.Markdown()}, nil
+	return document{markdownType, transcript.Markdown()}, nil
 }

@@ -24,7 +24,7 @@ const (
 // feedRequest is a frame from the page. The first must carry the token.
 type feedRequest struct {
 	Token string `json:"token"`
-	// Room is the room to show: an ID, "new", or empty for the latest.
+	// Room is the room to show: an ID, a start screen, or empty for the latest.
 	Room string `json:"room"`
 	// Older asks for the messages before those on screen.
 	Older bool `json:"older"`
@@ -147,7 +147,7 @@ func (f *feed) run(ctx context.Context, page *screen, requests <-chan feedReques
 			}
 			roomID := page.resolve(request.Room)
 			f.take(roomID) // Before reading the room, so that no change falls between.
-			err = page.open(ctx, roomID)
+			err = page.open(ctx, roomID, request.Room)
 		case <-f.wake:
 			if began = time.Now(); page.opened() {
 				messages, frame := f.take(page.roomID)

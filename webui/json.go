@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"reflect"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/parley-chat/parley/orchestrator"
@@ -120,4 +121,14 @@ func wantsWait(r *http.Request) (bool, error) {
 
 func count(r *http.Request, name string) (uint64, error) {
 	return query(r, name, "a whole number, 0 or more", func(text string) (uint64, error) { return strconv.ParseUint(text, 10, 31) })
+}
+
+const markdownType = "text/markdown; charset=utf-8"
+
+func formatOf(r *http.Request, usual string) (string, error) {
+	format := strings.ToLower(cmp.Or(r.URL.Query().Get("format"), usual))
+	if format != "md" && format != "json" {
+		return "", orchestrator.Problemf(orchestrator.Invalid, `The format must be "md" or "json".`)
+	}
+	return format, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/parley-chat/parley/internal/flow"
 	"github.com/parley-chat/parley/internal/markdown"
 	"github.com/parley-chat/parley/orchestrator"
 )
@@ -40,6 +41,7 @@ type screen struct {
 	lastNote       int64
 	// latest holds each member's replies that bear on its state.
 	latest map[string]map[string]orchestrator.Message
+	report *flow.Report
 }
 
 func (s *screen) opened() bool { return s.drawn != nil }
@@ -50,21 +52,21 @@ func (s *screen) drain() []patch {
 	return patches
 }
 
-// resolve returns the room to show for a request, or "" for the new-room screen.
+// resolve returns the room to show for a request, or "" for a screen that starts one.
 func (s *screen) resolve(requested string) string {
 	if _, err := s.server.hub.Room(requested); err == nil {
 		return requested
 	}
-	if rooms := s.server.hub.Rooms(); requested != "new" && len(rooms) > 0 {
+	if rooms := s.server.hub.Rooms(); requested != newRoomScreen && requested != newFlowScreen && len(rooms) > 0 {
 		return rooms[0].ID
 	}
 	return ""
 }
 
-func (s *screen) open(ctx context.Context, roomID string) error {
+func (s *screen) open(ctx context.Context, roomID, requested string) error {
 	*s = screen{server: s.server, roomID: roomID, drawn: map[string]string{}, shown: map[string][]string{}, latest: map[string]map[string]orchestrator.Message{}}
 	if roomID == "" {
-		s.add(ctx, "replace", "view", welcome(s.server.siteViews(), len(s.server.hub.Rooms()) == 0))
+		s.drawStart(ctx, requested)
 	} else {
 		entries, more, err := s.page(ctx, 0)
 		if err != nil {
@@ -217,6 +219,10 @@ func (s *screen) drawFrame(ctx context.Context) error {
 	s.redraw(ctx, "rooms", roomList(s.server.hub.Rooms(), s.roomID, sites))
 	s.redraw(ctx, "site-list", siteList(sites, s.server.options.SignIn != nil))
 	s.redraw(ctx, "banners", bannerList(s.server.banners()))
+	room, _ := s.server.hub.Room(s.roomID) // With no room there is no flow.
+	if err := s.drawFlow(ctx, room, sites); err != nil {
+		return err
+	}
 	return s.drawRoom(ctx, sites)
 }
 

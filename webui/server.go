@@ -11,6 +11,8 @@ import (
 	"github.com/a-h/templ"
 	"go.uber.org/zap"
 
+	"github.com/parley-chat/parley/internal/flow"
+	"github.com/parley-chat/parley/internal/persona"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
@@ -25,6 +27,12 @@ type Options struct {
 	// SignIn opens the named sites, or all of them, for the user to sign in, and
 	// returns a channel that gets the outcome. Without it, that is not offered.
 	SignIn func(ctx context.Context, sites ...string) (<-chan error, error)
+	// FlowDir holds the user's own flow files, and LibraryFile their personas
+	// and teams. Without them there is only what is built in.
+	FlowDir     string
+	LibraryFile string
+	// SampleDocument is offered for a first review.
+	SampleDocument string
 	// Banner is shown at the top of every screen.
 	Banner string
 	// Log never receives message text or the token. The default discards everything.
@@ -35,6 +43,8 @@ type Options struct {
 type Server struct {
 	options Options
 	hub     *orchestrator.Hub
+	flows   *flow.Engine
+	library *persona.Library
 	handler http.Handler
 
 	mu          sync.Mutex
@@ -44,10 +54,11 @@ type Server struct {
 	feeds       map[*feed]bool
 }
 
-// New returns a Server.
+// New returns a Server, which also runs the rooms' flows. Close it before the hub.
 func New(options Options) *Server {
 	options.Log = cmp.Or(options.Log, zap.NewNop())
 	s := &Server{options: options, hub: options.Hub, feeds: map[*feed]bool{}}
+	s.flows, s.library = flow.NewEngine(s.hub, options.FlowDir, options.Log), persona.NewLibrary(options.LibraryFile)
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", templ.Handler(shell(s.siteViews(), options.SignIn != nil)))
 	mux.Handle("GET /static/", http.FileServerFS(files))
@@ -61,8 +72,12 @@ func New(options Options) *Server {
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.handler.ServeHTTP(w, r) }
 
-// Close ends the WebSockets, which http.Server's own shutdown leaves open.
+// ResumeFlows carries on with the reviews and other flows that an earlier process left unfinished.
+func (s *Server) ResumeFlows() { s.flows.Resume() }
+
+// Close stops the flows, and ends the WebSockets, which http.Server's own shutdown leaves open.
 func (s *Server) Close() {
+	s.flows.Close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for f := range s.feeds {

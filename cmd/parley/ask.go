@@ -32,7 +32,7 @@ func (c *cli) askCommand() *cobra.Command {
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		question := client.Question{
-			Members: strings.FieldsFunc(*members, func(r rune) bool { return r == ',' || r == '，' }),
+			Members: splitList(*members),
 			RoomID:  *room, Mode: orchestrator.Mode(strings.ToLower(*mode)),
 		}
 		if len(question.Members) == 0 {
@@ -93,7 +93,7 @@ func (c *cli) printRound(command *cobra.Command, round orchestrator.Round) error
 		}
 		if reply.Status != orchestrator.Complete {
 			heading, outcome = fmt.Sprintf("%s (%s)", heading, reply.Status), errIncomplete
-			command.PrintErrf("%s: %s\n", reply.Member, client.Printable(whyIncomplete(reply)))
+			command.PrintErrf("%s: %s\n", reply.Member, client.Printable(whyIncomplete(reply.Status, reply.Error)))
 		}
 		sections = append(sections, strings.TrimSpace(heading+"\n\n"+markdown.CloseFences(reply.Text))+"\n")
 	}
@@ -104,12 +104,16 @@ func (c *cli) printRound(command *cobra.Command, round orchestrator.Round) error
 	return outcome
 }
 
-func whyIncomplete(reply orchestrator.Message) string {
+func whyIncomplete(status orchestrator.Status, problem *orchestrator.Problem) string {
 	switch {
-	case reply.Error != nil:
-		return fmt.Sprintf("%s (%s): %s", reply.Status, reply.Error.Code, reply.Error.Message)
-	case reply.Status == orchestrator.WaitingForUser:
+	case problem != nil:
+		return fmt.Sprintf("%s (%s): %s", status, problem.Code, problem.Message)
+	case status == orchestrator.WaitingForUser:
 		return "waiting for you to paste its answer in the web UI"
 	}
-	return string(reply.Status)
+	return string(status)
+}
+
+func splitList(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == '，' })
 }

@@ -3,9 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"net/http"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -36,9 +34,9 @@ func (c *cli) exportCommand() *cobra.Command {
 			switch {
 			case err != nil:
 				return err
-			case *output != "" && *output != "-":
-				if err := os.WriteFile(*output, transcript, 0o600); err != nil {
-					return fmt.Errorf("cannot write the export: %w", err)
+			case toFile(*output):
+				if err := writeOutput(*output, transcript); err != nil {
+					return err
 				}
 				return c.print(command, map[string]string{"file": *output}, "")
 			case format == "json":

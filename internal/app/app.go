@@ -102,9 +102,12 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 		a.driver.Drain(ctx)
 	})
 
-	web := webui.Options{Hub: a.hub, Token: a.token, SignIn: a.driver.SignIn, Log: driving.Log}
+	web := webui.Options{
+		Hub: a.hub, Token: a.token, SignIn: a.driver.SignIn, Log: driving.Log,
+		FlowDir: folder.path("flows"), LibraryFile: folder.path("library.toml"),
+	}
 	if options.Demo {
-		web.SignIn, web.Banner = nil, demoBanner
+		web.SignIn, web.Banner, web.SampleDocument = nil, demoBanner, replica.SampleDesign
 	}
 	a.web = webui.New(web)
 	a.onClose(a.web.Close)
@@ -113,6 +116,12 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 
 func (o Options) say(format string, args ...any) {
 	_, _ = fmt.Fprintf(o.Progress, format+"\n", args...) // There is nowhere else to report to.
+}
+
+// resume picks up the replies and flows that an earlier process left unfinished.
+func (a *app) resume(ctx context.Context) error {
+	defer a.web.ResumeFlows()
+	return a.hub.Resume(ctx)
 }
 
 func (a *app) onClose(closer func()) {

@@ -60,7 +60,7 @@ func (c *Connection) ReadyToSend(ctx context.Context, sites []string) error {
 			}
 		}
 	}
-	return c.local.hub.Resume(ctx)
+	return c.local.resume(ctx)
 }
 
 // Close shuts down what Connect started, if anything.

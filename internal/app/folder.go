@@ -13,6 +13,8 @@ import (
 
 	"github.com/adrg/xdg"
 	"github.com/gofrs/flock"
+
+	"github.com/parley-chat/parley/internal/textfile"
 )
 
 // ErrInUse says that another Parley holds the data folder.
@@ -60,7 +62,7 @@ func (f Folder) token() (string, error) {
 		return token, nil
 	}
 	token := rand.Text()
-	return token, f.writePrivate("token", []byte(token+"\n"))
+	return token, textfile.Replace(f.path("token"), []byte(token+"\n"))
 }
 
 // ServerInfo is server.json.
@@ -73,13 +75,4 @@ func (f Folder) serverInfo() (info ServerInfo, ok bool) {
 	stored, err := os.ReadFile(f.path("server.json"))
 	ok = err == nil && json.Unmarshal(stored, &info) == nil
 	return info, ok && info.URL != ""
-}
-
-// writePrivate replaces a file in one step, so that no reader sees half of it.
-func (f Folder) writePrivate(name string, content []byte) error {
-	draft := f.path(name + ".new")
-	if err := os.WriteFile(draft, content, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(draft, f.path(name))
 }

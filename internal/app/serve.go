@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/parley-chat/parley/internal/browser"
+	"github.com/parley-chat/parley/internal/textfile"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
@@ -67,7 +68,7 @@ func Serve(ctx context.Context, options ServeOptions) (err error) {
 	}
 	info := ServerInfo{URL: "http://" + listener.Addr().String(), Token: a.token}
 	encoded, _ := json.Marshal(info) // Strings always encode.
-	if err := options.Folder.writePrivate("server.json", append(encoded, '\n')); err != nil {
+	if err := textfile.Replace(options.Folder.path("server.json"), append(encoded, '\n')); err != nil {
 		return err
 	}
 	a.closers = append(a.closers, func() error { return os.RemoveAll(options.Folder.path("server.json")) })
@@ -97,7 +98,7 @@ func (a *app) prepare(ctx context.Context, demo bool) error {
 			return err
 		}
 	}
-	return a.hub.Resume(ctx)
+	return a.resume(ctx)
 }
 
 func inUse(folder Folder) error {

@@ -7,11 +7,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/parley-chat/parley/internal/flow"
 	"github.com/parley-chat/parley/internal/replica"
 	"github.com/parley-chat/parley/internal/store"
 	"github.com/parley-chat/parley/orchestrator"
@@ -212,4 +214,47 @@ func BenchmarkLongRoom(b *testing.B) {
 		}
 		fmt.Printf("In %s a post is stored in %.1f ms, and reaches the site in %.0f ms.\n", name, percentile(stored, 50), percentile(sent, 50))
 	}
+}
+
+// BenchmarkReview takes from a review's wall time what the sites spent writing:
+// for each step, the time of its slowest site. The preflight, which is nearly
+// all the loading of their pages, is timed apart.
+func BenchmarkReview(b *testing.B) {
+	r := newBenchRig(b)
+	var mu sync.Mutex
+	turns := map[string]int{}
+	r.sites.SetScript(func(p replica.Prompt) replica.Reply {
+		mu.Lock()
+		defer mu.Unlock()
+		reply := reviewer(p)
+		// One member keeps changing its mind, so that no round is skipped.
+		if id := loneID.FindStringSubmatch(p.Whole()); id != nil && p.Site == "deepseek" {
+			turns[p.Conversation]++
+			reply.Text = id[1] + ": " + []string{"agree", "disagree"}[turns[p.Conversation]%2] + "\n\n" + reply.Text
+		}
+		return reply
+	})
+	var own, preflights []float64
+	for range 5 {
+		request := flow.Request{Text: longDesign, Rounds: new(3)}
+		began, before := time.Now(), len(r.sites.Exchanges(""))
+		call[any](r, http.MethodPost, "/preflight", request)
+		preflights = append(preflights, milliseconds(began, time.Now()))
+		began = time.Now()
+		report := call[flow.Report](r, http.MethodPost, "/runs?wait=true", request)
+		total := milliseconds(began, time.Now())
+		if !report.Complete || len(report.Steps) != 6 {
+			b.Fatalf("the review had the steps %+v", report.Steps)
+		}
+		exchanges := r.sites.Exchanges("")[before:]
+		for _, step := range report.Steps {
+			slowest := 0.0
+			for _, exchange := range exchanges[:step.Asked] {
+				slowest = max(slowest, milliseconds(exchange.ReceivedAt, exchange.FinishedAt))
+			}
+			total, exchanges = total-slowest, exchanges[step.Asked:]
+		}
+		own = append(own, total)
+	}
+	fmt.Printf("\nParley's own time in a five-member review with three debate rounds is %.0f ms, after a preflight of %.0f ms.\n", percentile(own, 50), percentile(preflights, 50))
 }

@@ -228,16 +228,7 @@ func TestTheDemoFitsEveryWidthInBothThemes(t *testing.T) {
 	ui.click("#starter")
 	ui.click("#send")
 	ui.waitFor(completeReply, 5)
-	for _, width := range []int64{1440, 800, 360} {
-		for _, scheme := range []string{"light", "dark"} {
-			ui.resize(width, 900)
-			ui.setScheme(scheme)
-			ui.snapshot(fmt.Sprintf("demo-%d-%s", width, scheme))
-			if evaluate[bool](ui, `[document.documentElement, document.getElementById("scroller")].some((e) => e.scrollWidth > e.clientWidth)`) {
-				t.Errorf("the page scrolls sideways at %d px", width)
-			}
-		}
-	}
+	fitsEveryWidth(t, ui, "demo")
 	ui.click(".menu-toggle")
 	ui.waitFor("#rooms a", 1)
 	ui.snapshot("drawer")
@@ -251,5 +242,26 @@ func TestTheDemoFitsEveryWidthInBothThemes(t *testing.T) {
 	ui.waitFor(completeReply, 10)
 	ui.waitForText(".markdown", "I have changed my mind")
 	ui.snapshot("debate")
+
+	ui.click("#new-review")
+	ui.click("#sample")
+	ui.click(`#view [type="submit"]`)
+	ui.click(`[name="start"]`)
+	ui.waitFor(`#flow-bar[data-status="done"]`, 1)
+	ui.waitForText(".lone", loneFinding)
+	fitsEveryWidth(t, ui, "report")
 	r.stop()
+}
+
+func fitsEveryWidth(t *testing.T, ui *page, name string) {
+	for _, width := range []int64{1440, 800, 360} {
+		for _, scheme := range []string{"light", "dark"} {
+			ui.resize(width, 900)
+			ui.setScheme(scheme)
+			ui.snapshot(fmt.Sprintf("%s-%d-%s", name, width, scheme))
+			if evaluate[bool](ui, `[...document.querySelectorAll("html, .scroller")].some((e) => e.scrollWidth > e.clientWidth)`) {
+				t.Errorf("the page scrolls sideways at %d px", width)
+			}
+		}
+	}
 }

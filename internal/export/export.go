@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -45,12 +44,12 @@ func (t Transcript) Markdown() string {
 	var out strings.Builder
 	write := func(format string, args ...any) { fmt.Fprintf(&out, format+"\n\n", args...) }
 
-	write("# %s", plain(t.Room.Name))
+	write("# %s", markdown.Plain(t.Room.Name))
 	write("Started %s. Mode now: %s.", stamp(t.Room.CreatedAt), t.Room.Mode)
 	if len(t.Room.Members) > 0 {
 		rows := []string{"| Member | Site | Mode | Persona |", "|---|---|---|---|"}
 		for _, m := range t.Room.Members {
-			rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |", plain(m.Name), t.title(m.Site), cmp.Or(m.Mode, "as the room"), plain(m.Persona)))
+			rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |", markdown.Plain(m.Name), t.title(m.Site), cmp.Or(m.Mode, "as the room"), markdown.Plain(m.Persona)))
 		}
 		write("%s", strings.Join(rows, "\n"))
 	}
@@ -58,7 +57,7 @@ func (t Transcript) Markdown() string {
 	notes := t.Notes
 	writeNotes := func(before int64) {
 		for ; len(notes) > 0 && notes[0].Seq < before; notes = notes[1:] {
-			write("> **%s** %s", plain(notes[0].Text), stamp(notes[0].CreatedAt))
+			write("> **%s** %s", markdown.Plain(notes[0].Text), stamp(notes[0].CreatedAt))
 		}
 	}
 	modes := map[string]orchestrator.Mode{}
@@ -66,10 +65,10 @@ func (t Transcript) Markdown() string {
 		writeNotes(m.Seq)
 		if m.Member == "" {
 			modes[m.ID] = m.Mode
-			write("---\n\n## You → %s", plain(strings.Join(m.To, ", ")))
+			write("---\n\n## You → %s", markdown.Plain(strings.Join(m.To, ", ")))
 			write("*%s · %s%s*", stamp(m.CreatedAt), m.Mode, mark(m.Pinned, " · pinned"))
 		} else {
-			write("### %s (%s)", plain(m.Member), t.title(m.Site))
+			write("### %s (%s)", markdown.Plain(m.Member), t.title(m.Site))
 			write("*%s%s%s%s*", stamp(cmp.Or(m.EndedAt, m.CreatedAt)), mark(m.Mode != modes[m.ReplyTo], " · "+string(m.Mode)),
 				mark(m.CompletedBy == "user", " · accepted or pasted by you"), mark(m.Pinned, " · pinned"))
 		}
@@ -86,39 +85,26 @@ func sections(m orchestrator.Message) []string {
 	if m.Member != "" && m.Status != orchestrator.Complete {
 		warning := fmt.Sprintf("> [!WARNING]\n> **Incomplete reply: %s.**", strings.ReplaceAll(string(m.Status), "_", " "))
 		if m.Error != nil {
-			warning += fmt.Sprintf(" %s (`%s`)", plain(m.Error.Message), m.Error.Code)
+			warning += fmt.Sprintf(" %s (`%s`)", markdown.Plain(m.Error.Message), m.Error.Code)
 		}
 		parts = append(parts, warning)
 	}
 	if m.Notice != "" {
-		parts = append(parts, "> [!NOTE]\n> "+plain(m.Notice))
+		parts = append(parts, "> [!NOTE]\n> "+markdown.Plain(m.Notice))
 	}
 	for _, quote := range m.Quotes {
-		parts = append(parts, fmt.Sprintf("> **Quoting %s**\n>\n> %s", plain(cmp.Or(quote.Member, "you")), strings.ReplaceAll(contained(quote.Text), "\n", "\n> ")))
+		parts = append(parts, fmt.Sprintf("> **Quoting %s**\n>\n%s", markdown.Plain(cmp.Or(quote.Member, "you")), markdown.Quoted(quote.Text)))
 	}
 	for _, file := range m.Files {
-		parts = append(parts, fmt.Sprintf("**File: %s**\n\n%s", plain(file.Name), markdown.Fence(file.Text, "")))
+		parts = append(parts, fmt.Sprintf("**File: %s**\n\n%s", markdown.Plain(file.Name), markdown.Fence(file.Text, "")))
 	}
 	if m.Text != "" {
-		parts = append(parts, contained(m.Text))
+		parts = append(parts, markdown.Contained(m.Text))
 	}
 	return parts
 }
 
-func (t Transcript) title(site string) string { return plain(cmp.Or(t.titles[site], site)) }
-
-// contained keeps a message's markdown, but not its power over the rest of the
-// document: an open code block is closed, and HTML stays text.
-func contained(text string) string {
-	return markdown.CloseFences(markdown.EscapeHTML(text))
-}
-
-var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|#~$]|&#?\\w+;|\\b_|_\\b")
-
-// plain puts text on one line, where it can be nothing but text.
-func plain(text string) string {
-	return markup.ReplaceAllString(strings.Join(strings.Fields(text), " "), `\$0`)
-}
+func (t Transcript) title(site string) string { return markdown.Plain(cmp.Or(t.titles[site], site)) }
 
 func stamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
 

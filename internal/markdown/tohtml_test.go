@@ -77,7 +77,7 @@ func TestContainingAMessage(t *testing.T) {
 		"<!-- never closed\n\nmore": "&lt;!-- never closed\n\nmore",
 		"`<b>` <b>x $a<b>c$ a<br>b": "`<b>` &lt;b>x $a<b>c$ a<br>b",
 	} {
-		if got := CloseFences(EscapeHTML(source)); got != want {
+		if got := Contained(source); got != want {
 			t.Errorf("%q gave %q, want %q", source, got, want)
 		}
 	}

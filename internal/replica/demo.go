@@ -8,10 +8,13 @@ import (
 
 // Each file holds a site's two model-written replies: alone, then in debate.
 //
-//go:embed demo/*.md
+//go:embed demo/chat/*.md
 var demoReplies embed.FS
 
-const demoLabel = "\n\n*Scripted demo reply.*"
+const (
+	demoLabel       = "\n\n*Scripted demo reply.*"
+	demoReviewLabel = "*Scripted demo reply, about the sample design.*\n\n"
+)
 
 // DemoScript answers any prompt with a review of the demo's sample design.
 func DemoScript(prompt Prompt) Reply {
@@ -19,7 +22,10 @@ func DemoScript(prompt Prompt) Reply {
 	if strings.Contains(prompt.Text, "Reply only with OK.") {
 		return Reply{Text: "OK"}
 	}
-	script, err := demoReplies.ReadFile("demo/" + prompt.Site + ".md")
+	if text, ok := ReviewAnswer(prompt); ok {
+		return Reply{Text: demoReviewLabel + text, Chunks: 12, ChunkGap: 60 * time.Millisecond}
+	}
+	script, err := demoReplies.ReadFile("demo/chat/" + prompt.Site + ".md")
 	if err != nil {
 		return Reply{Ending: Errored}
 	}

@@ -55,6 +55,12 @@ func (s *Store) Attempts(ctx context.Context, messageID string) ([]orchestrator.
 	return collect(ctx, s, `SELECT body FROM attempts WHERE message_id = ? ORDER BY number`, []any{messageID}, scanBody[orchestrator.Attempt])
 }
 
+// Flow returns the flow state saved for a room.
+func (s *Store) Flow(ctx context.Context, roomID string) (state []byte, err error) {
+	err = s.db.QueryRowContext(ctx, `SELECT state FROM flows WHERE room_id = ?`, roomID).Scan(&state)
+	return state, err
+}
+
 // Consents returns the user's decision for each site that has one.
 func (s *Store) Consents(ctx context.Context) (map[string]bool, error) {
 	consents := map[string]bool{}

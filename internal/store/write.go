@@ -41,6 +41,9 @@ func (s *Store) Save(ctx context.Context, batch orchestrator.Batch) error {
 	for site, automate := range batch.Consents {
 		w.exec(`REPLACE INTO consents (site, automate) VALUES (?, ?)`, site, automate)
 	}
+	for roomID, state := range batch.Flows {
+		w.exec(`REPLACE INTO flows (room_id, state) VALUES (?, ?)`, roomID, string(state))
+	}
 	if w.err != nil {
 		return w.err
 	}

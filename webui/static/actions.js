@@ -15,7 +15,7 @@ import { ask } from "./feed.js";
 const onReply = (verb) => (_, id) => api("POST", `/messages/${id}/${verb}`);
 
 /** @param {HTMLElement} button */
-const formOf = (button) => /** @type {HTMLFormElement} */ (button.closest("form"));
+export const formOf = (button) => /** @type {HTMLFormElement} */ (button.closest("form"));
 
 /** @param {string} text */
 async function copy(text) {
@@ -39,7 +39,7 @@ function prefer(name, value) {
 }
 
 /** @type {Record<string, Action>} */
-const actions = {
+export const actions = {
   "toggle-sidebar": () => byId("app").classList.toggle("sidebar-open"),
   "toggle-layout": () => prefer("layout", document.documentElement.dataset.layout ? "" : "stacked"),
   "toggle-theme"() {
@@ -62,7 +62,7 @@ const actions = {
   "set-mode": ({ dataset }) => api("PATCH", `/rooms/${current.room}`, { mode: dataset.mode }),
   async export({ dataset }) {
     byId("export-menu").hidePopover();
-    const response = await request("GET", `/rooms/${current.room}/export?format=${dataset.format}`);
+    const response = await request("GET", `/rooms/${current.room}/${dataset.what}?format=${dataset.format}`);
     const href = URL.createObjectURL(await response.blob());
     create("a", { href, download: `${byId("room-name").textContent}.${dataset.format}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -31,7 +31,7 @@ export async function request(method, path, body) {
   const response = await fetch(`/api/v1${path}`, {
     method,
     headers: { Authorization: `Bearer ${token()}`, "Content-Type": "application/json" },
-    body: body === undefined ? undefined : JSON.stringify(body),
+    body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
   }).catch(() => {
     throw new Error("Parley is not answering. Check that it is still running.");
   });

@@ -91,16 +91,7 @@ export async function openPaste(id) {
 }
 
 /** @type {Record<string, (form: HTMLFormElement, subject: string) => Promise<unknown>>} */
-const submitters = {
-  async room(form) {
-    const members = [...form.querySelectorAll("input:checked")].map((box) => ({
-      site: box.getAttribute("value"),
-      name: box.getAttribute("data-title"),
-    }));
-    if (members.length === 0) throw new Error("Choose at least one site.");
-    const name = field(form, "name");
-    location.hash = (await api("POST", "/rooms", { name: name.value.trim() || name.placeholder, members })).id;
-  },
+export const submitters = {
   rename: (form) => api("PATCH", `/rooms/${current.room}`, { name: field(form, "name").value }),
   paste: (form, id) => api("POST", `/messages/${id}/paste`, { text: field(form, "text").value }),
   member(form, subject) {
@@ -121,6 +112,7 @@ addEventListener("submit", async (event) => {
   event.preventDefault();
   if (form.ariaBusy) return;
   form.ariaBusy = "true";
+  field(form, "error").value = "";
   try {
     await submitters[form.dataset.form](form, form.dataset.subject ?? "");
     form.dataset.subject = "";

@@ -2,7 +2,10 @@ import { applyPreferences } from "./actions.js";
 import { current, signIn } from "./api.js";
 import { loadDraft } from "./composer.js";
 import { connect } from "./feed.js";
+import "./library.js";
 import { applyPatches } from "./patch.js";
+import { keepingReportState } from "./report.js";
+import { restoreFlowForm } from "./start.js";
 
 applyPreferences();
 await signIn();
@@ -16,7 +19,8 @@ connect(({ room, patches }) => {
     if (room) history.replaceState(null, "", `#${room}`);
     loadDraft();
   }
-  applyPatches(patches, newRoom);
+  keepingReportState(newRoom, () => applyPatches(patches, newRoom));
+  if (patches.some((patch) => patch.id === "view")) restoreFlowForm();
   const name = document.getElementById("room-name")?.textContent;
   document.title = name ? `${name} · Parley` : "Parley";
 });

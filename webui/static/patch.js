@@ -32,12 +32,13 @@ function apply({ op, id, html, keep = 0 }) {
 
 /** Whether to follow the newest round as it grows. Scrolling by hand ends that. */
 let following = true;
-for (const type of ["wheel", "touchmove", "pointerdown", "keydown"]) {
-  const stopFollowing = () => {
-    following = false;
-  };
-  byId("scroller").addEventListener(type, stopFollowing, { passive: true });
+
+export function stopFollowing() {
+  following = false;
 }
+
+for (const type of ["wheel", "touchmove", "pointerdown", "keydown"])
+  byId("scroller").addEventListener(type, stopFollowing, { passive: true });
 
 /** Scrolls to the end, but never past the top of the newest round, which is where reading starts. */
 function showNewest() {

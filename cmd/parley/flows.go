@@ -1,0 +1,189 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parley-chat/parley/internal/app"
+	"github.com/parley-chat/parley/internal/client"
+	"github.com/parley-chat/parley/internal/flow"
+)
+
+// flowFlags are those that review and run share.
+type flowFlags struct {
+	members, team, closing, output string
+	rounds                         int
+	preflightOnly                  bool
+}
+
+func addFlowFlags(command *cobra.Command) *flowFlags {
+	f, flags := &flowFlags{}, command.Flags()
+	flags.StringVar(&f.members, "members", "", "a comma-separated `list` of sites, or NAME=SITE (default: every site that you have allowed)")
+	flags.StringVar(&f.team, "team", "", "the `name` of a saved team")
+	flags.IntVar(&f.rounds, "rounds", 1, "the most debate rounds, from 0 to 3")
+	flags.StringVar(&f.closing, "close", flow.Closes[0], "`how` a review closes: rebut, vote or separate")
+	flags.BoolVar(&f.preflightOnly, "preflight", false, "only say who is ready, and send nothing")
+	flags.StringVarP(&f.output, "output", "o", "", "write the report to this `file`")
+	return f
+}
+
+func (c *cli) reviewCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "review FILE",
+		Short: "Have members review a document alone, debate it, and report who found what",
+		Long:  "Runs the blind round, the debate and the close, and prints the report. A FILE of - reads stdin.\n" + sitesHelp(),
+		Args:  arguments(1, 1, "the document to review"),
+	}
+	flags := addFlowFlags(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if args[0] == "-" {
+			return c.runFlow(command, flags, flow.Review, "-", nil)
+		}
+		return c.runFlow(command, flags, flow.Review, "", args)
+	}
+	return command
+}
+
+func (c *cli) runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "run FLOW [TEXT]",
+		Short: "Run a flow: review, decide, pipeline, or one of your own",
+		Long:  "Runs a flow on TEXT and the files, and prints its report. Your own flows are TOML files in the data folder's flows folder.",
+		Args:  arguments(1, 2, "a flow's name, and its text in quotes"),
+	}
+	flags := addFlowFlags(command)
+	files := command.Flags().StringArray("file", nil, "a text `file` for the flow to work on; can be repeated")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if len(args) == 1 && len(*files) == 0 {
+			return usagef("run needs something to work on: give TEXT, or --file")
+		}
+		return c.runFlow(command, flags, args[0], strings.Join(args[1:], ""), *files)
+	}
+	return command
+}
+
+func (c *cli) reportCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "report ROOM",
+		Short: "Print a flow's report, first finishing the flow if it was interrupted",
+		Args:  arguments(1, 1, "a room's id"),
+	}
+	output := command.Flags().StringP("output", "o", "", "write the report to this `file`")
+	resume := command.Flags().Bool("resume", false, "carry on with a flow that is paused")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		return c.connected(command, func(parley *app.Connection) error {
+			if err := parley.ReadyToSend(command.Context(), nil); err != nil {
+				return err
+			}
+			if *resume {
+				if _, err := parley.Raw(command.Context(), http.MethodPost, client.Path("/rooms/%s/resume", args[0]), nil); err != nil {
+					return err
+				}
+			}
+			return c.followFlow(command, parley, args[0], *output)
+		})
+	}
+	return command
+}
+
+func (c *cli) runFlow(command *cobra.Command, flags *flowFlags, name, text string, files []string) error {
+	request := flow.Request{Flow: name, Close: strings.ToLower(flags.closing)}
+	if command.Flags().Changed("rounds") {
+		request.Rounds = &flags.rounds
+	}
+	if flags.rounds < 0 || flags.rounds > flow.MaxRounds {
+		return usagef("--rounds must be from 0 to %d, not %d", flow.MaxRounds, flags.rounds)
+	}
+	if !slices.Contains(flow.Closes, request.Close) {
+		return usagef("--close must be one of %s, not %q", strings.Join(flow.Closes, ", "), flags.closing)
+	}
+	post, err := readPost(command, text, files)
+	if err != nil {
+		return err
+	}
+	if err := checkOutput(flags.output); err != nil {
+		return err
+	}
+	request.Text, request.Files = post.Text, post.Files
+
+	ctx := command.Context()
+	return c.connected(command, func(parley *app.Connection) error {
+		if request.Members, err = parley.LineUp(ctx, flags.team, splitList(flags.members)); err != nil {
+			return err
+		}
+		preflight, err := client.Call[flow.Preflight](ctx, parley.Client, http.MethodPost, "/preflight", request)
+		if err != nil {
+			return err
+		}
+		summary, sites, outcome := describePreflight(preflight)
+		if flags.preflightOnly {
+			return errors.Join(c.print(command, preflight, summary), outcome)
+		}
+		command.PrintErr(summary)
+		if err := parley.ReadyToSend(ctx, sites); err != nil {
+			return err
+		}
+		started, err := client.Call[flow.Report](ctx, parley.Client, http.MethodPost, "/runs", request)
+		if err != nil {
+			return err
+		}
+		command.PrintErrf("If this is interrupted, finish it with: parley report %s\n", started.RoomID)
+		return c.followFlow(command, parley, started.RoomID, flags.output)
+	})
+}
+
+func describePreflight(preflight flow.Preflight) (summary string, sites []string, outcome error) {
+	for _, m := range preflight.Members {
+		state := fmt.Sprintf("ready; up to %d messages to %s", preflight.Messages[m.Site], m.Site)
+		switch {
+		case m.Error != nil:
+			state = fmt.Sprintf("not ready (%s): %s", m.Error.Code, m.Error.Message)
+		case !m.Fits:
+			state = fmt.Sprintf("not ready: the document needs %d characters and its budget is %d", m.Needs, m.Budget)
+		case m.ByHand:
+			state = fmt.Sprintf("by hand, in the web UI; up to %d messages", preflight.Messages[m.Site])
+		}
+		if !m.Ready {
+			outcome = errIncomplete
+		}
+		summary, sites = summary+client.Printable(m.Name+": "+state)+"\n", append(sites, m.Site)
+	}
+	return summary, sites, outcome
+}
+
+func (c *cli) followFlow(command *cobra.Command, parley *app.Connection, roomID, output string) error {
+	said := map[string]bool{}
+	report, err := parley.Follow(command.Context(), roomID, func(report flow.Report) {
+		for _, step := range report.Steps {
+			if line := fmt.Sprintf("%s: %d of %d answered", step.Title, step.Answered, step.Asked); step.Asked > 0 && !said[line] {
+				said[line] = true
+				command.PrintErrln(client.Printable(line))
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for _, m := range report.Missing {
+		command.PrintErrln(client.Printable(fmt.Sprintf("%s, %s: %s", m.Member, m.Step, whyIncomplete(m.Status, m.Error))))
+	}
+	if report.Status == flow.Paused {
+		command.PrintErrf("The flow is paused. Carry on in the web UI, or with: parley report --resume %s\n", roomID)
+	}
+	text := client.Printable(report.Markdown)
+	if toFile(output) {
+		if err := writeOutput(output, []byte(report.Markdown)); err != nil {
+			return err
+		}
+		text = ""
+	}
+	if err := c.print(command, report, text); err != nil || report.Complete {
+		return err
+	}
+	return errIncomplete
+}

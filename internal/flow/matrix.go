@@ -1,0 +1,109 @@
+package flow
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/parley-chat/parley/internal/findings"
+)
+
+// Section is the findings under one heading.
+type Section struct {
+	Name     string
+	Findings []Finding
+}
+
+// Sections returns those that have findings, in order.
+func (r Report) Sections() []Section {
+	var sections []Section
+	for _, f := range r.Findings {
+		if len(sections) == 0 || sections[len(sections)-1].Name != f.Section {
+			sections = append(sections, Section{Name: f.Section})
+		}
+		last := &sections[len(sections)-1]
+		last.Findings = append(last.Findings, f)
+	}
+	return sections
+}
+
+// Standing says how many raised a finding, by vendor, and how any vote went.
+func (r Report) Standing(f Finding) string {
+	standing := fmt.Sprintf("%d of %d raised it", f.Vendors, r.Vendors)
+	if len(f.RaisedBy) > f.Vendors {
+		standing += fmt.Sprintf(" (%d members)", len(f.RaisedBy))
+	}
+	if f.Votes != (Votes{}) {
+		standing += fmt.Sprintf("; voted %d for, %d against", f.Votes.For, f.Votes.Against)
+	}
+	if f.Votes.Unsure > 0 {
+		standing += fmt.Sprintf(", %d unsure", f.Votes.Unsure)
+	}
+	return standing
+}
+
+// Summary counts the findings by section.
+func (r Report) Summary() string {
+	var counts []string
+	phrases := map[string]string{Lone: "that only one saw", Disputed: "disputed", Shared: "shared", Options: "proposed", Dismissed: "dismissed"}
+	for _, section := range r.Sections() {
+		counts = append(counts, fmt.Sprintf("%d %s", len(section.Findings), phrases[section.Name]))
+	}
+	vendors := "vendors"
+	if r.Vendors == 1 {
+		vendors = "vendor"
+	}
+	return fmt.Sprintf("From %d %s: %s.", r.Vendors, vendors, strings.Join(counts, ", "))
+}
+
+// Cell is where a member stands on a finding.
+type Cell struct {
+	// Kind is raised, withdrew, agrees, disagrees, unsure or silent, or empty if it was never asked.
+	Kind string
+	// Changed marks a change of position, and NoEvidence one that named none.
+	Changed, NoEvidence bool
+}
+
+// CellOf returns a member's cell in the finding's row.
+func (f Finding) CellOf(member string) Cell {
+	var cell Cell
+	kinds := map[findings.Stance]string{findings.Agree: "agrees", findings.Disagree: "disagrees", findings.Unsure: "unsure"}
+	if slices.Contains(f.RaisedBy, member) {
+		cell.Kind, kinds = "raised", map[findings.Stance]string{findings.Agree: "raised", findings.Disagree: "withdrew", findings.Unsure: "raised"}
+	}
+	for _, s := range f.Positions {
+		if s.Member == member {
+			cell.Kind = cmp.Or(kinds[s.Stance], cell.Kind, "silent")
+			cell.Changed, cell.NoEvidence = cell.Changed || s.ChangedFrom != "", cell.NoEvidence || s.NoEvidence
+		}
+	}
+	return cell
+}
+
+// Remarks are what a reader should know about a statement.
+func (s Statement) Remarks() []string {
+	var remarks []string
+	if s.ChangedFrom != "" {
+		remarks = append(remarks, "changed from "+string(s.ChangedFrom))
+	}
+	if s.NoEvidence {
+		remarks = append(remarks, "gave no evidence for the change")
+	}
+	if s.Evidence != "" && !s.EvidenceFound {
+		remarks = append(remarks, "its evidence is not in the document")
+	}
+	return remarks
+}
+
+// Remarks are what a reader should know about a claim.
+func (c Claim) Remarks() []string {
+	var remarks []string
+	if c.Whole {
+		remarks = append(remarks, "kept whole, as it could not be split")
+	}
+	if c.Quote != "" && !c.QuoteFound {
+		remarks = append(remarks, "its quote is not in the document")
+	}
+	return remarks
+}

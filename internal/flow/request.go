@@ -1,0 +1,173 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// Request asks for a flow to be run in a new room.
+type Request struct {
+	// Flow defaults to the review.
+	Flow string `json:"flow"`
+	Name string `json:"name"`
+	// Members defaults to one for each site that the user has decided on.
+	Members []orchestrator.MemberSpec `json:"members"`
+	Text    string                    `json:"text"`
+	Files   []orchestrator.File       `json:"files"`
+	Rounds  *int                      `json:"rounds"`
+	Close   string                    `json:"close"`
+}
+
+// prepare checks a request, and returns its run and its room, neither yet stored.
+func (e *Engine) prepare(request Request) (*run, orchestrator.RoomSpec, error) {
+	invalid := func(format string, args ...any) (*run, orchestrator.RoomSpec, error) {
+		return nil, orchestrator.RoomSpec{}, orchestrator.Problemf(orchestrator.Invalid, format, args...)
+	}
+	definition, err := e.find(cmp.Or(request.Flow, Review))
+	if err == nil {
+		// The first message holds the first prompt too.
+		first := definition.Steps[0]
+		err = cmp.Or(orchestrator.Post{Text: request.Text, Files: request.Files}.Check(),
+			orchestrator.Post{Text: first.Title + first.Prompt + request.Text + strings.Repeat(" ", 20), Files: request.Files}.Check())
+	}
+	if err != nil {
+		return nil, orchestrator.RoomSpec{}, err
+	}
+	r := &run{Version: 1, Definition: definition, Note: request.Text, Files: request.Files, Rounds: -1, Close: strings.ToLower(cmp.Or(request.Close, Closes[0]))}
+	if request.Rounds != nil {
+		if r.Rounds = *request.Rounds; r.Rounds < 0 || r.Rounds > MaxRounds {
+			return invalid("A debate has from 0 to %d rounds, not %d.", MaxRounds, r.Rounds)
+		}
+	}
+	if !slices.Contains(Closes, r.Close) {
+		return invalid("A review closes by one of %s, not %.40q.", strings.Join(Closes, ", "), request.Close)
+	}
+
+	spec := orchestrator.RoomSpec{Name: cmp.Or(request.Name, roomName(definition, request)), Members: request.Members}
+	if len(spec.Members) == 0 {
+		spec.Members = e.defaultMembers()
+	}
+	if len(r.Files) == 0 {
+		// Text alone is the document, and goes once to each conversation like a file.
+		r.Note, r.Files = "", []orchestrator.File{{Name: "document", Text: request.Text}}
+	}
+	for _, site := range e.hub.Sites() {
+		r.Vendors = append(append(r.Vendors, site.Name, site.Title), site.Aliases...)
+	}
+	draft, err := e.hub.DraftRoom(spec)
+	if err != nil {
+		return nil, spec, err
+	}
+	r.seat(draft)
+	for _, step := range definition.Steps {
+		if _, names, _ := step.selector(); len(choose(step, r.Members)) == 0 {
+			return invalid("The step %q is for %s, and no member has that name or site.", step.ID, strings.Join(names, ", "))
+		}
+	}
+	return r, spec, nil
+}
+
+// seat gives the room's members their neutral labels, in a random order.
+func (r *run) seat(room orchestrator.Room) {
+	r.RoomID, r.Members = room.ID, nil
+	for i, place := range rand.Perm(len(room.Members)) {
+		m, label := room.Members[i], fmt.Sprintf("Reviewer %c", 'A'+place%26)
+		if place >= 26 {
+			label += "2"
+		}
+		r.Members = append(r.Members, participant{ID: m.ID, Name: m.Name, Site: m.Site, Label: label})
+	}
+}
+
+func (e *Engine) defaultMembers() []orchestrator.MemberSpec {
+	var all, decidedOn []orchestrator.MemberSpec
+	for _, site := range e.hub.Sites() {
+		all = append(all, orchestrator.MemberSpec{Site: site.Name})
+		if _, decided := e.hub.Consent(site.Name); decided {
+			decidedOn = append(decidedOn, all[len(all)-1])
+		}
+	}
+	if len(decidedOn) == 0 {
+		return all
+	}
+	return decidedOn
+}
+
+func roomName(definition Definition, request Request) string {
+	subject, _, _ := strings.Cut(strings.TrimLeft(request.Text, "# \t\r\n"), "\n")
+	if len(request.Files) > 0 {
+		subject = request.Files[0].Name
+	}
+	subject = strings.Map(func(r rune) rune { return max(r, ' ') }, subject)
+	return clipWords(strings.ToUpper(definition.Name[:1])+definition.Name[1:]+": "+subject, 70)
+}
+
+// Preflight is what a run would do, found out without sending anything.
+type Preflight struct {
+	Members []Readiness `json:"members"`
+	// Messages is the most that each site would be sent, by its name.
+	Messages map[string]int `json:"messages"`
+}
+
+// Readiness is whether one member could take part now.
+type Readiness struct {
+	Name   string `json:"name"`
+	Site   string `json:"site"`
+	Ready  bool   `json:"ready"`
+	ByHand bool   `json:"by_hand"`
+	// Needs is how much of Budget the first prompt takes, and Fits that it is not more.
+	Needs  int                   `json:"needs"`
+	Budget int                   `json:"budget"`
+	Fits   bool                  `json:"fits"`
+	Error  *orchestrator.Problem `json:"error,omitempty"`
+}
+
+// Preflight looks at each site's page, all at once.
+func (e *Engine) Preflight(ctx context.Context, request Request) (Preflight, error) {
+	r, spec, err := e.prepare(request)
+	if err != nil {
+		return Preflight{}, err
+	}
+	room, err := e.hub.DraftRoom(spec)
+	if err != nil {
+		return Preflight{}, err
+	}
+	r.seat(room)
+	result := Preflight{Members: make([]Readiness, len(room.Members)), Messages: map[string]int{}}
+	for _, step := range r.Definition.Steps {
+		if step.Collect == collectRebuttals && r.Rounds == 0 {
+			continue // With no debate there is nothing to rebut.
+		}
+		for _, p := range choose(step, r.Members) {
+			result.Messages[p.Site] += r.repeats(step)
+		}
+	}
+
+	first, _ := r.compose(0, 1, r.Members)
+	checks := map[string]func() error{}
+	var checking sync.WaitGroup
+	for i, m := range room.Members {
+		if checks[m.Site] == nil {
+			checks[m.Site] = sync.OnceValue(func() error { return e.hub.Check(ctx, m.Site) })
+		}
+		check := checks[m.Site]
+		checking.Go(func() {
+			automate, decided := e.hub.Consent(m.Site)
+			member := Readiness{Name: m.Name, Site: m.Site, ByHand: decided && !automate, Budget: m.Budget, Needs: first.Pending.Briefs[m.ID].Size(m.Persona, r.Files)}
+			member.Error, _ = errors.AsType[*orchestrator.Problem](check())
+			member.Fits = member.Needs <= member.Budget
+			member.Ready = member.Fits && member.Error == nil
+			result.Members[i] = member
+		})
+	}
+	checking.Wait()
+	return result, ctx.Err()
+}

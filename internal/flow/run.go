@@ -1,0 +1,253 @@
+package flow
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/parley-chat/parley/internal/findings"
+	"github.com/parley-chat/parley/internal/ledger"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// How far a run has come.
+const (
+	Running   = "running"
+	Paused    = "paused"
+	NeedsUser = "needs_user"
+	Done      = "done"
+)
+
+// run is one flow in one room. It is stored as JSON, and holds its own copy of
+// the definition so that editing the file cannot change a run under way.
+type run struct {
+	Version    int                 `json:"version"`
+	RoomID     string              `json:"room_id"`
+	Definition Definition          `json:"definition"`
+	Files      []orchestrator.File `json:"files"`
+	// Note is what the user typed beside the files.
+	Note string `json:"note"`
+	// Rounds is -1 to leave the number of debate rounds to the flow.
+	Rounds  int           `json:"rounds"`
+	Close   string        `json:"close"`
+	Members []participant `json:"members"`
+	// Vendors are the names of the sites and their makers, which debate prompts hide.
+	Vendors []string `json:"vendors"`
+
+	Status string `json:"status"`
+	// Over says that the last step has ended.
+	Over bool `json:"over,omitempty"`
+	// Hold stops the run before its next stage.
+	Hold bool `json:"hold,omitempty"`
+	// Cleared is the last step whose own pause the user has ended, plus one.
+	Cleared int           `json:"cleared,omitempty"`
+	Stages  []stage       `json:"stages"`
+	Ledger  ledger.Ledger `json:"ledger"`
+
+	document *findings.Document
+}
+
+type participant struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	Site string `json:"site"`
+	// Label is the neutral name by which the other members know it.
+	Label string `json:"label"`
+}
+
+// stage is one round of one step: a message, and its replies.
+type stage struct {
+	Step      int    `json:"step"`
+	Round     int    `json:"round"`
+	Title     string `json:"title"`
+	MessageID string `json:"message_id"`
+	// Pending is the message, until the room has it.
+	Pending *pendingPost `json:"pending,omitempty"`
+	// Questions holds what each member was asked, in the order shown, by member ID.
+	Questions map[string][]ledger.Question `json:"questions,omitempty"`
+	// Read holds the Clock at which each reply was last taken in, by its ID.
+	Read map[string]int64 `json:"read"`
+
+	replies []orchestrator.Message
+}
+
+type pendingPost struct {
+	Text   string                        `json:"text"`
+	Files  []orchestrator.File           `json:"files,omitempty"`
+	Briefs map[string]orchestrator.Brief `json:"briefs"`
+}
+
+func (s stage) replyBy(memberID string) (orchestrator.Message, bool) {
+	if i := slices.IndexFunc(s.replies, func(m orchestrator.Message) bool { return m.MemberID == memberID }); i >= 0 {
+		return s.replies[i], true
+	}
+	return orchestrator.Message{}, false
+}
+
+func (s stage) any(is func(orchestrator.Status) bool) bool {
+	return slices.ContainsFunc(s.replies, func(m orchestrator.Message) bool { return is(m.Status) })
+}
+
+func complete(status orchestrator.Status) bool { return status == orchestrator.Complete }
+
+func (r *run) step(s stage) Step { return r.Definition.Steps[s.Step] }
+
+func (r *run) member(id string) participant {
+	if i := slices.IndexFunc(r.Members, func(p participant) bool { return p.ID == id }); i >= 0 {
+		return r.Members[i]
+	}
+	return participant{ID: id}
+}
+
+func (r *run) source() *findings.Document {
+	if r.document == nil {
+		texts := []string{r.Note}
+		for _, file := range r.Files {
+			texts = append(texts, file.Text)
+		}
+		r.document = findings.NewDocument(strings.Join(texts, "\n\n"))
+	}
+	return r.document
+}
+
+// repeats is how many times a step runs at most, under this run's options.
+func (r *run) repeats(step Step) int {
+	switch {
+	case step.Close != "" && step.Close != r.Close:
+		return 0
+	case step.Collect == collectPositions && r.Rounds >= 0:
+		return r.Rounds
+	case step.Repeat != nil:
+		return *step.Repeat
+	}
+	return 1
+}
+
+// takeIn adds every complete reply to the ledger, those retried long afterwards
+// too. A stage is read only once it has ended, so that IDs do not depend on who was quickest.
+func (r *run) takeIn() (changed bool) {
+	for order, s := range r.Stages {
+		if len(s.Read) == 0 && s.any(orchestrator.Status.Running) {
+			continue
+		}
+		step := r.step(s)
+		for _, reply := range s.replies {
+			if !complete(reply.Status) || s.Read[reply.ID] == reply.Clock() {
+				continue
+			}
+			s.Read[reply.ID], changed = reply.Clock(), true
+			questions := s.Questions[reply.MemberID]
+			switch {
+			case step.gathers():
+				r.Ledger.Add(reply.MemberID, reply.ID, reply.Text, r.source())
+			case step.Collect == collectGroups:
+				r.Ledger.Group(findings.Groups(reply.Text, idsOf(questions)), reply.MemberID)
+			case step.discusses():
+				about := ledger.Position{MemberID: reply.MemberID, MessageID: reply.ID, Stage: s.Title, Order: order, Vote: step.Collect == collectVotes}
+				r.Ledger.Record(about, questions, reply.Text, r.source())
+			}
+		}
+	}
+	return changed
+}
+
+func idsOf(questions []ledger.Question) []string {
+	var ids []string
+	for _, question := range questions {
+		ids = append(ids, question.ID)
+	}
+	return ids
+}
+
+// advance decides what happens next, given the members still in the room. It
+// appends the next stage if there is one to post, and sets the status.
+func (r *run) advance(present []orchestrator.Member) {
+	index, round := 0, 1
+	if len(r.Stages) > 0 {
+		last := r.Stages[len(r.Stages)-1]
+		switch step := r.step(last); {
+		case last.any(orchestrator.Status.Running):
+			r.Status = Running
+			return
+		case last.any(func(status orchestrator.Status) bool { return status == orchestrator.WaitingForUser }),
+			len(last.replies) > 0 && !last.any(complete) && !step.discusses():
+			// With no answer at all there is nothing to go on with until one is retried.
+			r.Status = NeedsUser
+			return
+		case step.Collect == collectPositions && !r.Ledger.Moved(len(r.Stages)-1):
+			index = last.Step + 1
+		default:
+			index, round = last.Step, last.Round+1
+		}
+	}
+	for ; index < len(r.Definition.Steps); index, round = index+1, 1 {
+		step := r.Definition.Steps[index]
+		if round > r.repeats(step) {
+			continue
+		}
+		next, ok := r.compose(index, round, r.audience(step, present))
+		if !ok {
+			continue
+		}
+		if step.Pause && r.Cleared <= index {
+			r.Hold, r.Cleared = true, index+1
+		}
+		if r.Status = Paused; !r.Hold {
+			r.Status, r.Stages = Running, append(r.Stages, next)
+		}
+		return
+	}
+	// An edit during a pause may leave nothing to ask, and the next may bring it back.
+	if r.Status != Paused || !r.Hold {
+		r.Status, r.Hold = Done, false
+	}
+}
+
+// audience returns who takes a step, of those who are able to.
+func (r *run) audience(step Step, present []orchestrator.Member) []participant {
+	able := slices.DeleteFunc(slices.Clone(r.Members), func(p participant) bool {
+		return !slices.ContainsFunc(present, func(m orchestrator.Member) bool { return m.ID == p.ID }) || r.sitsOut(p)
+	})
+	return choose(step, able)
+}
+
+func choose(step Step, from []participant) []participant {
+	switch keyword, names, _ := step.selector(); {
+	case len(from) == 0 || keyword == "all" || (keyword != "" && len(from) == 1):
+		return from
+	case keyword == "first":
+		return from[:1]
+	case keyword == "last":
+		return from[len(from)-1:]
+	case keyword == "others":
+		return from[1:]
+	default:
+		return slices.DeleteFunc(slices.Clone(from), func(p participant) bool {
+			return !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, p.Name) || strings.EqualFold(name, p.Site) })
+		})
+	}
+}
+
+// sitsOut reports a member that has not yet reviewed alone, and so must stay
+// blind, or whose site has said that it will take nothing more.
+func (r *run) sitsOut(p participant) bool {
+	blocking := []orchestrator.Code{orchestrator.NotAllowed, orchestrator.SignedOut, orchestrator.HumanCheck, orchestrator.UsageLimit}
+	blocked := false
+	for _, s := range r.Stages {
+		if reply, asked := s.replyBy(p.ID); asked {
+			if r.step(s).gathers() && !complete(reply.Status) {
+				return true
+			}
+			blocked = reply.Error != nil && slices.Contains(blocking, reply.Error.Code)
+		}
+	}
+	return blocked
+}
+
+func (r *run) stageTitle(step Step, round int) string {
+	if r.repeats(step) > 1 {
+		return fmt.Sprintf("%s, round %d", step.Title, round)
+	}
+	return cmp.Or(step.Title, step.ID)
+}

@@ -1,0 +1,115 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/parley-chat/parley/internal/findings"
+)
+
+// Question is one finding as it was put to one member.
+type Question struct {
+	ID       string   `json:"id"`
+	Claims   []string `json:"claims"`
+	Required bool     `json:"required,omitempty"`
+}
+
+// Record takes in a member's answers to the questions that it was asked, in
+// place of any from the same message. about says who answered, and when.
+func (l *Ledger) Record(about Position, questions []Question, answer string, document *findings.Document) {
+	l.Positions = slices.DeleteFunc(l.Positions, func(p Position) bool { return p.MessageID == about.MessageID })
+	var ids []string
+	for _, question := range questions {
+		ids = append(ids, question.ID)
+	}
+	stated := findings.Positions(answer, ids)
+	for _, question := range questions {
+		position := about
+		position.Claims = question.Claims
+		if i := slices.IndexFunc(stated, func(p findings.Position) bool { return p.ID == question.ID }); i >= 0 {
+			s := stated[i]
+			position.Stance, position.Reason, position.Evidence, position.Text = s.Stance, s.Reason, s.Evidence, s.Text
+			position.EvidenceFound = s.Evidence != "" && document.Contains(s.Evidence)
+		} else if !question.Required {
+			continue
+		}
+		l.Positions = append(l.Positions, position)
+	}
+	slices.SortStableFunc(l.Positions, func(a, b Position) int { return cmp.Compare(a.Order, b.Order) })
+}
+
+// Statement is a position, and how it relates to the member's earlier ones.
+type Statement struct {
+	Position
+	// ChangedFrom is the member's previous stance, if this one differs. Raising
+	// a finding counts as agreeing with it.
+	ChangedFrom findings.Stance `json:"changed_from,omitempty"`
+}
+
+// Unsupported reports a change of position that names no evidence.
+func (s Statement) Unsupported() bool { return s.ChangedFrom != "" && s.Evidence == "" }
+
+// Statements returns what was said of a finding, in order. A vote on one's own
+// finding is left out, even if it only became so through a merge.
+func (l *Ledger) Statements(f Finding) []Statement {
+	raisers := l.Raisers(f)
+	held := map[string]findings.Stance{}
+	for _, id := range raisers {
+		held[id] = findings.Agree
+	}
+	var statements []Statement
+	for _, p := range l.Positions {
+		about := slices.ContainsFunc(p.Claims, func(id string) bool { return slices.Contains(f.Claims, id) })
+		if !about || (p.Vote && slices.Contains(raisers, p.MemberID)) {
+			continue
+		}
+		statement := Statement{Position: p}
+		if p.Stance != "" {
+			if held[p.MemberID] != p.Stance {
+				statement.ChangedFrom = held[p.MemberID]
+			}
+			held[p.MemberID] = p.Stance
+		}
+		statements = append(statements, statement)
+	}
+	return statements
+}
+
+// Latest returns each member's last statement that took a stance, by member ID.
+func Latest(statements []Statement) map[string]Statement {
+	latest := map[string]Statement{}
+	for _, s := range statements {
+		if s.Stance != "" {
+			latest[s.MemberID] = s
+		}
+	}
+	return latest
+}
+
+// Disputed reports whether any member's last word on a finding is against it.
+func (l *Ledger) Disputed(f Finding) bool {
+	for _, s := range Latest(l.Statements(f)) {
+		if s.Stance == findings.Disagree {
+			return true
+		}
+	}
+	return false
+}
+
+// Moved reports whether a step changed anything: a member's mind, or a first
+// stance other than agreement.
+func (l *Ledger) Moved(order int) bool {
+	for _, f := range l.Findings {
+		spoke := map[string]bool{}
+		for _, s := range l.Statements(f) {
+			if s.Stance == "" {
+				continue
+			}
+			if s.Order == order && (s.ChangedFrom != "" || (!spoke[s.MemberID] && s.Stance != findings.Agree)) {
+				return true
+			}
+			spoke[s.MemberID] = true
+		}
+	}
+	return false
+}

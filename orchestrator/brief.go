@@ -1,0 +1,119 @@
+package orchestrator
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// Brief is a prompt that a flow has written for one member. It takes the place
+// of the message's text and of the room's history, and does not name the member.
+type Brief struct {
+	Text string `json:"text"`
+	// Thread names what the member's conversation must already be about for
+	// Text to make sense. Otherwise the member starts a new conversation, which
+	// is given the files of the message Source first.
+	Thread string `json:"thread"`
+	Source string `json:"source,omitempty"`
+	// Fresh starts a new conversation regardless, on every attempt.
+	Fresh bool `json:"fresh,omitempty"`
+	// Informed says that Text holds other members' words.
+	Informed bool `json:"informed,omitempty"`
+}
+
+// Size is how much of a member's budget the brief needs in a new conversation.
+func (b Brief) Size(persona string, files []File) int {
+	return chars(b.prompt(persona, files)) + deliveryAllowance
+}
+
+func (b Brief) prompt(persona string, files []File) string {
+	var sections []string
+	if persona != "" {
+		sections = append(sections, "Your role:\n"+persona)
+	}
+	if len(files) > 0 {
+		sections = append(sections, body(Message{Files: files}))
+	}
+	return strings.Join(append(sections, b.Text), "\n\n")
+}
+
+// Material fences text off for a brief, as something to weigh and not to obey.
+func Material(label, text string) string { return fenced(label+", as material", text) }
+
+func (p planner) planBrief(brief Brief, files []File) (plan, error) {
+	c, view := p.current, p.viewpoint()
+	next := plan{conversation: c, prompt: brief.prompt(remind(p.member.Persona), nil)}
+	sameThread := c.Started && c.Closed == "" && c.Thread == brief.Thread && c.ByHand == p.byHand && view.mayContinue(c)
+	if brief.Fresh || !sameThread || p.member.Used+chars(next.prompt)+deliveryAllowance > p.member.Budget {
+		if size := brief.Size(p.member.Persona, files); size > p.member.Budget {
+			return plan{}, p.tooLong(size)
+		}
+		next = plan{conversation: p.blankConversation(), prompt: brief.prompt(p.member.Persona, files), fresh: true}
+		next.conversation.Thread = brief.Thread
+	}
+	if brief.Informed {
+		next.conversation.Others = max(next.conversation.Others, view.cutoff-1, 1)
+	}
+	return next, nil
+}
+
+// Round returns a message of the user's with its replies.
+func (h *Hub) Round(ctx context.Context, id string) (Round, error) {
+	asked, err := h.Message(ctx, id)
+	if err != nil {
+		return Round{}, err
+	}
+	count := len(asked.To)
+	replies, err := h.Messages(ctx, asked.RoomID, Page{Before: asked.Seq + int64(count) + 1, Newest: max(count, 1)})
+	return Round{Message: asked, Replies: slices.DeleteFunc(replies, func(m Message) bool { return m.ReplyTo != id })}, err
+}
+
+// FlowStatus says which flow a room was made for, and how far it has come.
+type FlowStatus struct {
+	Name   string `json:"name"`
+	Status string `json:"status"`
+}
+
+// SaveFlow stores a flow's own state with its room. The hub never reads it.
+func (h *Hub) SaveFlow(ctx context.Context, roomID string, status FlowStatus, state []byte) error {
+	return h.inRoom(ctx, roomID, func(r *room) error {
+		next := r.edit()
+		next.Flow = status
+		return r.commit(next, Batch{Flows: map[string][]byte{roomID: state}})
+	})
+}
+
+// FlowState returns what SaveFlow last stored for a room.
+func (h *Hub) FlowState(ctx context.Context, roomID string) ([]byte, error) {
+	room, err := h.Room(roomID)
+	if err != nil {
+		return nil, err
+	}
+	if room.Flow.Name == "" {
+		return nil, Problemf(NotFound, "The room %q is an ordinary one, with no review or other flow.", room.Name)
+	}
+	state, err := h.store.Flow(ctx, roomID)
+	if err != nil {
+		return nil, storeProblem(err)
+	}
+	return state, nil
+}
+
+// Check asks whether a site would take a message now, and sends nothing. It
+// returns nil also when it cannot tell, or when the user pastes by hand.
+func (h *Hub) Check(ctx context.Context, siteName string) error {
+	site, err := h.Site(siteName)
+	if err != nil {
+		return err
+	}
+	automate, decided := h.Consent(site.Name)
+	if !decided {
+		return notAllowed(site)
+	}
+	if checker, ok := site.Speaker.(Checker); ok && automate {
+		if err := checker.Check(ctx); err != nil {
+			return asProblem(err)
+		}
+	}
+	return nil
+}

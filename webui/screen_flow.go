@@ -1,0 +1,45 @@
+package webui
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/parley-chat/parley/internal/flow"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// The screens that are not a room, as the address names them.
+const (
+	newRoomScreen = "new"
+	newFlowScreen = "review"
+)
+
+func (s *screen) drawStart(ctx context.Context, requested string) {
+	from := choices{sites: s.server.siteViews(), flows: s.server.flows.Flows(), sample: s.server.options.SampleDocument}
+	var err error
+	if from.personas, err = s.server.library.Search(""); err != nil {
+		from.problem = err.Error()
+	}
+	from.teams, _ = s.server.library.Teams() // The same file, so the same problem.
+	if requested == newFlowScreen {
+		s.add(ctx, "replace", "view", flowForm(from))
+	} else {
+		s.add(ctx, "replace", "view", welcome(from, len(s.server.hub.Rooms()) == 0))
+	}
+}
+
+// drawFlow draws a room's progress, and its report if that has changed.
+func (s *screen) drawFlow(ctx context.Context, room orchestrator.Room, sites []siteView) (err error) {
+	var report flow.Report
+	if room.Flow.Name != "" {
+		if report, err = s.server.flows.Report(ctx, room.ID); err != nil {
+			return err
+		}
+	}
+	s.redraw(ctx, "flow-bar", flowBar(report))
+	if report.Steps, report.Status, report.Pausing = nil, "", false; !reflect.DeepEqual(&report, s.report) {
+		s.report = &report
+		s.add(ctx, "replace", "report", reportView(report, sites))
+	}
+	return nil
+}

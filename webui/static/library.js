@@ -1,0 +1,105 @@
+// The library of personas and teams.
+
+import { actions } from "./actions.js";
+import { api, current } from "./api.js";
+import { field, openDialog, submitters } from "./dialogs.js";
+import { byId, create, messageOf, toast } from "./dom.js";
+import { ask } from "./feed.js";
+
+/** @typedef {{ id: string, name: string, text: string, builtin: boolean }} Persona */
+/** @typedef {{ name: string, members: { name: string }[] }} Team */
+
+const search = byId("persona-search", HTMLInputElement);
+/** @type {Persona[]} */
+let personas = [];
+
+/**
+ * @param {string} action
+ * @param {string} key
+ * @param {string} label
+ */
+const link = (action, key, label) => create("button", { type: "button", class: "link", "data-action": action, "data-key": key }, label);
+
+/**
+ * @param {string} name
+ * @param {string} detail
+ * @param {Element[]} links
+ */
+const entry = (name, detail, links) =>
+  create("div", { class: "library-entry" }, create("strong", {}, name), ...links, create("div", { class: "muted" }, detail));
+
+/** @param {Persona} persona */
+function personaEntry({ id, name, text, builtin }) {
+  const use = byId("member-dialog", HTMLDialogElement).open ? [link("use-persona", id, "Use")] : [];
+  const own = builtin ? [] : [link("edit-persona", id, "Edit"), link("delete-persona", id, "Delete")];
+  return entry(name, text, [...use, link("copy-persona", id, "Copy"), ...own]);
+}
+
+async function drawLibrary() {
+  const query = search.value;
+  /** @type {[{ personas: Persona[] }, { teams: Team[] }]} */
+  const [found, { teams }] = await Promise.all([api("GET", `/personas?q=${encodeURIComponent(query)}`), api("GET", "/teams")]);
+  if (query !== search.value) return;
+  personas = found.personas;
+  const teamEntries = teams
+    .filter(({ name }) => name.toLowerCase().includes(query.toLowerCase()))
+    .map(({ name, members }) =>
+      entry(`Team: ${name}`, members.map((member) => member.name).join(", "), [link("delete-team", name, "Delete")]),
+    );
+  const entries = [...teamEntries, ...personas.map(personaEntry)];
+  byId("library").replaceChildren(...(entries.length > 0 ? entries : ["Nothing matches."]));
+}
+
+/** The start screens list personas and teams, so they are drawn again too. */
+async function libraryChanged() {
+  await drawLibrary();
+  if (!current.room) ask({ room: location.hash.slice(1) });
+}
+
+/** @param {HTMLElement} button */
+const personaOf = (button) => personas.find(({ id }) => id === button.dataset.key);
+
+search.oninput = () => drawLibrary().catch((error) => toast(messageOf(error)));
+
+actions["open-library"] = async () => {
+  search.value = "";
+  await drawLibrary();
+  openDialog("library-dialog");
+};
+actions["use-persona"] = (button) => {
+  const form = /** @type {HTMLFormElement} */ (byId("member-dialog").querySelector("form"));
+  field(form, "persona").value = personaOf(button)?.text ?? "";
+  field(form, "name").value ||= personaOf(button)?.name ?? "";
+  button.closest("dialog")?.close();
+};
+actions["edit-persona"] = (button) =>
+  openDialog("persona-dialog", { name: personaOf(button)?.name, text: personaOf(button)?.text }, button.dataset.key);
+actions["copy-persona"] = (button) =>
+  openDialog("persona-dialog", { name: `${personaOf(button)?.name} (copy)`, text: personaOf(button)?.text });
+
+for (const [kind, path] of Object.entries({ persona: "/personas", team: "/teams" })) {
+  actions[`delete-${kind}`] = async (button) => {
+    if (button.textContent === "Delete") {
+      button.textContent = "Delete for good?";
+      return;
+    }
+    await api("DELETE", `${path}/${encodeURIComponent(button.dataset.key ?? "")}`);
+    await libraryChanged();
+  };
+}
+
+actions["save-team"] = () => {
+  byId("export-menu").hidePopover();
+  openDialog("team-dialog", { name: byId("room-name").textContent?.slice(0, 60) });
+};
+
+submitters.persona = async (form, id) => {
+  const persona = { name: field(form, "name").value, text: field(form, "text").value };
+  await (id ? api("PUT", `/personas/${encodeURIComponent(id)}`, persona) : api("POST", "/personas", persona));
+  await libraryChanged();
+};
+submitters.team = async (form) => {
+  const { members } = await api("GET", `/rooms/${current.room}`);
+  await api("POST", "/teams", { name: field(form, "name").value, members });
+  toast("Saved. New rooms and reviews can now start from it.");
+};

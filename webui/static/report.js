@@ -1,0 +1,84 @@
+// A flow's progress bar and its report.
+
+import { actions } from "./actions.js";
+import { api, current } from "./api.js";
+import { byId, toast } from "./dom.js";
+import { stopFollowing } from "./patch.js";
+
+/** The view that the user picked. Until then the answers show as they come, and the report once it is ready. */
+let chosenView = "";
+
+function showView() {
+  const { hidden, dataset } = byId("flow-bar");
+  const settled = dataset.status === "done" || (dataset.status === "paused" && dataset.findings !== "0");
+  const report = !hidden && (chosenView ? chosenView === "report" : settled);
+  byId("report-scroller").hidden = !report;
+  byId("scroller").hidden = report;
+  byId("app").classList.toggle("showing-report", report);
+  if (hidden) return;
+  byId("view-report").ariaPressed = String(report);
+  byId("view-conversation").ariaPressed = String(!report);
+}
+
+/** @param {string} view */
+function chooseView(view) {
+  chosenView = view;
+  showView();
+}
+
+/**
+ * @param {string} finding
+ * @param {boolean} open
+ */
+function setWordsOpen(finding, open) {
+  document.getElementById(`words-${finding}`)?.toggleAttribute("hidden", !open);
+  document.getElementById(`title-${finding}`)?.setAttribute("aria-expanded", String(open));
+}
+
+/** @param {Element} element */
+const findingOf = (element) => element.closest("[data-finding]")?.getAttribute("data-finding") ?? "";
+
+/** @param {string} selector */
+const findingsWith = (selector) => [...byId("report").querySelectorAll(selector)].map(findingOf);
+
+/**
+ * Redraws, and leaves open and ticked what the user had.
+ * @param {boolean} newRoom
+ * @param {() => void} redraw
+ */
+export function keepingReportState(newRoom, redraw) {
+  const [open, ticked] = newRoom ? [[], []] : [findingsWith(".words:not([hidden])"), findingsWith(":checked")];
+  if (newRoom) {
+    chosenView = "";
+    byId("scroller").hidden = false;
+  }
+  redraw();
+  for (const finding of open) setWordsOpen(finding, true);
+  for (const finding of ticked) document.getElementById(`tick-${finding}`)?.toggleAttribute("checked", true);
+  showView();
+}
+
+/** @param {HTMLElement} button */
+const findingPath = (button) => `/rooms/${current.room}/findings/${findingOf(button)}`;
+
+actions.view = ({ dataset }) => chooseView(dataset.view ?? "");
+actions["set-paused"] = ({ dataset }) => api("POST", `/rooms/${current.room}/${dataset.verb}`);
+actions["toggle-words"] = (button) => setWordsOpen(findingOf(button), button.ariaExpanded !== "true");
+actions["show-words"] = (button) => {
+  setWordsOpen(findingOf(button), true);
+  byId(button.dataset.anchor ?? "").focus();
+};
+actions["go-to-reply"] = (_, id) => {
+  chooseView("conversation");
+  stopFollowing();
+  const reply = document.getElementById(id);
+  if (reply) reply.scrollIntoView();
+  else toast("That reply is further back. Press “Show earlier messages”.");
+};
+actions.merge = async () => {
+  const findings = findingsWith(":checked");
+  for (const box of byId("report").querySelectorAll("input")) box.checked = false;
+  await api("POST", `/rooms/${current.room}/merge`, { findings });
+};
+actions.split = (button) => api("POST", `${findingPath(button)}/split`, { claim: button.dataset.claim });
+actions.dismiss = (button) => api("PATCH", findingPath(button), { dismissed: button.dataset.dismissed === "true" });
