@@ -33,7 +33,7 @@ tasks:
     env: { PARLEY_REQUIRE_TOOLS: "1" }
     cmds:
       - task: lint
-      - go test -race -count=1 -p 1 -timeout 14m ./...
+      - go test -race -count=1 -p 1 -parallel 2 -timeout 14m ./...
 
   bench:
     desc: Measure speed and memory on the stand-in sites (Linux)
@@ -48,9 +48,10 @@ tasks:
   fuzz:
     desc: Run each fuzz target for a minute
     cmds:
-      - go test ./orchestrator -run '^$' -fuzz FuzzMentions -fuzztime 1m
+      - go test ./orchestrator -run '^$' -fuzz FuzzMentions -fuzztime 1m -fuzzminimizetime 2s
+      - go test ./internal/findings -run '^$' -fuzz FuzzReadingAnswers -fuzztime 1m -fuzzminimizetime 2s
       - for: [FuzzFromHTML, FuzzTextSurvives, FuzzSanitiser]
-        cmd: go test ./internal/markdown -run '^$' -fuzz {{.ITEM}} -fuzztime 1m
+        cmd: go test ./internal/markdown -run '^$' -fuzz {{.ITEM}} -fuzztime 1m -fuzzminimizetime 2s
 
   lint:
     desc: Run the linters and the type checker

@@ -75,6 +75,10 @@ func newRig(t testing.TB, s setup) *rig {
 
 // newIdleRig has no server yet, and no consent.
 func newIdleRig(t testing.TB, s setup) *rig {
+	// Most of a test is waiting, so two fit on two cores, unless it has a short timeout to meet.
+	if test, ok := t.(*testing.T); ok && !strings.Contains(s.config, "timeout") {
+		test.Parallel()
+	}
 	editors, err := os.ReadFile(projectRoot + "/.tools/editors.js")
 	if err != nil {
 		missing(t, "The bundle of real editors")

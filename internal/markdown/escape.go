@@ -13,7 +13,7 @@ import (
 
 var (
 	escapeBrackets = strings.NewReplacer("[", `\[`, "]", `\]`)
-	blockStart     = regexp.MustCompile(`^\s*(#{1,6}(?:\s|$)|>|[-+*](?:\s|$)|[-=*_]{3,}\s*$|\[[^\]]+\]:)`)
+	blockStart     = regexp.MustCompile(`^\s*(#{1,6}(?:\s|$)|>|[-+*](?:\s|$)|[-=*_][-=*_ ]+$|\[[^\]]+\]:)`)
 	numberedStart  = regexp.MustCompile(`^(\s*\d{1,9})([.)](?:\s|$))`)
 	entity         = regexp.MustCompile(`^&#?\w{1,32};`)
 	keepsBreaks    = regexp.MustCompile(`white-?space(?::\s*|-)(?:pre|break-spaces)`)

@@ -7,6 +7,8 @@ import (
 	"html"
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/alecthomas/chroma/v2"
 	"github.com/alecthomas/chroma/v2/lexers"
@@ -119,4 +121,24 @@ func (p strikeParser) Parse(parent ast.Node, block goldmarktext.Reader, context 
 		return nil
 	}
 	return p.InlineParser.Parse(parent, block, context)
+}
+
+// cjkBoldParser reads "**结论：**这是" as bold. CommonMark wants a space after the
+// punctuation, which Chinese, Japanese and Korean do not write.
+type cjkBoldParser struct{ parser.InlineParser }
+
+func (p cjkBoldParser) Parse(parent ast.Node, block goldmarktext.Reader, context parser.Context) ast.Node {
+	before := block.PrecendingCharacter()
+	node := p.InlineParser.Parse(parent, block, context)
+	if delimiter, ok := node.(*parser.Delimiter); ok && delimiter.Char == '*' && delimiter.Length == 2 {
+		rest, _ := block.PeekLine()
+		after, _ := utf8.DecodeRune(rest)
+		delimiter.CanClose = delimiter.CanClose || (unicode.IsPunct(before) && isCJK(after))
+		delimiter.CanOpen = delimiter.CanOpen || (isCJK(before) && unicode.IsPunct(after))
+	}
+	return node
+}
+
+func isCJK(r rune) bool {
+	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
 }

@@ -59,11 +59,14 @@ var newRenderer = sync.OnceValue(func() goldmark.Markdown {
 		goldmark.WithExtensions(
 			extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
 			extension.Linkify, extension.TaskList, extension.Footnote,
-			extension.NewCJK(extension.WithEscapedSpace()),
 		),
 		goldmark.WithParserOptions(
 			parser.WithBlockParsers(util.Prioritized(mathBlockParser{}, 650)),
-			parser.WithInlineParsers(util.Prioritized(mathInlineParser{}, 150), util.Prioritized(strikeParser{extension.NewStrikethroughParser()}, 500)),
+			parser.WithInlineParsers(
+				util.Prioritized(mathInlineParser{}, 150),
+				util.Prioritized(cjkBoldParser{parser.NewEmphasisParser()}, 450),
+				util.Prioritized(strikeParser{extension.NewStrikethroughParser()}, 500),
+			),
 		),
 		goldmark.WithRendererOptions(
 			goldmarkhtml.WithHardWraps(),

@@ -17,6 +17,7 @@ func TestToHTML(t *testing.T) {
 		"$5 and $10, or 3~4 or 5~6":        "$5 and $10, or 3~4 or 5~6",
 		"a List<String> here":              "List&lt;String&gt;",
 		"![chart](https://x.example/a)":    `<a class="md-image" href="https://x.example/a"`,
+		"**结论：**这是**“对”**的":                "<strong>结论：</strong>这是<strong>“对”</strong>的",
 		"- [x] done":                       `type="checkbox"`,
 		strings.Repeat(">", 5000) + " end": "<pre>",
 	} {
