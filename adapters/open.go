@@ -19,30 +19,6 @@ const (
 	scrollSettle   = 120 * time.Millisecond
 )
 
-// ensureTab gives the seat a tab: its own, one that survived a restart, or a blank one.
-func (x *exchange) ensureTab(ctx context.Context, survivor string) (blank bool, err error) {
-	if tab := x.tab(); tab != nil {
-		// A tab closed while idle has had no chance to say so.
-		if tab.Alive() && !errors.Is(tab.Call(ctx, nil, "scrollTranscript", "end"), browser.ErrTabGone) {
-			return false, nil
-		}
-		tab.Close()
-		x.seat.tab.Store(nil)
-	} else if survivor != "" {
-		if tab, err := x.browser.Reattach(ctx, survivor, x.profile.script()); err == nil {
-			x.seat.tab.Store(tab)
-			x.seat.used = true
-			return false, nil
-		}
-	}
-	tab, err := x.browser.Open(ctx, x.profile.script())
-	if err != nil {
-		return false, err
-	}
-	x.seat.tab.Store(tab)
-	return true, nil
-}
-
 func (x *exchange) navigate(ctx context.Context, url string) error {
 	x.seat.stale, x.draft.blocks = false, nil
 	return x.tab().Navigate(ctx, url)

@@ -99,17 +99,6 @@ func (s *site) run(ctx context.Context, request orchestrator.Request, emit orche
 	return result, s.explain(ctx, err)
 }
 
-// explain gives a code to a failure of the browser itself.
-func (s *site) explain(ctx context.Context, err error) error {
-	switch {
-	case err == nil || ctx.Err() != nil || codeOf(err) != "":
-		return err
-	case errors.Is(err, orchestrator.ErrConversationFull), errors.Is(err, orchestrator.ErrConversationLost), errors.Is(err, orchestrator.ErrStopped):
-		return err
-	}
-	return orchestrator.Problemf(orchestrator.BrowserLost, "Parley could not reach %s in the browser: %v. Retry when that is put right.", s.profile.Title, err)
-}
-
 // Show brings a conversation's tab to the front, opening it again if need be.
 func (s *site) Show(ctx context.Context, request orchestrator.Request) error {
 	if tab := s.tabs.liveTab(request.Conversation); tab != nil && tab.Front(ctx) == nil {

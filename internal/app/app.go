@@ -64,7 +64,7 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 	a.closers = append(a.closers, lock.Close)
 
 	driving := options.Browser
-	driving.ProfileDir = folder.path("chrome")
+	driving.ProfileDir, driving.SiteDir = folder.path("chrome"), folder.path("sites")
 	warnings, err := config.Apply(folder.path("config.toml"), &driving)
 	if err != nil {
 		return nil, err
