@@ -60,7 +60,8 @@ tasks:
       - go tool templ generate -check -path webui
       - '"{{.LINT}}/golangci-lint" run'
       - '"{{.NPM_BIN}}/biome" ci --error-on-warnings'
-      - '"{{.NPM_BIN}}/tsc" --checkJs -p internal/dev'
+      - for: [tsconfig.json, tsconfig.worker.json, tsconfig.panel.json]
+        cmd: '"{{.NPM_BIN}}/tsc" --checkJs -p internal/dev/{{.ITEM}}'
 
   fmt:
     desc: Format the source and regenerate the templ views

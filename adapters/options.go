@@ -9,8 +9,16 @@ import (
 	"github.com/parley-chat/parley/completion"
 )
 
-// Options configure a [Driver]. Either CDPURL or ProfileDir must be set.
+// Options configure a [Driver]. One of CDPURL, ProfileDir and ExtensionDir must be set,
+// unless Browser is "inspect".
 type Options struct {
+	// Browser is "managed" to launch one on ProfileDir, "extension" for the Chrome
+	// that has loaded ExtensionDir, or "inspect" for the one that has
+	// chrome://inspect/#remote-debugging switched on. The default, "auto", is the
+	// extension while it is connected, and otherwise the managed browser.
+	Browser string
+	// ExtensionDir is where the paired copy of the extension is kept. With none, it is not used.
+	ExtensionDir string
 	// CDPURL attaches to a running Chrome (http:// or ws://) instead of launching one.
 	CDPURL string
 	// ProfileDir holds the launched browser's profile, and so its sign-ins.
@@ -50,6 +58,8 @@ type Waits struct {
 	Afterwatch time.Duration
 	// IdleTab is how long an unused tab stays open (15 min).
 	IdleTab time.Duration
+	// Extension is how long the extension may take to connect (60 s).
+	Extension time.Duration
 }
 
 func (w Waits) withDefaults() Waits {
@@ -59,5 +69,6 @@ func (w Waits) withDefaults() Waits {
 	w.Upload = cmp.Or(w.Upload, 2*time.Minute)
 	w.Afterwatch = cmp.Or(w.Afterwatch, 5*time.Second)
 	w.IdleTab = cmp.Or(w.IdleTab, 15*time.Minute)
+	w.Extension = cmp.Or(w.Extension, time.Minute)
 	return w
 }

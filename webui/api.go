@@ -59,9 +59,13 @@ func (s *Server) routes() map[string]endpoint {
 		"GET /sites":                func(*http.Request) (any, error) { return map[string]any{"sites": s.siteViews()}, nil },
 		"PUT /sites/{site}/consent": withBody(s.consent),
 		"POST /login":               withBody(s.login),
+		"GET /extension":            func(*http.Request) (any, error) { return s.currentExtension(), nil },
 	}
 	maps.Copy(routes, s.flowRoutes())
 	maps.Copy(routes, s.libraryRoutes())
+	for _, route := range browserRoutes {
+		routes[route] = s.resuming(routes[route])
+	}
 	return routes
 }
 

@@ -217,8 +217,12 @@ func (s *screen) drawMessage(ctx context.Context, m orchestrator.Message, sites 
 func (s *screen) drawFrame(ctx context.Context) error {
 	sites := s.server.siteViews()
 	s.redraw(ctx, "rooms", roomList(s.server.hub.Rooms(), s.roomID, sites))
-	s.redraw(ctx, "site-list", siteList(sites, s.server.options.SignIn != nil))
-	s.redraw(ctx, "banners", bannerList(s.server.banners()))
+	extension := s.server.currentExtension()
+	s.redraw(ctx, "site-list", siteList(sites, s.server.options.SignIn != nil, extension))
+	s.redraw(ctx, "banners", bannerList(s.server.banners(), extension))
+	if s.roomID == "" {
+		s.redraw(ctx, "extension-welcome", extensionCard("extension-welcome", extension))
+	}
 	room, _ := s.server.hub.Room(s.roomID) // With no room there is no flow.
 	if err := s.drawFlow(ctx, room, sites); err != nil {
 		return err
@@ -228,6 +232,7 @@ func (s *screen) drawFrame(ctx context.Context) error {
 
 func (s *screen) drawRoom(ctx context.Context, sites []siteView) error {
 	view := roomView{sites: sites, empty: s.newest == 0, canSignIn: s.server.options.SignIn != nil, states: map[string]memberState{}}
+	view.extension = s.server.currentExtension()
 	if s.roomID != "" {
 		var err error
 		if view.Room, err = s.server.hub.Room(s.roomID); err != nil {

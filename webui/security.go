@@ -1,6 +1,7 @@
 package webui
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/subtle"
 	"net/http"
@@ -12,14 +13,14 @@ import (
 )
 
 const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
-	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors "
 
 // localOnly refuses what a web page elsewhere could make the user's browser
 // send, DNS rebinding included.
-func localOnly(next http.Handler) http.Handler {
+func (s *Server) localOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
-		header.Set("Content-Security-Policy", contentSecurityPolicy)
+		header.Set("Content-Security-Policy", contentSecurityPolicy+cmp.Or(s.currentExtension().Origin, "'none'"))
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("X-DNS-Prefetch-Control", "off")
 		header.Set("Referrer-Policy", "no-referrer")

@@ -27,6 +27,8 @@ type Options struct {
 	// SignIn opens the named sites, or all of them, for the user to sign in, and
 	// returns a channel that gets the outcome. Without it, that is not offered.
 	SignIn func(ctx context.Context, sites ...string) (<-chan error, error)
+	// Resume is called when the user asks for something that needs the browser.
+	Resume func()
 	// FlowDir holds the user's own flow files, and LibraryFile their personas
 	// and teams. Without them there is only what is built in.
 	FlowDir     string
@@ -51,22 +53,23 @@ type Server struct {
 	signingIn   bool
 	signInError string
 	launchCode  string
+	extension   Extension
 	feeds       map[*feed]bool
 }
 
 // New returns a Server, which also runs the rooms' flows. Close it before the hub.
 func New(options Options) *Server {
 	options.Log = cmp.Or(options.Log, zap.NewNop())
-	s := &Server{options: options, hub: options.Hub, feeds: map[*feed]bool{}}
+	s := &Server{options: options, hub: options.Hub, feeds: map[*feed]bool{}, extension: Extension{State: extensionAbsent}}
 	s.flows, s.library = flow.NewEngine(s.hub, options.FlowDir, options.Log), persona.NewLibrary(options.LibraryFile)
 	mux := http.NewServeMux()
-	mux.Handle("GET /{$}", templ.Handler(shell(s.siteViews(), options.SignIn != nil)))
+	mux.Handle("GET /{$}", templ.Handler(shell(s.siteViews())))
 	mux.Handle("GET /static/", http.FileServerFS(files))
 	mux.HandleFunc("GET /api/v1/openapi.json", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, files, "openapi.json") })
 	mux.HandleFunc("GET /ws", s.serveFeed)
 	mux.Handle("POST /launch", endpoint(s.redeemLaunchCode))
 	mux.Handle("/api/", s.requireToken(s.api()))
-	s.handler = localOnly(mux)
+	s.handler = s.localOnly(mux)
 	return s
 }
 

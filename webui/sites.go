@@ -79,6 +79,12 @@ func (s *Server) login(r *http.Request, body struct{ Sites []string }) (any, err
 	if err != nil {
 		return nil, signInProblem(err)
 	}
+	select {
+	case err := <-closed:
+		// The sites opened in the user's own browser, so there is no window to wait for.
+		return map[string]bool{"open": false, "own_browser": true}, signInProblem(err)
+	default:
+	}
 	s.setSigningIn(true, nil)
 	outcome := make(chan error, 1)
 	go func() {
@@ -111,6 +117,11 @@ func (s *Server) setSigningIn(open bool, failure error) {
 	if failure != nil {
 		s.signInError = failure.Error()
 	}
+	s.redrawFrames()
+}
+
+// redrawFrames is called with the lock held.
+func (s *Server) redrawFrames() {
 	for f := range s.feeds {
 		f.notice(orchestrator.Change{})
 	}

@@ -42,6 +42,7 @@ type roomView struct {
 	states    map[string]memberState
 	empty     bool
 	canSignIn bool
+	extension Extension
 }
 
 // sitesInUse returns the sites of the room's members that keep accepts.
@@ -151,7 +152,7 @@ func initial(name string) string {
 	return strings.ToUpper(string(first))
 }
 
-func capitalised(mode orchestrator.Mode) string { return initial(string(mode)) + string(mode[1:]) }
+func capitalised[S ~string](text S) string { return initial(string(text)) + string(text[1:]) }
 
 func toneClass(site siteView) string { return "tone-" + strconv.Itoa(site.tone) }
 

@@ -22,17 +22,21 @@ func namesAll(args []string) bool {
 func (c *cli) loginCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "login [SITE...]",
-		Short: "Sign in to the sites, in Parley's own browser profile",
-		Long:  "Opens Parley's browser profile in an ordinary window. Sign in, then quit that browser.\n" + sitesHelp(),
+		Short: "Sign in to the sites, in the browser that Parley uses",
+		Long: "Opens Parley's browser profile in an ordinary window. Sign in, then quit that browser.\n" +
+			"If Parley uses your own Chrome, this only opens the sites there.\n" + sitesHelp(),
 		RunE: func(command *cobra.Command, sites []string) error {
 			if namesAll(sites) {
 				sites = nil
 			}
 			return c.connected(command, func(parley *app.Connection) error {
-				command.PrintErrln("Sign in in the browser window that opens, then quit that browser.")
-				answer, err := client.Call[any](command.Context(), parley.Client, http.MethodPost, "/login?wait=true", map[string]any{"sites": sites})
+				command.PrintErrln("Opening the sites. If a separate browser opens, sign in there, then quit that browser.")
+				answer, err := client.Call[map[string]bool](command.Context(), parley.Client, http.MethodPost, "/login?wait=true", map[string]any{"sites": sites})
 				if err != nil {
 					return err
+				}
+				if answer["own_browser"] {
+					return c.print(command, answer, "The sites are open in your Chrome. Sign in to any that asks, and leave Chrome running.\n")
 				}
 				return c.print(command, answer, "Done. Parley will use whatever you signed in to there.\n")
 			})

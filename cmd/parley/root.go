@@ -4,20 +4,23 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/parley-chat/parley/adapters"
 	"github.com/parley-chat/parley/internal/app"
+	"github.com/parley-chat/parley/internal/browser"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
+const browserKinds = "auto, managed, extension or inspect"
+
 // cli holds the flags that every command takes.
 type cli struct {
-	dataDir     string
-	browserKind string
-	browser     adapters.Options
-	json        bool
+	dataDir string
+	browser adapters.Options
+	json    bool
 	// started says that the command line was accepted, and printed that stdout has its JSON value.
 	started, printed bool
 }
@@ -37,7 +40,7 @@ func (c *cli) root() *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.StringVar(&c.dataDir, "data-dir", "", "the `folder` for the database, config.toml and the browser profile (default: $PARLEY_DATA_DIR, or the platform's data folder)")
 	flags.StringVar(&c.browser.CDPURL, "cdp-url", "", "attach to the Chrome running at this http:// or ws:// `url`")
-	flags.StringVar(&c.browserKind, "browser", "auto", "which `kind` of browser to use: auto or managed")
+	flags.StringVar(&c.browser.Browser, "browser", "auto", "which `kind` of browser to use: "+browserKinds)
 	flags.StringVar(&c.browser.Chrome, "chrome", "", "the `path` of Chrome, Chromium, Edge or Brave")
 	flags.BoolVar(&c.browser.Headless, "headless", false, "run the managed browser with no window")
 	flags.BoolVar(&c.json, "json", false, "print the result as one JSON value")
@@ -51,18 +54,13 @@ func (c *cli) root() *cobra.Command {
 }
 
 func (c *cli) checkBrowserFlags() error {
-	switch c.browserKind {
-	case "auto":
-		return nil
-	case "managed":
-		if c.browser.CDPURL != "" {
-			return errors.New("--browser managed launches a browser and --cdp-url attaches to one: give only one of them")
-		}
-		return nil
-	case "extension":
-		return errors.New("this version has no browser extension: use --browser managed, or --cdp-url")
+	switch kind := browser.Kind(c.browser.Browser); {
+	case !slices.Contains(browser.Kinds, kind):
+		return fmt.Errorf("--browser must be %s, not %q", browserKinds, kind)
+	case kind != browser.Auto && c.browser.CDPURL != "":
+		return fmt.Errorf("--browser %s and --cdp-url each choose a browser: give only one of them", kind)
 	}
-	return fmt.Errorf("--browser must be auto or managed, not %q", c.browserKind)
+	return nil
 }
 
 func (c *cli) options(command *cobra.Command) (app.Options, error) {

@@ -14,6 +14,7 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"github.com/parley-chat/parley/adapters"
+	"github.com/parley-chat/parley/internal/browser"
 	"github.com/parley-chat/parley/internal/config"
 	"github.com/parley-chat/parley/internal/replica"
 	"github.com/parley-chat/parley/internal/store"
@@ -65,6 +66,7 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 
 	driving := options.Browser
 	driving.ProfileDir, driving.SiteDir = folder.path("chrome"), folder.path("sites")
+	driving.ExtensionDir = folder.path("extension")
 	warnings, err := config.Apply(folder.path("config.toml"), &driving)
 	if err != nil {
 		return nil, err
@@ -103,7 +105,7 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 	})
 
 	web := webui.Options{
-		Hub: a.hub, Token: a.token, SignIn: a.driver.SignIn, Log: driving.Log,
+		Hub: a.hub, Token: a.token, SignIn: a.driver.SignIn, Resume: a.driver.Resume, Log: driving.Log,
 		FlowDir: folder.path("flows"), LibraryFile: folder.path("library.toml"),
 	}
 	if options.Demo {
@@ -168,5 +170,6 @@ func (a *app) startReplica(driving *adapters.Options) error {
 	// Chrome's helpers can still be writing as it exits, and a leftover is only litter.
 	a.onClose(func() { _ = os.RemoveAll(profile) })
 	driving.CDPURL, driving.ProfileDir, driving.ChromeFlags = "", profile, sites.ChromeFlags()
+	driving.Browser, driving.ExtensionDir = string(browser.Managed), ""
 	return nil
 }

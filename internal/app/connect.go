@@ -5,9 +5,9 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"time"
 
-	"github.com/parley-chat/parley/internal/browser"
 	"github.com/parley-chat/parley/internal/client"
 )
 
@@ -53,12 +53,15 @@ func (c *Connection) ReadyToSend(ctx context.Context, sites []string) error {
 	if c.local == nil {
 		return nil
 	}
-	for _, site := range sites {
-		if automate, _ := c.local.hub.Consent(site); automate && c.options.Browser.CDPURL == "" {
-			if _, err := browser.Find(c.options.Browser.Chrome); err != nil {
-				return err
-			}
+	automated := slices.ContainsFunc(sites, func(site string) bool {
+		automate, _ := c.local.hub.Consent(site)
+		return automate
+	})
+	if automated && !c.options.attaches() {
+		if err := c.local.driver.Check(ctx); err != nil {
+			return err
 		}
+		c.options.explainExtension()
 	}
 	return c.local.resume(ctx)
 }

@@ -55,7 +55,11 @@ func Serve(ctx context.Context, options ServeOptions) (err error) {
 	if err != nil {
 		return fmt.Errorf("cannot listen on %s: %w. If the port is in use, stop what holds it or choose another with --listen (127.0.0.1:0 picks a free one)", options.Listen, errors.Unwrap(err))
 	}
-	server := &http.Server{Handler: a.web, ReadHeaderTimeout: 10 * time.Second}
+	handler, err := a.withExtension(listener.Addr().String(), options.Options)
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	a.closers = append(a.closers, server.Close)
@@ -73,6 +77,7 @@ func Serve(ctx context.Context, options ServeOptions) (err error) {
 	}
 	a.closers = append(a.closers, func() error { return os.RemoveAll(options.Folder.path("server.json")) })
 	options.Ready(info)
+	options.explainExtension()
 	if options.Open && browser.HasDisplay() {
 		if err := openInBrowser(ctx, info.URL+a.web.LaunchPath()); err != nil {
 			options.say("Could not open a browser (%v). Open the address above yourself.", err)

@@ -1,5 +1,5 @@
-// Package browser hands out one kind of tab, whether Chrome was launched or
-// attached to.
+// Package browser hands out one kind of tab, whether Chrome was launched,
+// attached to or reached through the extension.
 package browser
 
 import (
@@ -13,20 +13,31 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
+
+	"github.com/parley-chat/parley/internal/relay"
 )
 
-const callTimeout = 30 * time.Second
+const (
+	callTimeout = 30 * time.Second
+	// checkPatience keeps a Chrome that is asking the user from holding up a check.
+	checkPatience = 5 * time.Second
+)
 
 var (
 	// ErrTabGone says that a tab was closed or has crashed, or its browser has.
 	ErrTabGone = errors.New("the tab was closed or crashed")
 	// ErrSigningIn says that the profile is in use for signing in.
 	ErrSigningIn = errors.New("the sign-in window is still open: quit that browser when you have signed in")
+
+	errClosed    = errors.New("the browser has been shut down")
+	errNoSuchTab = fmt.Errorf("%w earlier", ErrTabGone)
 )
 
 // Options say which browser to use.
 type Options struct {
-	// CDPURL attaches to a running browser; the other fields are then unused.
+	// Kind is one of Kinds. Empty means Auto.
+	Kind Kind
+	// CDPURL attaches to a running browser, whatever Kind says.
 	CDPURL string
 	// Chrome is the program to run. Empty means the first that Find finds.
 	Chrome     string
@@ -34,66 +45,132 @@ type Options struct {
 	Headless   bool
 	// Flags are extra command-line flags, each as "--name" or "--name=value".
 	Flags []string
+	// Extension is nil if there is none to use. Closing the Browser closes it.
+	Extension *relay.Relay
 }
 
 // Browser connects on first use, and again after Chrome has gone.
 type Browser struct {
 	options Options
+	// life ends at Close, and with it any wait for Chrome.
+	life context.Context
+	end  context.CancelFunc
+	// relayed is the extension's session, made on first use.
+	relayed func() (*session, error)
+	// keptManaged holds the pages whose latest conversation had to stay in the managed browser.
+	keptManaged sync.Map
 
-	mu      sync.Mutex
-	session *session
-	signIn  *exec.Cmd
-	closed  bool
+	mu sync.Mutex
+	// direct is the session with a browser that was launched or attached to.
+	direct *session
+	signIn *exec.Cmd
 }
 
 // New returns a Browser that has started nothing yet.
-func New(options Options) *Browser { return &Browser{options: options} }
+func New(options Options) *Browser {
+	b := &Browser{options: options}
+	b.life, b.end = context.WithCancel(context.Background())
+	b.relayed = sync.OnceValues(func() (*session, error) { return relayThrough(b.life, options.Extension) })
+	return b
+}
+
+// Extension returns Options.Extension.
+func (b *Browser) Extension() *relay.Relay { return b.options.Extension }
 
 // Check reports a browser that cannot be found or reached, without launching one.
 func (b *Browser) Check(ctx context.Context) error {
-	if b.options.CDPURL == "" {
-		_, err := Find(b.options.Chrome)
+	homes := b.homes()
+	switch {
+	case homes[0] == attached:
+		err := within(ctx, checkPatience, func() error {
+			_, err := b.connect(b.life, attached)
+			return err
+		})
+		if errors.Is(err, errNoAnswer) {
+			return errors.New("the browser has not let Parley in yet: if Chrome asks whether to allow remote debugging, press Allow")
+		}
 		return err
+	case homes[0] == extension && (len(homes) == 1 || b.options.Extension.Used()):
+		return nil
 	}
-	_, err := b.connect(ctx)
+	_, err := Find(b.options.Chrome)
 	return err
 }
 
-func (b *Browser) connect(ctx context.Context) (*session, error) {
+func (b *Browser) connect(ctx context.Context, where home) (*session, error) {
+	if where == extension {
+		if b.options.Extension == nil {
+			return nil, errors.New("no folder was named for the extension")
+		}
+		return b.relayed()
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(b.life, cancel)()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	switch {
-	case b.closed:
-		return nil, errors.New("the browser has been shut down")
+	case b.life.Err() != nil:
+		return nil, errClosed
 	case b.signIn != nil:
 		return nil, ErrSigningIn
-	case b.session != nil && b.session.root.Err() == nil:
-		return b.session, nil
+	case b.direct != nil && b.direct.root.Err() == nil:
+		return b.direct, nil
 	}
 	b.disconnect()
 	var err error
-	if b.options.CDPURL != "" {
-		b.session, err = attach(ctx, b.options.CDPURL)
-	} else {
-		b.session, err = launch(ctx, b.options)
+	switch {
+	case where == managed:
+		b.direct, err = launch(ctx, b.options)
+	case b.options.CDPURL != "":
+		b.direct, err = attach(ctx, b.options.CDPURL)
+	default:
+		b.direct, err = attachToEveryday(ctx)
 	}
-	return b.session, err
+	return b.direct, err
 }
 
 func (b *Browser) disconnect() {
-	if b.session != nil {
-		b.session.close()
-		b.session = nil
+	if b.direct != nil {
+		b.direct.close()
+		b.direct = nil
 	}
 }
 
-// Open makes a blank tab in the background. script is run in the tab's
-// isolated world before each document's first Call.
+// Open makes a blank tab in the background, in the browser that is preferred
+// just now. script is run in the tab's isolated world before each document's first Call.
 func (b *Browser) Open(ctx context.Context, script string) (*Tab, error) {
-	s, err := b.connect(ctx)
+	return b.OpenInPlaceOf(ctx, "", script)
+}
+
+// OpenInPlaceOf is Open in the browser that held an earlier tab, if id names
+// one. It returns an *ElsewhereError if that browser is not to be used.
+func (b *Browser) OpenInPlaceOf(ctx context.Context, id, script string) (*Tab, error) {
+	s, _, err := b.sessionFor(ctx, id)
 	if err != nil {
 		return nil, err
 	}
+	return s.persist(ctx, func() (*Tab, error) { return s.open(ctx, script) })
+}
+
+// Reattach takes back a tab that Open made earlier, possibly in another
+// process. It returns ErrTabGone if the tab no longer exists.
+func (b *Browser) Reattach(ctx context.Context, id, script string) (*Tab, error) {
+	s, targetID, err := b.sessionFor(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return s.persist(ctx, func() (*Tab, error) {
+		if _, err := browserCall(ctx, s, target.GetTargetInfo, target.GetTargetInfoParams{TargetID: targetID}); relay.Interrupted(err) {
+			return nil, err
+		} else if err != nil {
+			return nil, errNoSuchTab
+		}
+		return attachTab(ctx, s, targetID, script)
+	})
+}
+
+func (s *session) open(ctx context.Context, script string) (*Tab, error) {
 	params := target.CreateTargetParams{URL: "about:blank", Background: new(true)}
 	created, err := browserCall(ctx, s, target.CreateTarget, params)
 	if err != nil && ctx.Err() == nil {
@@ -111,24 +188,14 @@ func (b *Browser) Open(ctx context.Context, script string) (*Tab, error) {
 	return tab, err
 }
 
-// Reattach takes back a tab that Open made earlier, possibly in another
-// process. It returns ErrTabGone if the tab no longer exists.
-func (b *Browser) Reattach(ctx context.Context, id, script string) (*Tab, error) {
-	s, err := b.connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := browserCall(ctx, s, target.GetTargetInfo, target.GetTargetInfoParams{TargetID: target.ID(id)}); err != nil {
-		return nil, ErrTabGone
-	}
-	return attachTab(ctx, s, target.ID(id), script)
-}
-
-// Close quits a browser that was launched, and only lets go of one attached to.
+// Close quits a browser that was launched, and only lets go of any other.
 func (b *Browser) Close() {
+	b.end()
+	if b.options.Extension != nil {
+		b.options.Extension.Close()
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.closed = true
 	b.disconnect()
 }
 

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -10,6 +11,8 @@ import (
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/parley-chat/parley/internal/relay"
 )
 
 const (
@@ -21,17 +24,23 @@ const (
 // Call runs parley[name](...args) in the isolated world, where the tab's
 // script has defined parley, and decodes what it returns into result.
 func (t *Tab) Call(ctx context.Context, result any, name string, args ...any) error {
-	for retried := false; ; retried = true {
+	// The page keeps its last answer, so a call whose answer was lost on the way
+	// can be repeated without running twice.
+	function := fmt.Sprintf(`((...args) => (globalThis.parleyLastCall?.id === %[1]q ? parleyLastCall
+		: globalThis.parleyLastCall = {id: %[1]q, answer: parley.%[2]s(...args)}).answer)`, rand.Text(), name)
+	for try := 1; ; try++ {
 		world, err := t.isolatedWorld(ctx)
-		if err != nil {
+		if err == nil {
+			err = t.evaluate(ctx, world, result, function, args)
+		}
+		switch {
+		case err == nil || try == maxTries:
+			return err
+		case strings.Contains(err.Error(), "Cannot find context"):
+			t.world.Store(0) // Nothing ran.
+		case !relay.Interrupted(err):
 			return err
 		}
-		err = t.evaluate(ctx, world, result, "parley."+name, args)
-		// This error means that nothing ran, so it is safe for any call.
-		if retried || err == nil || !strings.Contains(err.Error(), "Cannot find context") {
-			return err
-		}
-		t.world.Store(0)
 	}
 }
 

@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,7 +13,8 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/remote"
+
+	"github.com/parley-chat/parley/internal/relay"
 )
 
 const (
@@ -26,10 +25,15 @@ const (
 	launchPause = 750 * time.Millisecond
 )
 
-// session is one connection to one browser process.
+var errNoAnswer = errors.New("no answer")
+
+// session is one connection to one browser.
 type session struct {
+	home  home
 	root  context.Context
 	close func()
+	// relay is nil unless the browser is reached through the extension.
+	relay *relay.Relay
 }
 
 // profileFlags are the same for signing in and for driving, or the profile's
@@ -70,7 +74,7 @@ func launch(ctx context.Context, options Options) (*session, error) {
 	}
 	for try := 1; ; try++ {
 		allocator, release := chromedp.NewExecAllocator(context.Background(), allocatorOptions...)
-		s, err := start(ctx, allocator, release)
+		s, err := start(ctx, allocator, release, managed, startTimeout)
 		if err == nil {
 			s.close = func() {
 				// Quitting properly is what writes new sign-ins to disk.
@@ -88,28 +92,9 @@ func launch(ctx context.Context, options Options) (*session, error) {
 	}
 }
 
-func attach(ctx context.Context, address string) (*session, error) {
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" || !slices.Contains([]string{"http", "https", "ws", "wss"}, parsed.Scheme) {
-		return nil, fmt.Errorf("--cdp-url %q is not an address such as http://127.0.0.1:9222 or ws://127.0.0.1:9222/devtools/browser/ID", address)
-	}
-	var options []remote.Option
-	if strings.HasPrefix(parsed.Scheme, "ws") && len(parsed.Path) > 1 {
-		options = append(options, remote.NoModifyURL)
-	}
-	allocator, release := remote.NewAllocator(context.Background(), address, options...)
-	s, err := start(ctx, allocator, release)
-	if err != nil {
-		return nil, fmt.Errorf("no Chrome answers at %s (start it with --remote-debugging-port and a --user-data-dir of its own, or leave out --cdp-url): %w", parsed.Redacted(), err)
-	}
-	return s, nil
-}
-
-func start(ctx, allocator context.Context, release func()) (*session, error) {
-	// chromedp logs every event that it is too old to know.
-	quiet := func(string, ...any) {}
-	root, _ := chromedp.NewContext(allocator, chromedp.WithLogf(quiet), chromedp.WithErrorf(quiet))
-	err := within(ctx, startTimeout, func() (err error) {
+func start(ctx, allocator context.Context, release func(), where home, limit time.Duration) (*session, error) {
+	root := rootContext(allocator)
+	err := within(ctx, limit, func() (err error) {
 		// chromedp panics when the address serves JSON that is not Chrome's.
 		defer func() {
 			if recover() != nil {
@@ -123,7 +108,14 @@ func start(ctx, allocator context.Context, release func()) (*session, error) {
 		release()
 		return nil, err
 	}
-	return &session{root: root, close: release}, nil
+	return &session{home: where, root: root, close: release}, nil
+}
+
+func rootContext(allocator context.Context) context.Context {
+	// chromedp logs every event that it is too old to know.
+	quiet := func(string, ...any) {}
+	root, _ := chromedp.NewContext(allocator, chromedp.WithLogf(quiet), chromedp.WithErrorf(quiet))
+	return root
 }
 
 // within bounds a call that cannot take a deadline, because chromedp ties the
@@ -135,7 +127,7 @@ func within(ctx context.Context, limit time.Duration, call func() error) error {
 	case err := <-done:
 		return err
 	case <-time.After(limit):
-		return fmt.Errorf("no answer in %v", limit)
+		return fmt.Errorf("%w in %v", errNoAnswer, limit)
 	case <-ctx.Done():
 		return ctx.Err()
 	}

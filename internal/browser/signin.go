@@ -12,13 +12,13 @@ import (
 //
 // Google refuses to sign in a browser launched for debugging, so the driven
 // Chrome is closed and an ordinary one opens on the same profile. The next tab
-// that is asked for launches the driven one again. A browser that was attached
-// to is the user's own, and only gets new tabs.
+// that is asked for launches the driven one again. Any other browser is the
+// user's own: it only gets new tabs, and the outcome is there at once.
 func (b *Browser) SignIn(ctx context.Context, urls []string) (<-chan error, error) {
 	done := make(chan error, 1)
-	if b.options.CDPURL != "" {
+	if where := b.signInHome(ctx, urls); where != managed {
 		done <- nil
-		return done, b.openForUser(ctx, urls)
+		return done, b.openForUser(ctx, where, urls)
 	}
 	path, err := Find(b.options.Chrome)
 	if err != nil {
@@ -51,9 +51,35 @@ func (b *Browser) SignIn(ctx context.Context, urls []string) (<-chan error, erro
 	return done, nil
 }
 
-func (b *Browser) openForUser(ctx context.Context, urls []string) error {
+// NoteUse records that the site at url is wanted for the conversation whose tab
+// was id, or for a new one, so that signing in to it happens in that browser.
+func (b *Browser) NoteUse(url, id string) {
+	where, _, _ := b.homeOf(id)
+	b.keptManaged.Store(url, id != "" && where == managed)
+}
+
+func (b *Browser) signInHome(ctx context.Context, urls []string) home {
+	if len(urls) == 1 {
+		if kept, _ := b.keptManaged.Load(urls[0]); kept == true {
+			return managed
+		}
+	}
+	return b.preferred(ctx)
+}
+
+func (b *Browser) openForUser(ctx context.Context, where home, urls []string) error {
+	s, err := b.connect(ctx, where)
+	if err != nil {
+		return err
+	}
 	for _, url := range urls {
-		tab, err := b.Open(ctx, "")
+		if where == extension {
+			if err := s.openUndriven(ctx, url); err != nil {
+				return err
+			}
+			continue
+		}
+		tab, err := s.open(ctx, "")
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,8 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
+
+	"github.com/parley-chat/parley/internal/relay"
 )
 
 // Tab is one top-level page. Every call has a deadline.
@@ -27,7 +30,7 @@ type Tab struct {
 	// ctx ends when the tab is gone or has been let go.
 	ctx     context.Context
 	detach  func()
-	lose    func()
+	end     context.CancelCauseFunc
 	changed chan struct{}
 	// world is the isolated world of the current document, or 0.
 	world   atomic.Int64
@@ -39,7 +42,7 @@ func attachTab(ctx context.Context, s *session, id target.ID, script string) (*T
 	t := &Tab{session: s, id: id, script: script, changed: make(chan struct{}, 1), chooser: make(chan cdp.BackendNodeID, 1)}
 	attached, detach := chromedp.NewContext(s.root, chromedp.WithTargetID(id), chromedp.WithDetachOnCancel(), chromedp.WithListener(t.onEvent))
 	t.detach = sync.OnceFunc(detach)
-	t.ctx, t.lose = context.WithCancel(attached)
+	t.ctx, t.end = context.WithCancelCause(attached)
 
 	err := within(ctx, callTimeout, func() error {
 		if err := chromedp.Do(attached); err != nil {
@@ -119,8 +122,31 @@ func (t *Tab) signal() {
 	}
 }
 
-// ID names the tab for Reattach.
-func (t *Tab) ID() string { return string(t.id) }
+// leftError is ErrTabGone for a tab that is out of Parley's reach, but may well be open.
+type leftError struct{ error }
+
+func (e leftError) Unwrap() []error { return []error{e.error, ErrTabGone} }
+
+func (t *Tab) lose() {
+	if why := t.session.halted(); why != nil {
+		t.end(leftError{why})
+	}
+	t.end(nil)
+}
+
+// Left reports whether the tab is not alive only because the extension was
+// stopped or out of reach. Close leaves such a tab open, for Reattach.
+func (t *Tab) Left() bool { return errors.Is(context.Cause(t.ctx), ErrTabGone) }
+
+func (t *Tab) whyGone() error {
+	if t.Left() {
+		return context.Cause(t.ctx)
+	}
+	return ErrTabGone
+}
+
+// ID names the tab and its browser, for Reattach and OpenInPlaceOf.
+func (t *Tab) ID() string { return string(t.session.home) + ":" + string(t.id) }
 
 // Changed receives when the page script reports a change, the page navigates,
 // or a watched request ends.
@@ -135,6 +161,9 @@ func (t *Tab) Alive() bool { return t.ctx.Err() == nil }
 // Navigate loads url, and returns once the new document has begun.
 func (t *Tab) Navigate(ctx context.Context, url string) error {
 	result, err := call(ctx, t, page.Navigate, page.NavigateParams{URL: url})
+	if relay.Interrupted(err) {
+		result, err = call(ctx, t, page.Navigate, page.NavigateParams{URL: url})
+	}
 	if err == nil && result.ErrorText != "" && result.ErrorText != "net::ERR_HTTP_RESPONSE_CODE_FAILURE" {
 		return fmt.Errorf("%s could not be loaded: %s", url, result.ErrorText)
 	}
@@ -151,14 +180,25 @@ func (t *Tab) Detach() { t.detach() }
 // Close closes the tab.
 func (t *Tab) Close() {
 	t.detach()
-	t.session.closeTarget(t.id)
+	if !t.Left() {
+		t.session.closeTarget(t.id)
+	}
 }
 
-func call[P, R any](ctx context.Context, t *Tab, command cdp.Command[P, R], params P) (R, error) {
-	limited, cancel := context.WithTimeout(ctx, callTimeout)
+func call[P, R any](ctx context.Context, t *Tab, command cdp.Command[P, R], params P) (result R, err error) {
+	if !t.Alive() {
+		return result, cmp.Or(context.Cause(ctx), t.whyGone())
+	}
+	whileAlive, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(t.ctx, cancel)()
-	result, err := cdp.Call(limited, chromedp.FromContext(t.ctx).Target, command, params)
+	if err = t.session.await(whileAlive); err == nil {
+		limited, cancel := context.WithTimeout(whileAlive, callTimeout)
+		defer cancel()
+		result, err = cdp.Call(limited, chromedp.FromContext(t.ctx).Target, command, params)
+	} else if whileAlive.Err() == nil {
+		t.end(leftError{err})
+	}
 	switch {
 	case err == nil:
 		return result, nil
@@ -166,7 +206,7 @@ func call[P, R any](ctx context.Context, t *Tab, command cdp.Command[P, R], para
 		return result, context.Cause(ctx)
 	case !t.Alive() || errors.Is(err, chromedp.ErrTargetDetached):
 		t.lose()
-		return result, ErrTabGone
+		return result, t.whyGone()
 	default:
 		return result, fmt.Errorf("%s: %w", command.Method, err)
 	}

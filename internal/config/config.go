@@ -34,12 +34,13 @@ type file struct {
 		TimersOnly     bool `toml:"timers_only"`
 	} `toml:"completion"`
 	Browser struct {
-		MaxTabs      uint `toml:"max_tabs"`
-		IdleTab      wait `toml:"idle_tab"`
-		ComposerWait wait `toml:"composer_wait"`
-		DecoyWait    wait `toml:"decoy_wait"`
-		ConfirmWait  wait `toml:"confirm_wait"`
-		UploadWait   wait `toml:"upload_wait"`
+		MaxTabs       uint `toml:"max_tabs"`
+		IdleTab       wait `toml:"idle_tab"`
+		ComposerWait  wait `toml:"composer_wait"`
+		DecoyWait     wait `toml:"decoy_wait"`
+		ConfirmWait   wait `toml:"confirm_wait"`
+		UploadWait    wait `toml:"upload_wait"`
+		ExtensionWait wait `toml:"extension_wait"`
 	} `toml:"browser"`
 	Sites map[string]struct {
 		Gap *wait `toml:"gap"`
@@ -101,7 +102,7 @@ func Apply(path string, options *adapters.Options) (warnings []string, err error
 	}
 	options.Waits = adapters.Waits{
 		Composer: b.ComposerWait.Duration, Decoy: b.DecoyWait.Duration, Confirm: b.ConfirmWait.Duration,
-		Upload: b.UploadWait.Duration, Afterwatch: c.Afterwatch.Duration, IdleTab: b.IdleTab.Duration,
+		Upload: b.UploadWait.Duration, Afterwatch: c.Afterwatch.Duration, IdleTab: b.IdleTab.Duration, Extension: b.ExtensionWait.Duration,
 	}
 	options.MaxTabs, options.Gaps = int(b.MaxTabs), map[string]time.Duration{}
 	for name, site := range f.Sites {

@@ -24,6 +24,8 @@ import (
 type chrome struct {
 	url  string
 	kill func()
+	// launch starts it again on the same profile.
+	launch func()
 }
 
 func chromePath(t testing.TB) string {
@@ -51,15 +53,20 @@ func startChrome(t testing.TB, flags []string, display string) *chrome {
 	if display == "" {
 		flags = append(flags, "--headless")
 	}
-	cmd := command(chromePath(t), append(flags, "about:blank")...)
-	cmd.Env = append(cmd.Env, "DISPLAY="+display)
-	c := &chrome{kill: startGroup(t, cmd)}
-	eventually(t, "Chrome listens", func() bool {
-		content, _ := os.ReadFile(filepath.Join(profile, "DevToolsActivePort"))
-		port, _, whole := strings.Cut(string(content), "\n")
-		c.url = "http://127.0.0.1:" + port
-		return whole
-	})
+	c, portFile := &chrome{}, filepath.Join(profile, "DevToolsActivePort")
+	c.launch = func() {
+		_ = os.Remove(portFile)
+		cmd := command(chromePath(t), append(flags, "about:blank")...)
+		cmd.Env = append(cmd.Env, "DISPLAY="+display)
+		c.kill = startGroup(t, cmd)
+		eventually(t, "Chrome listens", func() bool {
+			content, _ := os.ReadFile(portFile)
+			port, _, whole := strings.Cut(string(content), "\n")
+			c.url = "http://127.0.0.1:" + port
+			return whole
+		})
+	}
+	c.launch()
 	return c
 }
 
@@ -97,11 +104,13 @@ func (c *chrome) get(path string) []byte {
 }
 
 // tabs lists the pages whose address holds part.
-func (c *chrome) tabs(part string) (found []tabInfo) {
+func (c *chrome) tabs(part string) []tabInfo { return c.targets("page", part) }
+
+func (c *chrome) targets(kind, part string) (found []tabInfo) {
 	var all []tabInfo
 	must(0, json.Unmarshal(c.get("/json/list"), &all))
 	for _, tab := range all {
-		if tab.Type == "page" && strings.Contains(tab.URL, part) {
+		if tab.Type == kind && strings.Contains(tab.URL, part) {
 			found = append(found, tab)
 		}
 	}

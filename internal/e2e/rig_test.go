@@ -49,6 +49,8 @@ type rig struct {
 	browserFlags []string
 	// serve is the command that runs the server, if not "serve".
 	serve string
+	// loadsExtension starts Chrome with the first server, which writes the extension.
+	loadsExtension bool
 
 	server     *exec.Cmd
 	output     bytes.Buffer
@@ -62,6 +64,24 @@ type setup struct {
 	// managed lets Parley launch its own browser, and display gives the browser a window.
 	managed bool
 	display string
+	// extension reaches a windowed Chrome through the extension.
+	extension bool
+}
+
+// bothTransports runs a test over direct CDP, and through the extension.
+func bothTransports(t *testing.T, test func(t *testing.T, s setup)) {
+	t.Run("direct", func(t *testing.T) { test(t, setup{}) })
+	t.Run("extension", func(t *testing.T) { test(t, setup{extension: true}) })
+}
+
+// layoutsAndTransports covers both layouts and both transports in two runs,
+// since no transport knows a layout.
+func layoutsAndTransports(t *testing.T, s setup, test func(t *testing.T, s setup)) {
+	bothTransports(t, func(t *testing.T, transport setup) {
+		s := s
+		s.extension, s.conditions.Earlier = transport.extension, !transport.extension
+		test(t, s)
+	})
 }
 
 func newRig(t testing.TB, s setup) *rig {
@@ -91,12 +111,15 @@ func newIdleRig(t testing.TB, s setup) *rig {
 		s.config = quickConfig
 	}
 	r.configure(s.config + noGaps)
-	if s.managed {
+	switch {
+	case s.managed:
 		wrapper := filepath.Join(r.dataDir, "chrome.sh")
 		script := fmt.Sprintf("#!/bin/sh\necho $$ > '%s.pid'\nexec '%s' '%s' \"$@\"\n", wrapper, chromePath(t), strings.Join(r.sites.ChromeFlags(), "' '"))
 		must(0, os.WriteFile(wrapper, []byte(script), 0o700))
 		r.browserFlags = []string{"--chrome", wrapper, "--headless"}
-	} else {
+	case s.extension:
+		r.browserFlags, r.loadsExtension = []string{"--browser", "extension"}, true
+	default:
 		r.chrome = startChrome(t, r.sites.ChromeFlags(), s.display)
 		r.browserFlags = []string{"--cdp-url", r.chrome.url}
 	}
@@ -157,6 +180,9 @@ func (r *rig) start() {
 	})
 	r.url, r.token = info.URL, info.Token
 	r.api = client.New(info.URL, info.Token, &http.Transport{})
+	if r.loadsExtension && r.chrome == nil {
+		r.loadExtension()
+	}
 }
 
 func (r *rig) stop() {

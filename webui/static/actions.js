@@ -97,6 +97,7 @@ export const actions = {
   },
   sent: (_, id) => openSent(id),
   paste: (_, id) => openPaste(id),
+  "copy-text": ({ dataset }) => copy(dataset.text ?? ""),
   "copy-prompt": (button) => copy(field(formOf(button), "prompt").value),
 };
 

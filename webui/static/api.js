@@ -5,10 +5,28 @@ const TOKEN_KEY = "parley.token";
 /** The room on screen, or "" on the new-room screen. */
 export const current = { room: "" };
 
-export const token = () => localStorage.getItem(TOKEN_KEY) ?? "";
+/** The server lets only its extension frame the page, so a frame is the side panel. */
+export const inPanel = parent !== window;
+let panelToken = "";
+
+export const token = () => (inPanel ? panelToken : (localStorage.getItem(TOKEN_KEY) ?? ""));
+
+/** @returns {Promise<string>} */
+function askPanelForToken() {
+  const panel = location.ancestorOrigins[0];
+  return new Promise((resolve) => {
+    if (!panel.startsWith("chrome-extension://")) return resolve("");
+    addEventListener("message", ({ source, origin, data }) => source === parent && origin === panel && resolve(String(data.token)));
+    parent.postMessage("parley-token?", panel);
+  });
+}
 
 /** Moves a token out of the address and into this origin's storage. A cookie would be shared with every port. */
 export async function signIn() {
+  if (inPanel) {
+    panelToken = await askPanelForToken();
+    return;
+  }
   const query = new URLSearchParams(location.search);
   history.replaceState(null, "", location.pathname + location.hash);
   let given = query.get("token");

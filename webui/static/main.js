@@ -1,11 +1,15 @@
 import { applyPreferences } from "./actions.js";
-import { current, signIn } from "./api.js";
+import { current, inPanel, signIn } from "./api.js";
 import { loadDraft } from "./composer.js";
 import { connect } from "./feed.js";
 import "./library.js";
 import { applyPatches } from "./patch.js";
 import { keepingReportState } from "./report.js";
 import { restoreFlowForm } from "./start.js";
+
+// The side panel has no address bar to keep its room in.
+const PANEL_ROOM_KEY = "parley.panel-room";
+if (inPanel) history.replaceState(null, "", `#${localStorage.getItem(PANEL_ROOM_KEY) ?? ""}`);
 
 applyPreferences();
 await signIn();
@@ -17,6 +21,7 @@ connect(({ room, patches }) => {
   current.room = room;
   if (newRoom) {
     if (room) history.replaceState(null, "", `#${room}`);
+    if (room && inPanel) localStorage.setItem(PANEL_ROOM_KEY, room);
     loadDraft();
   }
   keepingReportState(newRoom, () => applyPatches(patches, newRoom));

@@ -1,0 +1,67 @@
+// Everything that may pass between the server and a tab. Nothing here touches cookies or storage.
+
+/** The commands that are passed on to a tab. */
+export const COMMANDS = new Set([
+  "CSS.disable",
+  "CSS.enable",
+  "DOM.disable",
+  "DOM.enable",
+  "DOM.getDocument",
+  "DOM.resolveNode",
+  "Emulation.setFocusEmulationEnabled",
+  "Input.dispatchKeyEvent",
+  "Input.dispatchMouseEvent",
+  "Input.insertText",
+  "Inspector.enable",
+  "Log.disable",
+  "Log.enable",
+  "Network.enable",
+  "Page.createIsolatedWorld",
+  "Page.enable",
+  "Page.getFrameTree",
+  "Page.handleJavaScriptDialog",
+  "Page.navigate",
+  "Page.setInterceptFileChooserDialog",
+  "Page.setLifecycleEventsEnabled",
+  "Runtime.addBinding",
+  "Runtime.callFunctionOn",
+  "Runtime.enable",
+  "Runtime.evaluate",
+]);
+
+/** chromedp will not attach unless these succeed. They would reach other targets, so they are answered but not run. */
+export const IGNORED_COMMANDS = new Set(["Target.setAutoAttach", "Target.setDiscoverTargets"]);
+
+/** @typedef {Record<string, any>} Params */
+
+/** @param {Params} params */
+const whole = (params) => params;
+/** @param {Params} params */
+const idOnly = ({ requestId }) => ({ requestId });
+
+/**
+ * The events that are passed back, and how much of each. A request's headers and body stay in the browser.
+ * @type {Map<string, (params: Params) => Params>}
+ */
+export const EVENTS = new Map([
+  ["Inspector.targetCrashed", whole],
+  ["Network.dataReceived", ({ requestId, dataLength }) => ({ requestId, dataLength })],
+  ["Network.loadingFailed", idOnly],
+  ["Network.loadingFinished", idOnly],
+  ["Network.requestWillBeSent", ({ requestId, type, request: { url, method } }) => ({ requestId, type, request: { url, method } })],
+  ["Network.webSocketFrameSent", idOnly],
+  ["Page.domContentEventFired", whole],
+  ["Page.fileChooserOpened", whole],
+  ["Page.javascriptDialogOpening", whole],
+  ["Page.navigatedWithinDocument", whole],
+  ["Runtime.bindingCalled", whole],
+  ["Runtime.executionContextsCleared", whole],
+]);
+
+/**
+ * Keeps tabs away from local files and the browser's own pages.
+ * @param {string} url
+ */
+export function requireWebAddress(url) {
+  if (!/^https?:\/\//.test(url)) throw new Error(`Parley's extension opens only web pages, not ${url}`);
+}

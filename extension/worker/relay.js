@@ -1,0 +1,159 @@
+// Plays the browser's part in the DevTools protocol, for Parley's own tabs and no others.
+
+import { COMMANDS, EVENTS, IGNORED_COMMANDS, requireWebAddress } from "./allowed.js";
+import { openGroupedTab, show, someWindow } from "./group.js";
+import * as owned from "./owned.js";
+
+/** @typedef {import("./allowed.js").Params} Params */
+/** @typedef {import("./owned.js").OwnedTab} OwnedTab */
+/** @typedef {{ id: number, method: string, params?: Params, sessionId?: string }} Command */
+
+const NOT_OURS = "Parley's extension touches only the tabs that Parley opened";
+const DETACHED = /Detached while|not attached|No tab with/;
+/** Chrome fails a command just before it says why the debugger went. */
+const REASON_PATIENCE_MS = 250;
+
+/** @type {(event: { method: string, params: Params, sessionId?: string }) => void} */
+let report = () => {};
+
+/** @param {typeof report} listener */
+export function onEvent(listener) {
+  report = listener;
+}
+
+/**
+ * @param {"targetId" | "sessionId"} key
+ * @param {string | undefined} value
+ */
+function ownedTab(key, value) {
+  const tab = owned.find(key, value);
+  if (!tab) throw new Error(NOT_OURS);
+  return tab;
+}
+
+/** @param {string} sessionId */
+const reportDetached = (sessionId) => report({ method: "Target.detachedFromTarget", params: { sessionId } });
+
+/** @param {OwnedTab} tab */
+async function detach(tab) {
+  if (tab.sessionId) reportDetached(tab.sessionId);
+  // It fails if the debugger has gone already.
+  await Promise.all([owned.update(tab, { sessionId: undefined }), chrome.debugger.detach({ tabId: tab.tabId }).catch(() => {})]);
+}
+
+/** @param {OwnedTab} tab */
+async function close(tab) {
+  await detach(tab);
+  await Promise.all([owned.remove(tab), chrome.tabs.remove(tab.tabId).catch(() => {})]);
+}
+
+/** @type {Map<string, (params: Params) => Promise<object>>} */
+const browserCommands = new Map(
+  Object.entries({
+    "Browser.getVersion": async () => ({ protocolVersion: "1.3" }),
+    async "Target.createTarget"() {
+      const tabId = await openGroupedTab();
+      const target = (await chrome.debugger.getTargets()).find((candidate) => candidate.tabId === tabId);
+      if (!target) throw new Error("the new tab was closed at once");
+      await owned.add({ targetId: target.id, tabId });
+      return { targetId: target.id };
+    },
+    async "Target.getTargetInfo"(/** @type {Params} */ { targetId }) {
+      return { targetInfo: { targetId: ownedTab("targetId", targetId).targetId, type: "page" } };
+    },
+    async "Target.attachToTarget"(/** @type {Params} */ { targetId }) {
+      const tab = ownedTab("targetId", targetId);
+      await detach(tab);
+      await chrome.debugger.attach({ tabId: tab.tabId }, "1.3");
+      const sessionId = crypto.randomUUID();
+      await owned.update(tab, { sessionId });
+      // Until this is on, a hidden tab draws nothing and some commands hang.
+      await chrome.debugger.sendCommand({ tabId: tab.tabId }, "Emulation.setFocusEmulationEnabled", { enabled: true });
+      return { sessionId };
+    },
+    async "Target.detachFromTarget"(/** @type {Params} */ { sessionId }) {
+      await detach(ownedTab("sessionId", sessionId));
+      return {};
+    },
+    async "Target.closeTarget"(/** @type {Params} */ { targetId }) {
+      await close(ownedTab("targetId", targetId));
+      return { success: true };
+    },
+    /** The tab is the user's, for signing in: it is never attached to. */
+    async "Parley.openForUser"(/** @type {Params} */ { url }) {
+      requireWebAddress(url);
+      await show(/** @type {number} */ ((await chrome.tabs.create({ url, windowId: await someWindow() })).id));
+      return {};
+    },
+  }),
+);
+
+/** @param {Command} command */
+async function run({ method, params = {}, sessionId }) {
+  const browserCommand = browserCommands.get(method);
+  if (browserCommand) return browserCommand(params);
+  if (IGNORED_COMMANDS.has(method)) return {};
+  if (method === "Page.bringToFront") return show(ownedTab("sessionId", sessionId).tabId);
+  if (!COMMANDS.has(method)) throw new Error(`Parley's extension does not relay ${method}`);
+  if (method === "Page.navigate") requireWebAddress(params.url);
+  const tab = ownedTab("sessionId", sessionId);
+  try {
+    return await chrome.debugger.sendCommand({ tabId: tab.tabId }, method, params);
+  } catch (error) {
+    if (DETACHED.test(String(error))) {
+      await new Promise((resolve) => setTimeout(resolve, REASON_PATIENCE_MS));
+      if (tab.sessionId === sessionId) await detach(tab);
+    }
+    throw error;
+  }
+}
+
+/**
+ * Runs a command, and returns the answer to send.
+ * @param {Command} command
+ */
+export async function answer(command) {
+  const { id, sessionId } = command;
+  try {
+    return { id, sessionId, result: (await run(command)) ?? {} };
+  } catch (error) {
+    return { id, sessionId, error: { code: -32000, message: error instanceof Error ? error.message : String(error) } };
+  }
+}
+
+/**
+ * Ends every session that either side has forgotten. The others carry on as if nothing had happened.
+ * @param {string[]} wanted The sessions that the server holds.
+ */
+export async function keepOnly(wanted) {
+  for (const sessionId of wanted) if (!owned.find("sessionId", sessionId)) reportDetached(sessionId);
+  const unwanted = owned.attachedTabs().filter(({ sessionId = "" }) => !wanted.includes(sessionId));
+  await Promise.all(unwanted.map(detach));
+}
+
+/**
+ * @param {number | undefined} tabId
+ * @param {(tab: OwnedTab) => unknown} act
+ */
+async function ifOwned(tabId, act) {
+  await owned.loaded;
+  const tab = tabId === undefined ? undefined : owned.find("tabId", tabId);
+  if (tab) await act(tab);
+}
+
+chrome.debugger.onEvent.addListener(({ tabId }, method, params = {}) => {
+  const trim = EVENTS.get(method);
+  if (trim) ifOwned(tabId, ({ sessionId }) => sessionId && report({ sessionId, method, params: trim(params) }));
+});
+chrome.debugger.onDetach.addListener(({ tabId }, reason) =>
+  ifOwned(tabId, (tab) => {
+    if (reason !== "canceled_by_user") return detach(tab);
+    // First, so that the server does not take the loss of its tabs for a mishap to recover from.
+    report({ method: "Parley.cancelled", params: {} });
+    return keepOnly([]);
+  }),
+);
+chrome.tabs.onRemoved.addListener((tabId) => ifOwned(tabId, close));
+// A discarded tab has lost its page, and the server opens the conversation afresh.
+chrome.tabs.onUpdated.addListener((tabId, { discarded }) => discarded && ifOwned(tabId, close));
+chrome.tabs.onReplaced.addListener((tabId, formerId) => ifOwned(formerId, (tab) => close(Object.assign(tab, { tabId }))));
