@@ -66,9 +66,9 @@ func Read(r io.Reader) (string, error) {
 	if len(data) > MaxBytes {
 		return "", ErrTooLarge
 	}
-	text, ok := decode(data)
-	if !ok {
-		return "", errNotText
+	text, err := decode(data)
+	if err != nil {
+		return "", err
 	}
 	return NormalizeLineEnds(strings.TrimPrefix(text, "\ufeff")), nil
 }
@@ -83,7 +83,7 @@ var (
 	utf16BE = unicodeencoding.UTF16(unicodeencoding.BigEndian, unicodeencoding.IgnoreBOM)
 )
 
-func decode(data []byte) (string, bool) {
+func decode(data []byte) (string, error) {
 	for _, marked := range []struct {
 		mark     string
 		encoding encoding.Encoding
@@ -94,41 +94,32 @@ func decode(data []byte) (string, bool) {
 		{"\xfe\xff", utf16BE},
 	} {
 		if bytes.HasPrefix(data, []byte(marked.mark)) {
-			return convert(data, marked.encoding)
+			return textOrError(convert(data, marked.encoding))
 		}
 	}
 	switch {
 	case bytes.HasPrefix(data, []byte("%PDF-")):
-		return "", false
+		return "", errNotText
 	case bytes.IndexByte(data, 0) >= 0:
-		return decodeUnmarkedUTF16(data)
+		return decodeWithZeros(data)
 	case utf8.Valid(data):
-		return string(data), true
+		return string(data), nil
 	case mostlyUTF8(data):
-		return "", false // Damaged UTF-8; any other reading would be nonsense.
+		return "", errNotText // Damaged UTF-8; any other reading would be nonsense.
 	}
 	western, isWestern := convert(data, charmap.Windows1252)
 	isWestern = isWestern && accentsStandAlone(data)
 	if chinese, ok := convert(data, simplifiedchinese.GB18030); ok && (!isWestern || commonHan(data)) {
-		return chinese, true
+		return chinese, nil
 	}
-	return western, isWestern
+	return textOrError(western, isWestern)
 }
 
-// decodeUnmarkedUTF16 takes the byte order in which spaces and line ends read right.
-func decodeUnmarkedUTF16(data []byte) (string, bool) {
-	var zeros [2]int
-	for i := 0; i+1 < len(data); i += 2 {
-		if data[i] == 0 && data[i+1] != 0 {
-			zeros[0]++
-		} else if data[i] != 0 && data[i+1] == 0 {
-			zeros[1]++
-		}
+func textOrError(text string, ok bool) (string, error) {
+	if !ok {
+		return "", errNotText
 	}
-	if zeros[0] > zeros[1] {
-		return convert(data, utf16BE)
-	}
-	return convert(data, utf16LE)
+	return text, nil
 }
 
 // convert decodes data, and reports whether the result is plausible text.
@@ -143,8 +134,11 @@ func convert(data []byte, from encoding.Encoding) (string, bool) {
 			return "", false
 		}
 	}
-	binary := bytes.ContainsFunc(decoded, func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\t\n\v\f\r\x1a\x1b", r) })
-	return string(decoded), !binary
+	return string(decoded), !bytes.ContainsFunc(decoded, isBinary)
+}
+
+func isBinary(r rune) bool {
+	return unicode.IsControl(r) && !strings.ContainsRune("\t\n\v\f\r\x1a\x1b", r)
 }
 
 func mostlyUTF8(data []byte) bool {

@@ -51,6 +51,27 @@ func TestWhatIsNotTextIsRefused(t *testing.T) {
 	}
 }
 
+func TestAStrayNULIsNotTakenForUTF16(t *testing.T) {
+	long := strings.Repeat("An ordinary line.\n", 20)
+	for _, content := range []string{
+		"ab\x00c", "hello\x00world\n", "a\x00b\x00 and then a few words", long + "\x00", "\x00" + long, "\ufeff设计\x00评审", "caf\xe9\x00 au lait", long + "\xe9\x00a\x00b\x00",
+	} {
+		for _, padding := range []string{"", "."} {
+			if text, err := Read(strings.NewReader(content + padding)); !errors.Is(err, errStrayNUL) {
+				t.Errorf("%q read as %q, %v", content+padding, text, err)
+			}
+		}
+	}
+	for _, text := range []string{"a", "Plain English.\n", "Это обычный текст.\n", "# 设计\n\n请审查这个设计。\n"} {
+		for _, order := range []encoding.Encoding{utf16LE, utf16BE} {
+			saved, _ := order.NewEncoder().String(text)
+			if got, err := Read(strings.NewReader(saved)); got != text {
+				t.Errorf("%q in UTF-16 read as %q, %v", text, got, err)
+			}
+		}
+	}
+}
+
 func TestAHugeFileIsRefusedByName(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "huge.txt")
 	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, MaxBytes+1)); err != nil {
