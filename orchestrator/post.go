@@ -30,10 +30,15 @@ type Post struct {
 func (p Post) Check() error {
 	texts := []string{p.Text}
 	for _, file := range p.Files {
+		if _, err := cleanFileName(file.Name); err != nil {
+			return err
+		}
 		texts = append(texts, file.Text)
 	}
 	return checkText(texts...)
 }
+
+func cleanFileName(name string) (string, error) { return cleanName("file", name, 255) }
 
 // Round is a message and the replies to it.
 type Round struct {
@@ -74,7 +79,7 @@ func (r *room) draftMessage(post Post) (Message, error) {
 	asked := Message{ID: cmp.Or(post.ID, newID("m")), RoomID: r.ID, Text: post.Text, Mode: r.Mode, CreatedAt: timestamp()}
 	texts := []string{post.Text}
 	for _, file := range post.Files {
-		name, err := cleanName("file", file.Name, 255)
+		name, err := cleanFileName(file.Name)
 		if err != nil {
 			return Message{}, err
 		}
