@@ -64,6 +64,9 @@ func TestTheLoneFindingLeadsTheReportThoughAllVoteItDown(t *testing.T) {
 	if text != report.Markdown || strings.Contains(text, "verified") || !strings.Contains(text, "share a mistake") || strings.Index(text, loneFinding) > strings.Index(text, "## Disputed") {
 		t.Errorf("the report is:\n%s", text)
 	}
+	if len(report.AlsoSaid) == 0 || report.AlsoSaid[0].Member != "chatgpt" || !strings.Contains(text, "The order states are easy to follow") {
+		t.Errorf("the praise is lost: %+v", report.AlsoSaid)
+	}
 	if !strings.Contains(progress, "grok: ready; up to 4 messages") || !strings.Contains(progress, "Vote: 5 of 5 answered") {
 		t.Errorf("the progress was:\n%s", progress)
 	}
@@ -150,6 +153,10 @@ func TestAReviewFromTheUI(t *testing.T) {
 	ui.waitFor(".finding", 6)
 	ui.waitForText("#report", "Grok is missing from: Blind round")
 
+	ui.click("#also-said-0 summary")
+	ui.waitForText("#also-said-0[open]", "The order states are easy to follow")
+	ui.snapshot("review-also-said")
+
 	// Only a model, or the user, can tell that these two are one.
 	ui.click("#tick-F2")
 	ui.click(`#tick-F6`)
@@ -162,6 +169,7 @@ func TestAReviewFromTheUI(t *testing.T) {
 	ui.waitFor(".finding", 6)
 	ui.click(`#words-F2 [data-action="dismiss"]`)
 	ui.waitFor(".dismissed .finding", 1)
+	ui.waitFor("#also-said-0[open]", 1)
 
 	ui.click(`[data-verb="resume"]`)
 	ui.waitFor(`#flow-bar[data-status="done"]`, 1)

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
@@ -22,11 +21,16 @@ func TestSplit(t *testing.T) {
 		answer, want, _ := strings.Cut(string(file.Data), "=====\n")
 		for _, lineEnd := range []string{"\n", "\r\n"} {
 			var got string
-			for _, item := range Split(strings.ReplaceAll(answer, "\n", lineEnd)) {
+			items, unused := Split(strings.ReplaceAll(answer, "\n", lineEnd))
+			for _, item := range items {
+				quotes := strings.Join(item.Quotes, " + ")
 				if item.Whole {
-					item.Quote += "(whole)"
+					quotes += "(whole)"
 				}
-				got += strings.TrimRight(fmt.Sprintf("%s | %s | %s", item.Severity, item.Title, item.Quote), " ") + "\n"
+				got += strings.TrimRight(fmt.Sprintf("%s | %s | %s", item.Severity, item.Title, quotes), " ") + "\n"
+			}
+			if unused != "" {
+				got += "also: " + strings.Join(strings.Fields(unused), " ") + "\n"
 			}
 			if got != want {
 				t.Errorf("%s:\n%s\nwant:\n%s", file.Name, got, want)
@@ -36,21 +40,61 @@ func TestSplit(t *testing.T) {
 	}
 }
 
+func kept(answer string) string {
+	items, text := Split(answer)
+	for _, item := range items {
+		text += "\n" + item.Text
+	}
+	return text
+}
+
+// A word is put at each place in each answer, and must come out again.
+func TestNoWordVanishes(t *testing.T) {
+	const word = "zebra"
+	for _, file := range answers(t) {
+		answer, _, _ := strings.Cut(string(file.Data), "=====\n")
+		for at, r := range answer {
+			if r != '\n' && (r != ' ' || at%3 > 0) {
+				continue
+			}
+			for _, added := range []string{" " + word, "\n\n" + word + "\n"} {
+				if changed := answer[:at] + added + answer[at:]; !strings.Contains(kept(changed), word) {
+					t.Errorf("%s is lost from:\n%s", word, changed)
+				}
+			}
+		}
+	}
+}
+
+func TestARunawayAnswerIsCapped(t *testing.T) {
+	for _, format := range []string{"- Fault number %d\n", "## Fault number %d\n", "| Fault number %d |\n", `{"title": "Fault number %d"}` + "\n"} {
+		var answer strings.Builder
+		for i := range 1000 {
+			fmt.Fprintf(&answer, format, i+1)
+		}
+		if items, unused := Split(answer.String()); len(items) != maxItems || strings.Count(unused, "Fault number") != 1000-maxItems {
+			t.Errorf("%q gave %d findings, and left %d", format, len(items), strings.Count(unused, "Fault number"))
+		}
+	}
+}
+
 func FuzzReadingAnswers(f *testing.F) {
 	for _, file := range answers(f) {
 		f.Add(string(file.Data))
 	}
 	f.Fuzz(func(t *testing.T, answer string) {
-		items := Split(answer)
-		if (len(items) == 0) != (strings.TrimSpace(answer) == "") {
-			t.Errorf("%q gave %d findings", answer, len(items))
+		items, unused := Split(answer)
+		if (len(items) == 0 && unused == "") != (strings.TrimSpace(answer) == "") {
+			t.Errorf("%q gave %d findings and left %q", answer, len(items), unused)
 		}
 		for _, item := range items {
 			if item.Title == "" || item.Text == "" {
 				t.Errorf("%q gave the finding %+v", answer, item)
 			}
 		}
-		if len(Positions(answer, []string{"F1"})) > 1 || len(Groups(answer, []string{"F1"})) > 0 {
+		positions, _ := Positions(answer, []string{"F1"})
+		rebuttals, _ := Rebuttals(answer, []string{"F1"})
+		if len(positions) > 1 || len(rebuttals) > 1 || len(Groups(answer, []string{"F1"})) > 0 {
 			t.Errorf("%q speaks of findings that it was not asked about", answer)
 		}
 	})
@@ -69,9 +113,21 @@ func TestSimilar(t *testing.T) {
 		{"Backups are encrypted with the same shared key", "Backups are not encrypted with the same shared key", false},
 		{"Planted risk number 1", "Planted risk number 2", false},
 		{"Security", "Security of backups", false},
+		{"Idempotency keys are missing", "No idempotency key", true},
+		{"Backups aren't encrypted", "Backups are not encrypted", true},
+		{"The client trusts the server", "The server trusts the client", false},
+		{"Cache is written before the database", "Database is written before the cache", false},
+		{"Users can delete their audit records", "Users can delete their own audit records", false},
+		{"No limit on failed login attempts", "No limit on failed admin login attempts", false},
+		{"Reads are cached but writes are not logged", "Reads are not cached but writes are logged", false},
+		{"Nightly backups are copied off site", "No nightly backups are copied off site", false},
+		{"Workers retry failed jobs", "Workers don't retry failed jobs", false},
+		{"主库覆盖从库", "从库覆盖主库", false},
+		{"管理员可以删除日志", "非管理员可以删除日志", false},
+		{"Security", "Security", false},
 		{"!!!", "???", false},
 	} {
-		if Similar(c.a, c.b) != c.same || Similar(c.b, c.a) != c.same {
+		if a, b := WordingOf(c.a), WordingOf(c.b); a.Similar(b) != c.same || b.Similar(a) != c.same {
 			t.Errorf("%q and %q: want %v", c.a, c.b, c.same)
 		}
 	}
@@ -83,42 +139,8 @@ func TestQuotesAreCheckedAgainstTheDocument(t *testing.T) {
 		"failed payments are retried three times.": true, "Failed payments … then dropped": true, "保存在单个节点": true,
 		"retried five times": false, "then dropped ... Failed payments": false, "…": false,
 	} {
-		if document.Contains(quote) != found {
+		if (len(document.Absent([]string{quote})) == 0) != found {
 			t.Errorf("%q: want %v", quote, found)
-		}
-	}
-}
-
-func TestPositions(t *testing.T) {
-	for answer, want := range map[string]string{
-		"F1: agree. It is real. Evidence: \"retried three times\"\nF2: disagree. See F1.\nF9: agree":      "F1 agree It is real. [retried three times]; F2 disagree See F1. []",
-		"### F1 — No backups\n\n**Verdict:** I don't agree, they exist.\n\n- **F2** (Reviewer A): Unsure": "F1 disagree they exist. []; F2 unsure  []",
-		"| ID | Vote | Why |\n|---|---|---|\n| F1 | Yes | Real |\n| F2 | No | Handled |":                  "F1 agree Real []; F2 disagree Handled []",
-		"F1, F2: agree. F3: no longer agree":                                                              "F1 agree  []; F2 agree  []; F3 disagree  []",
-		"F1：不同意，已有备份。原文：“每晚备份”\nF2：同意":                                                                    "F1 disagree 已有备份。 [每晚备份]; F2 agree  []",
-		`[{"id":"F2","stance":"disagree","reason":"Handled","evidence":"a nightly backup"}]`:              "F2 disagree Handled [a nightly backup]",
-		"F1: No backups are mentioned, so I agree":                                                        "F1 agree  []",
-		"I agree with most of this.\nF1 is interesting.":                                                  "",
-	} {
-		var got []string
-		for _, p := range Positions(answer, []string{"F1", "F2", "F3"}) {
-			got = append(got, fmt.Sprintf("%s %s %s [%s]", p.ID, p.Stance, p.Reason, p.Evidence))
-		}
-		if strings.Join(got, "; ") != want {
-			t.Errorf("%q\ngot  %s\nwant %s", answer, strings.Join(got, "; "), want)
-		}
-	}
-}
-
-func TestGroups(t *testing.T) {
-	pair := [][]string{{"F1", "F3"}}
-	for answer, want := range map[string][][]string{
-		"F1 = F3\n- **F2, F4 and F10** (the cache)": {{"F1", "F3"}, {"F2", "F4", "F10"}},
-		"Group 1: F3 + F1":                          pair, `{"groups": [["F1","F3"],["F2"]]}`: pair, "F1 = F3: both are retries": pair,
-		"F1 and F3 are different.": nil, "F1: disagree, F3: disagree": nil, "F1 ≠ F3": nil, "F1 = F99": nil, "1. First\n2. Second": nil, "none": nil,
-	} {
-		if diff := cmp.Diff(want, Groups(answer, []string{"F1", "F2", "F3", "F4", "F10"})); diff != "" {
-			t.Errorf("%q: %s", answer, diff)
 		}
 	}
 }

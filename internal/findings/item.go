@@ -22,28 +22,29 @@ var severityPatterns = []string{
 const (
 	severityWords = `critical|blocker|severe|fatal|high|major|medium|moderate|med|low|minor|nit|P[0-3]|严重|致命|紧急|高危|中等|中危|低危|轻微|高|中|低`
 	severityNames = `severity|priority|risk level|level|严重程度|严重性|严重级别|严重度|风险等级|等级|级别|优先级`
-	quoteNames    = `quote|quoted passage|passage|excerpt|evidence|citation|原文引用|原文|引用|依据|证据`
+	titleNames    = `(?:the )?(?:problem|issue|risk|finding|concern)|问题描述|问题|风险点|风险`
 	otherNames    = `why it matters|why this matters|why|what to do(?: about it)?|impact|fix|suggested fix|mitigation|recommendations?|suggestion|description|details?|explanation|` +
-		`problem|issue|risk|location|section|rationale|pros|cons|gains?|costs?|说明|影响|建议|修复建议|原因|描述|位置`
+		`consequences?|scenario|example|root cause|cause|likelihood|remedy|remediation|solution|proposed (?:fix|solution)|how to fix(?: it)?|what (?:goes|could go) wrong|category|` +
+		`后果|场景|解决方案|修复|` + titleNames + `|location|section|rationale|pros|cons|gains?|costs?|说明|影响|建议|修复建议|原因|描述|位置`
 	// fieldEnd closes a field's name, however it was emphasised.
-	fieldEnd        = `[*_]*\s*[:：][*_]*[ \t]*`
-	maxTitleChars   = 140
-	leastQuoteBytes = 15
+	fieldEnd      = `[*_]*\s*[:：][*_]*[ \t]*`
+	maxTitleChars = 140
+	// titleField is the field of a "Title:" line, in any language.
+	titleField = "title"
 )
 
 var (
-	fieldLine     = regexp.MustCompile(`(?i)^[*_]*(?:` + severityNames + `|` + quoteNames + `|` + otherNames + `)(?:` + fieldEnd + `|[*_]*$)`)
+	fieldLine     = regexp.MustCompile(`(?i)^[*_]*(` + severityNames + `|` + quoteNames + `|` + otherNames + `)(?:` + fieldEnd + `|[*_]*$)`)
+	titleFields   = regexp.MustCompile(`(?i)^(?:` + titleField + `|` + titleNames + `)$`)
+	titlePrefix   = regexp.MustCompile(`(?i)^(\*\*)?(?:` + titleNames + `)(?:\*\*)?\s*[:：]`)
+	abbreviation  = regexp.MustCompile(`(?i)(?:^|[^\pL])(?:e\.g|i\.e|vs|etc|cf|approx|incl|excl|esp|fig|sec|resp|viz|u\.s|a\.k\.a|w\.r\.t)$`)
 	severityField = regexp.MustCompile(`(?i)(?:` + severityNames + `)` + fieldEnd + `[^\p{L}\n]{0,8}(` + severityWords + `)`)
 	severityTag   = regexp.MustCompile(`(?i)[*_]*[\[(（【]\s*[*_]*(?:(?:` + severityNames + `)` + fieldEnd + `)?(` + severityWords + `)(?: ?(?:severity|risk|priority|风险))?[*_]*\s*[\])）】][*_]*` +
 		`|^[*_]*(` + severityWords + `)[*_]*\s*(?:[:：|–—]|- )[*_]*|\s[-–—|]\s*[*_]*(?:(?:` + severityNames + `)` + fieldEnd + `)?(` + severityWords + `)[*_]*$`)
 	labelSeverity = regexp.MustCompile(`(?i)(?:^|[^a-z])(` + severityWords + `)(?:[^a-z]|$)`)
-	quoteField    = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:` + quoteNames + `)` + fieldEnd + `\s*(?:>\s*)?(.+)`)
-	blockQuote    = regexp.MustCompile(`(?m)(?:^[ \t]*>.*\n?)+`)
-	quoted        = regexp.MustCompile(`"([^"\n]+)"|“([^”\n]+)”|「([^」\n]+)」`)
-	noQuote       = regexp.MustCompile(`(?i)^[^\pL\d]*(n/?a|none|no quote|not (stated|mentioned|addressed).*|无)?[^\pL\d]*$`)
 	leadingBold   = regexp.MustCompile(`^\*\*(.+?)\*\*`)
 	titleEnd      = regexp.MustCompile(`[.!?]\s|[。！？：；]|:\s|\s[–—-]\s|—`)
-	escapedMark   = regexp.MustCompile("\\\\([[:punct:]])")
+	escapedMark   = regexp.MustCompile(`\\([[:punct:]])`)
 	emphasis      = strings.NewReplacer("**", "", "`", "")
 	trafficLights = strings.NewReplacer("🔴", "[high]", "🟠", "[medium]", "🟡", "[medium]", "🟢", "[low]")
 )
@@ -75,16 +76,39 @@ func severityIn(pattern *regexp.Regexp, text string) Severity {
 func itemFrom(heading, text string, sectionSeverity Severity) Item {
 	tagged := strings.TrimLeftFunc(heading, isDecoration)
 	title := titleOf(tagged)
-	for _, later := range strings.Split(text, "\n")[1:] {
-		// A heading that is only "Finding 1" leaves the title to the next line.
-		if title == "" {
-			title = titleOf(fieldLine.ReplaceAllString(classify(later).content, ""))
-		}
+	if title == "" {
+		title = titleInBody(text)
+	} else if isTopic(title) {
+		title = strings.TrimSuffix(title+": "+titleInBody(text), ": ")
 	}
 	return Item{
-		Title: cmp.Or(title, clip(strings.Join(strings.Fields(text), " "))), Text: text, Quote: quoteIn(text),
+		Title: cmp.Or(title, clip(strings.Join(strings.Fields(text), " "))), Text: text, Quotes: quotesIn(text),
 		Severity: cmp.Or(severityIn(severityField, text), severityIn(severityTag, tagged), sectionSeverity, severityIn(severityTag, trafficLights.Replace(heading))),
 	}
+}
+
+// titleInBody finds the title under a heading such as "Finding 1": in a field
+// that names the problem, or else in the first words that are no rating or quote.
+func titleInBody(text string) string {
+	var first, field string
+	for _, raw := range strings.Split(text, "\n")[1:] {
+		l := classify(strings.TrimSpace(raw))
+		// A field's value may be on the line after its name.
+		field = cmp.Or(l.field, field)
+		value := fieldLine.ReplaceAllString(l.content, "")
+		if !hasWords(value) {
+			continue
+		}
+		title := titleOf(value)
+		if titleFields.MatchString(field) && title != "" && severityNamed(title) == "" {
+			return title
+		}
+		if !opensBlocks(field) && !quoteColumn.MatchString(field) && !strings.HasPrefix(value, ">") {
+			first = cmp.Or(first, title)
+		}
+		field = ""
+	}
+	return first
 }
 
 func isDecoration(r rune) bool {
@@ -93,11 +117,14 @@ func isDecoration(r rune) bool {
 
 func titleOf(heading string) string {
 	title := strings.TrimSpace(heading)
-	if bold := leadingBold.FindStringSubmatch(title); bold != nil && severityNamed(strings.Trim(bold[1], "[]():： ")) == "" {
+	if m := titlePrefix.FindStringSubmatch(title); m != nil {
+		title = reopenBold(m[1], title[len(m[0]):])
+	}
+	if bold := leadingBold.FindStringSubmatch(title); bold != nil && severityNamed(strings.Trim(bold[1], "[]():： ")) == "" && statesSomething(bold[1]) {
 		title = bold[1]
 	}
 	title = strings.TrimLeft(severityTag.ReplaceAllString(title, " "), " :：–—-")
-	if bold := leadingBold.FindStringSubmatch(title); bold != nil {
+	if bold := leadingBold.FindStringSubmatch(title); bold != nil && statesSomething(bold[1]) {
 		title = bold[1]
 	}
 	if field := severityField.FindStringIndex(title); field != nil {
@@ -105,14 +132,23 @@ func titleOf(heading string) string {
 	}
 	title = emphasis.Replace(title)
 	for _, end := range titleEnd.FindAllStringIndex(title, -1) {
+		start := title[:end[0]]
 		// What comes before a colon may be only a topic, as in "Auth: tokens never expire".
-		if start := title[:end[0]]; len(strings.Fields(start)) > 2 || (hasHan(start) && utf8.RuneCountInString(start) > 5) {
+		if (title[end[0]] == '.' && abbreviation.MatchString(start[max(0, len(start)-8):])) || (len(start) < maxTitleChars && isTopic(start)) {
+			continue
+		}
+		if len(strings.Fields(start)) > 2 || (hasHan(start) && utf8.RuneCountInString(start) > 5) {
 			title = start
 			break
 		}
 	}
+	if numberOnly.MatchString(title) {
+		return ""
+	}
 	return clip(strings.Trim(unescape(strings.Join(strings.Fields(title), " ")), " .。:：,，;|*(（–—-"))
 }
+
+func statesSomething(lead string) bool { return !isTopic(lead) && !fieldLine.MatchString(lead) }
 
 func clip(title string) string {
 	if runes := []rune(title); len(runes) > maxTitleChars {
@@ -122,32 +158,6 @@ func clip(title string) string {
 }
 
 func unescape(text string) string { return escapedMark.ReplaceAllString(text, "$1") }
-
-// quoteIn prefers a labelled quote to a block quote, and that to words in quotation marks.
-func quoteIn(text string) string {
-	if field := quoteField.FindStringSubmatch(text); field != nil {
-		return bareQuote(field[1])
-	}
-	if block := blockQuote.FindString(text); block != "" {
-		return bareQuote(strings.Join(strings.Fields(strings.ReplaceAll("\n"+strings.TrimSpace(block), ">", "")), " "))
-	}
-	for _, m := range quoted.FindAllStringSubmatch(text, -1) {
-		if words := m[1] + m[2] + m[3]; len(words) >= leastQuoteBytes {
-			return unescape(words)
-		}
-	}
-	return ""
-}
-
-func bareQuote(value string) string {
-	value = strings.Trim(value, "*_ \t")
-	if m := quoted.FindStringSubmatch(value); m != nil && (strings.HasPrefix(value, m[0]) || len(m[0]) >= leastQuoteBytes) {
-		value = m[1] + m[2] + m[3]
-	} else if noQuote.MatchString(value) {
-		return ""
-	}
-	return unescape(strings.Trim(value, "\"“”'`*_ "))
-}
 
 func hasHan(text string) bool { return strings.ContainsFunc(text, isIdeographic) }
 

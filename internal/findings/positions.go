@@ -1,28 +1,19 @@
 package findings
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 )
 
-// Stance is whether a member holds a finding to be real.
-type Stance string
-
-// The stances.
-const (
-	Agree    Stance = "agree"
-	Disagree Stance = "disagree"
-	Unsure   Stance = "unsure"
-)
-
 // Position is what an answer says of one finding.
 type Position struct {
-	ID               string
-	Stance           Stance
-	Reason, Evidence string
+	ID     string
+	Stance Stance
+	Reason string
+	// Evidence holds the passages that it quotes.
+	Evidence []string
 	// Text is the part of the answer that it was read from.
 	Text string
 }
@@ -33,16 +24,11 @@ var (
 	findingID = regexp.MustCompile(`(?i)\bF-?(\d+)\b`)
 	// An id opens a statement at the start of a line, or before a colon.
 	statementStart = regexp.MustCompile(`(?im)^[\s#>*_|•\[(-]*(?:\d+\\?[.)]\s*)?[*_]*(?:(?:finding|option|on|re|id|关于)[:：]?\s*)?(` + idList + `)\b|[.;。；][ \t]*[*_]*(` + idList + `)[*_]*\s*[:：]`)
-	// Longer phrases come first, so that "do not agree" is not read as "agree".
-	stanceWord = regexp.MustCompile(`(?i)(?P<unsure>\b(?:unsure|uncertain|not sure|undecided|abstain|partly agree|partially agree|cannot tell)\b|不确定|部分同意|弃权|存疑)` +
-		`|(?P<disagree>\b(?:disagreed?|(?:do not|don[’']t|cannot|can[’']t|no longer) agree|not (?:a )?real|withdrawn?|retract)\b|不同意|不认同|不赞成|反对|不成立|撤回)` +
-		`|(?P<agree>\b(?:agreed?|stand by|concur)\b|同意|认同|赞成|坚持)`)
-	// These mean a stance only as the first word.
-	openingWord = regexp.MustCompile(`(?i)^[^\pL✅❌]*(?:(?:vote|verdict|stance|position)[^\pL]+)?(?:(?P<unsure>maybe\b)|(?P<disagree>(?:no|false|invalid|reject(?:ed)?|against)\s*(?:[^\pL\s]|$)|❌|否)|(?P<agree>(?:yes|true|valid|real|confirmed|accept(?:ed)?|support)\s*(?:[^\pL\s]|$)|✅|成立))`)
-	idColumn    = regexp.MustCompile(`(?i)^(id|finding|finding_id|option)$`)
-	stanceField = regexp.MustCompile(`(?i)^(stance|position|vote|verdict|answer|立场|态度)$`)
-	reasonField = regexp.MustCompile(`(?i)reason|why|explanation|理由`)
-	groupWords  = regexp.MustCompile(`(?i)^(?:[^\pL]|and|group|same|as|are|is|the|和|与|组)*$`)
+	// bracketedTitle follows an id, as in "F1 (Nodes disagree on time): agree".
+	bracketedTitle = regexp.MustCompile(`^[\s*_:：|\]–—-]*(\((?:[^()\n]|\([^()\n]*\))*\)|\\?\[[^\]\n]*\]|（[^）\n]*）|【[^】\n]*】|《[^》\n]*》|"[^"\n]*"|“[^”\n]*”|「[^」\n]*」|‘[^\n]*?’\B|'[^\n]*?'\B)`)
+	idColumn       = regexp.MustCompile(`(?i)^(id|finding|finding_id|option)$`)
+	stanceField    = regexp.MustCompile(`(?i)^(stance|position|vote|verdict|answer|立场|态度)$`)
+	reasonField    = regexp.MustCompile(`(?i)reason|why|explanation|理由`)
 )
 
 func idsIn(text string) []string {
@@ -53,80 +39,93 @@ func idsIn(text string) []string {
 	return ids
 }
 
+// Reader reads the positions in an answer.
+type Reader func(answer string, ids []string) (positions []Position, unused string)
+
 // Positions returns the first clear stance that an answer takes on each of the
-// given findings. What it cannot read for certain, it leaves out.
-func Positions(answer string, ids []string) []Position {
+// given findings. What it cannot read for certain, it returns as unused.
+func Positions(answer string, ids []string) (positions []Position, unused string) {
+	return readPositions(answer, ids, stanceOf)
+}
+
+// Rebuttals is Positions for authors who were asked to stand by their findings or withdraw them.
+func Rebuttals(answer string, ids []string) (positions []Position, unused string) {
+	return readPositions(answer, ids, lastWordOf)
+}
+
+// stanceReader returns a statement's stance, and the words after it.
+type stanceReader func(statement string) (Stance, string)
+
+func readPositions(answer string, ids []string, stanceIn stanceReader) ([]Position, string) {
 	var positions []Position
+	var rest reading
+	ids = slices.Clone(ids)
 	add := func(about []string, p Position) {
+		before := len(positions)
 		for _, id := range about {
-			if p.ID = id; p.Stance != "" && slices.Contains(ids, id) && !slices.ContainsFunc(positions, func(earlier Position) bool { return earlier.ID == id }) {
-				positions = append(positions, p)
+			if at := slices.Index(ids, id); at >= 0 && p.Stance != "" {
+				p.ID = id
+				positions, ids = append(positions, p), slices.Delete(ids, at, at+1)
 			}
 		}
+		if len(positions) == before {
+			rest.leave(p.Text)
+		}
 	}
-	for _, r := range recordsInJSON(answer) {
-		stance, _ := stanceOf(r.get(stanceField))
-		item, _ := r.item("")
-		add(idsIn(r.get(idColumn)), Position{Stance: stance, Reason: r.get(reasonField), Evidence: bareQuote(r.get(quoteColumn)), Text: item.Text})
+	if data := scanJSON(answer); data.dominant {
+		for _, piece := range data.pieces {
+			r := piece.record
+			stance, _ := stanceIn(r.get(stanceField))
+			item, _ := r.item("")
+			text := piece.text + item.Text
+			if id := r.get(idColumn); !strings.Contains(text, id) {
+				text = id + rowSeparator + text
+			}
+			add(idsIn(r.get(idColumn)), Position{Stance: stance, Reason: r.get(reasonField), Evidence: quotesOfField(r.get(quoteColumn)), Text: text})
+		}
+	}
+	if len(positions) > 0 {
+		return positions, strings.Join(rest.unused, "\n\n")
 	}
 
+	rest = reading{}
 	starts := statementStart.FindAllStringSubmatchIndex(answer, -1)
+	if len(starts) == 0 {
+		rest.leave(answer)
+	} else {
+		rest.leave(answer[:starts[0][0]])
+	}
 	for i, m := range starts {
 		from, idsEnd, end := max(m[2], m[4]), max(m[3], m[5]), len(answer)
 		if i+1 < len(starts) {
 			end = starts[i+1][0]
 		}
-		body := answer[idsEnd:end]
-		stance, after := stanceOf(body)
-		p := Position{Stance: stance, Evidence: quoteIn(body), Text: strings.TrimSpace(emphasis.Replace(answer[from:end]))}
-		if field := quoteField.FindStringIndex(after); field != nil {
-			// The match begins with the character before the field's name.
-			_, size := utf8.DecodeRuneInString(after[field[0]:])
-			after = after[:field[0]+size]
-		}
-		p.Reason = strings.TrimRight(strings.TrimLeft(strings.Join(strings.Fields(emphasis.Replace(after)), " "), " .,:;|–—-。，：；"), " |-")
-		add(idsIn(answer[from:idsEnd]), p)
+		body := withoutTitle(answer[idsEnd:end])
+		stance, after := stanceIn(body)
+		add(idsIn(answer[from:idsEnd]), Position{Stance: stance, Reason: reasonIn(after), Evidence: evidenceIn(body), Text: strings.TrimSpace(emphasis.Replace(answer[from:end]))})
 	}
-	return positions
+	return positions, strings.Join(rest.unused, "\n\n")
 }
 
-// stanceOf returns a statement's stance, and the words after it.
-func stanceOf(statement string) (Stance, string) {
-	for _, pattern := range []*regexp.Regexp{openingWord, stanceWord} {
-		m := pattern.FindStringSubmatchIndex(statement)
-		for group, name := range pattern.SubexpNames() {
-			if m != nil && name != "" && m[2*group] >= 0 {
-				return Stance(name), statement[m[1]:]
-			}
+// withoutTitle skips what is bracketed or quoted after an id, unless that is only the stance.
+func withoutTitle(statement string) string {
+	for {
+		m := bracketedTitle.FindStringSubmatch(statement)
+		if m == nil {
+			return statement
 		}
+		if inside := strings.TrimFunc(m[1], func(r rune) bool { return !isWordRune(r) }); isOnlyStance(inside) {
+			return inside + "." + statement[len(m[0]):]
+		}
+		statement = statement[len(m[0]):]
 	}
-	return "", statement
 }
 
-var (
-	bracketed = regexp.MustCompile(`\[[^\[\]]*\]`)
-	comment   = regexp.MustCompile(`(?i)(F\d+[*\s]*)(?:[(（:：]|\s[–—-]\s).*`)
-)
-
-// Groups returns the groups of the given ids that an answer proposes: lines, or
-// JSON arrays, that hold ids and little else. A sentence that merely names two
-// findings is not a group.
-func Groups(answer string, ids []string) [][]string {
-	var groups [][]string
-	candidates := bracketed.FindAllString(answer, -1)
-	for text := range strings.Lines(bracketed.ReplaceAllString(answer, "")) {
-		_, afterLabel, labelled := strings.Cut(text, ":")
-		if first := findingID.FindStringIndex(text); labelled && first != nil && first[0] > len(text)-len(afterLabel)-1 {
-			text = afterLabel
-		}
-		candidates = append(candidates, comment.ReplaceAllString(text, "$1"))
+func reasonIn(words string) string {
+	if field := quoteField.FindStringIndex(words); field != nil {
+		// The match begins with the character before the field's name.
+		_, size := utf8.DecodeRuneInString(words[field[0]:])
+		words = words[:field[0]+size]
 	}
-	for _, candidate := range candidates {
-		group := slices.Compact(slices.SortedFunc(slices.Values(idsIn(candidate)), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }))
-		known := !slices.ContainsFunc(group, func(id string) bool { return !slices.Contains(ids, id) })
-		if len(group) > 1 && known && !strings.ContainsAny(candidate, "≠!") && groupWords.MatchString(findingID.ReplaceAllString(candidate, "")) {
-			groups = append(groups, group)
-		}
-	}
-	return groups
+	return strings.TrimRight(strings.TrimLeft(strings.Join(strings.Fields(emphasis.Replace(words)), " "), " .,:;|–—-。，：；"), " |-")
 }

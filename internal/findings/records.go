@@ -2,9 +2,6 @@ package findings
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,8 +23,7 @@ var (
 	quoteColumn    = regexp.MustCompile(`(?i)` + quoteNames)
 	numberOnly     = regexp.MustCompile(`^[^\pL\d]*[A-Z]?-?\d*[^\pL\d]*$`)
 	tableRule      = regexp.MustCompile(`^[\s|:-]+$`)
-	trailingComma  = regexp.MustCompile(`,(\s*[\]}])`)
-	jsonStart      = regexp.MustCompile(`(?m)(?:^|[:：])[ \t]*([\[{])`)
+	indexColumn    = regexp.MustCompile(`(?i)^(#|id|no\.?|number|序号|编号|)$`)
 )
 
 func (r record) with(name, value string) record {
@@ -43,6 +39,11 @@ func (r record) get(column *regexp.Regexp) string {
 	return ""
 }
 
+// titled reports a value that is named as a title. A summary may be the whole answer's.
+func (r record) titled() bool {
+	return r.get(titleColumns[0])+r.get(titleFields) != ""
+}
+
 func (r record) item(sectionSeverity Severity) (Item, bool) {
 	var title string
 	for _, column := range titleColumns {
@@ -52,28 +53,21 @@ func (r record) item(sectionSeverity Severity) (Item, bool) {
 	}
 	var lines []string
 	for _, field := range r {
-		if numberOnly.MatchString(field.value) {
+		isNumber := numberOnly.MatchString(field.value)
+		if !hasWords(field.value) || (isNumber && indexColumn.MatchString(field.name)) {
 			continue
 		}
-		if title == "" && !severityColumn.MatchString(field.name) {
+		if title == "" && !isNumber && !severityColumn.MatchString(field.name) {
 			title = field.value
 		}
 		lines = append(lines, strings.TrimPrefix(field.name+": "+field.value, ": "))
 	}
 	item := itemFrom(title, strings.Join(lines, rowSeparator)+rowSeparator, sectionSeverity)
 	item.Severity = cmp.Or(severityOfLabel(r.get(severityColumn)), item.Severity)
-	item.Quote = cmp.Or(bareQuote(r.get(quoteColumn)), item.Quote)
-	return item, title != ""
-}
-
-func itemsOf(records []record, sectionSeverity Severity) []Item {
-	var items []Item
-	for _, r := range records {
-		if item, ok := r.item(sectionSeverity); ok {
-			items = append(items, item)
-		}
+	if named := quotesOfField(r.get(quoteColumn)); len(named) > 0 {
+		item.Quotes = slices.Concat(named, slices.DeleteFunc(item.Quotes, func(quote string) bool { return slices.Contains(named, quote) }))
 	}
-	return items
+	return item, title != ""
 }
 
 func cellsOf(row string) []string {
@@ -84,100 +78,35 @@ func cellsOf(row string) []string {
 	return cells
 }
 
-func itemsInTable(rows []line, sectionSeverity Severity) []Item {
+// addTable makes an item of each row, and leaves those that repeat an earlier
+// item, since a closing table often only lists what came before.
+func (r *reading) addTable(rows []line, sectionSeverity Severity) {
 	var header []string
+	var left []line
 	if len(rows) > 1 && tableRule.MatchString(rows[1].raw) {
-		header, rows = cellsOf(emphasis.Replace(rows[0].raw)), rows[2:]
+		header, left, rows = cellsOf(emphasis.Replace(rows[0].raw)), slices.Clone(rows[:2]), rows[2:]
 	}
-	var records []record
+	earlier, headerRows, widest := map[string]bool{}, len(left), 0
+	for _, item := range r.items[:min(len(r.items), maxItems)] {
+		earlier[item.Title] = earlier[item.Title] || !strings.Contains(item.Text, rowSeparator)
+	}
 	for _, row := range rows {
-		var r record
+		var cells record
 		for i, cell := range cellsOf(row.raw) {
 			var name string
 			if i < len(header) {
 				name = header[i]
 			}
-			r = r.with(name, cell)
+			cells = cells.with(name, cell)
 		}
-		records = append(records, r)
-	}
-	return itemsOf(records, sectionSeverity)
-}
-
-func itemsInJSON(answer string) []Item { return itemsOf(recordsInJSON(answer), "") }
-
-// recordsInJSON reads an answer that is mostly JSON: an array, an object that
-// holds arrays, or one object after another, with or without a fence. A sample
-// of JSON inside a finding is not that.
-func recordsInJSON(answer string) []record {
-	var records []record
-	text, taken := trailingComma.ReplaceAllString(answer, "$1"), 0
-	if !strings.Contains(text, "```") && (strings.Contains(text, `\_`) || strings.Contains(text, `\[`)) {
-		// Unfenced JSON comes back from a page with markdown's escapes in it.
-		text = strings.NewReplacer(`\_`, "_", `\[`, "[", `\]`, "]", `\*`, "*", "\\`", "`", `\<`, "<").Replace(text)
-	}
-	for tries := 0; tries < 200; tries++ {
-		start := jsonStart.FindStringSubmatchIndex(text)
-		if start == nil {
-			break
-		}
-		text = text[start[2]:]
-		var value any
-		decoder := json.NewDecoder(strings.NewReader(text))
-		if decoder.Decode(&value) != nil {
-			text = "x" + text[1:] // Cut off or malformed, but the objects inside may be whole.
-			continue
-		}
-		records, taken = append(records, recordsOf(value, "")...), taken+int(decoder.InputOffset())
-		text = strings.TrimLeft(text[decoder.InputOffset():], ", ")
-	}
-	if taken*2 < len(answer) {
-		return nil
-	}
-	return records
-}
-
-func recordsOf(value any, key string) []record {
-	var records []record
-	switch value := value.(type) {
-	case string:
-		return []record{record{}.with("", value)}
-	case []any:
-		for _, element := range value {
-			records = append(records, recordsOf(element, key)...)
-		}
-	case map[string]any:
-		var own record
-		for _, name := range slices.Sorted(maps.Keys(value)) {
-			list, isList := value[name].([]any)
-			_, isObject := value[name].(map[string]any)
-			if isObject || (isList && len(list) > 0 && (isObjectList(list) || groupLabel.MatchString(name))) {
-				records = append(records, recordsOf(value[name], name)...)
-			}
-			own = own.with(name, textOf(value[name]))
-		}
-		if len(records) == 0 || own.get(severityColumn)+own.get(quoteColumn) != "" {
-			if severityNamed(key) != "" && own.get(severityColumn) == "" {
-				own = own.with("severity", key)
-			}
-			return []record{own}
+		widest = max(widest, len(cells))
+		if item, ok := cells.item(sectionSeverity); ok && !earlier[item.Title] {
+			r.items = append(r.items, item)
+		} else {
+			left = append(left, row)
 		}
 	}
-	return records
-}
-
-func isObjectList(list []any) bool {
-	_, ok := list[0].(map[string]any)
-	return ok
-}
-
-func textOf(value any) string {
-	switch value.(type) {
-	case nil:
-		return ""
-	case []any, map[string]any:
-		encoded, _ := json.Marshal(value) // It was just decoded.
-		return string(encoded)
+	if len(left) > headerRows || widest < len(header) {
+		r.leave(joinLines(left))
 	}
-	return fmt.Sprint(value)
 }

@@ -13,40 +13,107 @@ import (
 type Item struct {
 	Title    string
 	Severity Severity
-	// Quote is the passage that the finding says it rests on.
-	Quote string
+	// Quotes are all the passages that it quotes, the one that it rests on first.
+	Quotes []string
 	// Text is the finding in its author's own words.
 	Text string
 	// Whole marks prose that could not be split, and may hold several findings.
 	Whole bool
 }
 
-// Prose outside any item is an introduction if it is short, and a finding otherwise.
-const (
-	longProse   = 400
-	weightyPart = 120
-)
+// maxItems keeps a runaway answer from swamping the debate.
+const maxItems = 200
 
-// Split returns an answer's findings. An answer that cannot be split is one.
-func Split(answer string) []Item {
-	answer = strings.TrimSpace(strings.ReplaceAll(answer, "\r\n", "\n"))
-	if answer == "" {
-		return nil
+// Split returns an answer's findings, and all of its text that is in none of
+// them. An answer that cannot be split is one finding.
+func Split(answer string) (items []Item, unused string) {
+	answer = dedent(strings.ReplaceAll(answer, "\r\n", "\n"))
+	if strings.TrimSpace(answer) == "" {
+		return nil, ""
 	}
-	if items := itemsInJSON(answer); len(items) > 0 {
-		return items
-	}
-	lines := outline(unwrap(answer))
-	for _, skipAsides := range []bool{true, false} {
-		s := splitter{lines: lines, size: utf8.RuneCountInString(answer), skipAsides: skipAsides}
-		if s.run(); slices.ContainsFunc(s.items, func(item Item) bool { return !item.Whole }) {
-			return s.items
+	r := read(answer)
+	if len(r.items) > maxItems {
+		for _, item := range r.items[maxItems:] {
+			r.leave(item.Text)
 		}
+		r.items = r.items[:maxItems]
 	}
-	return []Item{wholeItem(answer, "")}
+	return r.items, strings.Join(r.unused, "\n\n")
 }
 
-var wrapped = regexp.MustCompile("(?s)^`{3,}(?:markdown|md|text)?\n(.*)\n`{3,}$")
+// reading is one way to divide an answer.
+type reading struct {
+	items  []Item
+	unused []string
+}
+
+func (r *reading) leave(text string) {
+	if hasWords(text) {
+		r.unused = append(r.unused, strings.TrimSpace(text))
+	}
+}
+
+// listed counts the items that their author set apart.
+func (r *reading) listed() int {
+	return len(slices.DeleteFunc(slices.Clone(r.items), func(item Item) bool { return item.Whole }))
+}
+
+func read(answer string) reading {
+	data := scanJSON(answer)
+	fromJSON := fuller(data.read)
+	if data.dominant && len(fromJSON.items) > 0 {
+		return fromJSON
+	}
+	lines, size := outline(unwrap(answer)), utf8.RuneCountInString(answer)
+	var praised []line
+	fromText := fuller(func(skipAsides bool) reading {
+		s := splitter{lines: lines, size: size, skipAsides: skipAsides}
+		s.run()
+		praised = s.praise
+		return s.reading
+	})
+	switch {
+	case fromText.listed() > 0:
+		return fromText
+	case data.listsFindings() && len(fromJSON.items) > 0:
+		return fromJSON
+	case len(praised) == 0:
+		return reading{items: []Item{wholeItem(strings.TrimSpace(answer), "")}}
+	}
+	return wholeWithout(lines, praised)
+}
+
+// fuller skips summaries and the like, unless most of the findings are in them.
+func fuller(read func(skipAsides bool) reading) reading {
+	skipping, all := read(true), read(false)
+	if all.listed() > 2*skipping.listed() {
+		return all
+	}
+	return skipping
+}
+
+// wholeWithout makes one finding of everything but the praise.
+func wholeWithout(lines, praise []line) reading {
+	var r reading
+	r.leave(joinLines(praise))
+	var rest []line
+	for _, l := range lines {
+		switch {
+		case len(praise) > 0 && l == praise[0]:
+			praise = praise[1:]
+		case len(rest) == 0 && (l.isLabel() || l.blank()):
+			r.leave(l.raw)
+		default:
+			rest = append(rest, l)
+		}
+	}
+	if text := joinLines(rest); hasWords(text) {
+		r.items = []Item{wholeItem(text, "")}
+	}
+	return r
+}
+
+var wrapped = regexp.MustCompile("(?s)^\\s*`{3,}(?:markdown|md|text)?\n(.*)\n`{3,}\\s*$")
 
 // unwrap takes off a fence that is around the whole answer.
 func unwrap(answer string) string {
@@ -56,112 +123,6 @@ func unwrap(answer string) string {
 	return answer
 }
 
-type splitter struct {
-	lines      []line
-	size       int
-	skipAsides bool
-
-	items []Item
-	// current holds the lines of the open item, and prose those outside any.
-	current, prose []line
-	// severity is that of the section, and aside the rank of an open summary.
-	severity Severity
-	aside    rank
-	inGroup  bool
-}
-
-func (s *splitter) run() {
-	for i := 0; i < len(s.lines); i++ {
-		l := s.lines[i]
-		if s.aside > 0 && l.rank < s.aside {
-			continue
-		}
-		s.aside = 0
-		switch open := len(s.current) > 0; {
-		case l.caption && (!open || s.current[0].rank <= numberedRank) && (l.isLabel() || !open),
-			l.rank >= boldRank && (!open || l.rank >= s.current[0].rank) && s.holdsItems(i):
-			s.close()
-			s.severity, s.inGroup = severityOfLabel(l.content), l.isLabel()
-			if s.skipAsides && asideLabel.MatchString(l.content) {
-				s.aside = max(l.rank, boldRank)
-			}
-		case l.rank > 0 && (!open || l.rank >= s.current[0].rank):
-			s.close()
-			s.current = []line{l}
-		case l.tableRow && !open:
-			s.close()
-			end := i
-			for end < len(s.lines) && s.lines[end].tableRow {
-				end++
-			}
-			s.addRows(s.lines[i:end])
-			i = end - 1
-		case open:
-			s.current = append(s.current, l)
-		default:
-			s.prose = append(s.prose, l)
-		}
-	}
-	s.close()
-}
-
-// holdsItems tells a heading over several findings from the heading of one.
-func (s *splitter) holdsItems(at int) bool {
-	heading := s.lines[at]
-	if heading.isLabel() {
-		return true
-	}
-	subheadings, entries, proseFirst := 0, 0, false
-	for _, l := range s.lines[at+1:] {
-		if l.rank >= heading.rank {
-			break
-		}
-		switch {
-		case l.field && subheadings+entries == 0:
-			return false
-		case l.rank >= boldRank:
-			subheadings++
-		case l.rank > 0, l.tableRow:
-			entries++
-		case entries == 0 && strings.TrimSpace(l.raw) != "":
-			proseFirst = true
-		}
-	}
-	if heading.number > 0 {
-		return subheadings > 1 && !proseFirst
-	}
-	// A heading of a word or two is a topic, such as "Security"; so is an answer's own title.
-	topic := len(strings.Fields(heading.content)) <= 2 && utf8.RuneCountInString(heading.content) <= 24 && !hasHan(heading.content) ||
-		utf8.RuneCountInString(heading.content) <= 5
-	only := !slices.ContainsFunc(slices.Concat(s.lines[:at], s.lines[at+1:]), func(l line) bool { return l.rank >= heading.rank })
-	return subheadings > 0 || (entries > 0 && (only || (topic && !proseFirst)))
-}
-
-func (s *splitter) close() {
-	if len(s.current) > 0 {
-		s.items = append(s.items, itemFrom(s.current[0].content, joinLines(s.current), s.severity))
-	}
-	prose := strings.Trim(joinLines(s.prose), "-*_ \n")
-	switch size := utf8.RuneCountInString(prose); {
-	case size > 0 && s.inGroup && s.severity != "":
-		s.items = append(s.items, itemFrom(firstLine(prose), prose, s.severity))
-	case size >= longProse || (size >= weightyPart && size*5 > s.size*2):
-		s.items = append(s.items, wholeItem(prose, s.severity))
-	}
-	s.current, s.prose = nil, nil
-}
-
-func (s *splitter) addRows(rows []line) {
-	for _, item := range itemsInTable(rows, s.severity) {
-		// A closing table often only lists what came before.
-		if !slices.ContainsFunc(s.items, func(earlier Item) bool {
-			return earlier.Title == item.Title && !strings.Contains(earlier.Text, rowSeparator)
-		}) {
-			s.items = append(s.items, item)
-		}
-	}
-}
-
 func wholeItem(text string, severity Severity) Item {
 	item := itemFrom(firstLine(text), text, severity)
 	item.Whole = true
@@ -169,14 +130,20 @@ func wholeItem(text string, severity Severity) Item {
 }
 
 func joinLines(lines []line) string {
+	return strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(rawText(lines)), "\n---"))
+}
+
+func rawText(lines []line) string {
 	var text strings.Builder
 	for _, l := range lines {
 		text.WriteString(l.raw + "\n")
 	}
-	return strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(text.String()), "\n---"))
+	return text.String()
 }
 
 func firstLine(text string) string {
 	first, _, _ := strings.Cut(text, "\n")
 	return first
 }
+
+func hasWords(text string) bool { return strings.ContainsFunc(text, isWordRune) }

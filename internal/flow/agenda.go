@@ -3,11 +3,8 @@ package flow
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/parley-chat/parley/internal/findings"
 	"github.com/parley-chat/parley/internal/ledger"
@@ -24,13 +21,13 @@ type agenda struct {
 // words with at most one argument for each side, so that no tally can be read off.
 func (r *run) agendaFor(step Step, reader participant, seat, seats int, scrub func(string) string) agenda {
 	l := &r.Ledger
+	isLone := r.loneTest()
 	var lone, shared []ledger.Finding
 	for _, f := range l.Findings {
-		raisers := l.Raisers(f)
-		if f.Dismissed || !r.concerns(step, f, reader) {
+		if l.Dismissed(f) || !r.concerns(step, f, isLone(f), reader) {
 			continue
 		}
-		if len(raisers) == 1 {
+		if isLone(f) {
 			lone = append(lone, f)
 		} else {
 			shared = append(shared, f)
@@ -67,7 +64,7 @@ func (r *run) agendaFor(step Step, reader participant, seat, seats int, scrub fu
 }
 
 // concerns reports whether a finding is put to a member in a step.
-func (r *run) concerns(step Step, f ledger.Finding, reader participant) bool {
+func (r *run) concerns(step Step, f ledger.Finding, lone bool, reader participant) bool {
 	l := &r.Ledger
 	own, statements := slices.Contains(l.Raisers(f), reader.ID), l.Statements(f)
 	latest := ledger.Latest(statements)
@@ -85,14 +82,14 @@ func (r *run) concerns(step Step, f ledger.Finding, reader participant) bool {
 		return own && challenged
 	}
 	asked := slices.ContainsFunc(r.Stages, func(s stage) bool {
-		return r.step(s).Collect == collectPositions && slices.Contains(idsOf(s.Questions[reader.ID]), f.ID)
+		return r.step(s).Collect == collectPositions && slices.ContainsFunc(s.Questions[reader.ID], func(q ledger.Question) bool { return q.ID == f.ID })
 	})
-	owesAnswer := !own && !spoke && (!asked || len(l.Raisers(f)) == 1)
+	owesAnswer := !own && !spoke && (!asked || lone)
 	return owesAnswer || challenged || l.Disputed(f)
 }
 
 func (r *run) present(step Step, f ledger.Finding, reader participant, seat int) string {
-	claims := rotated(r.Ledger.ClaimsOf(f), seat, len(r.Members))
+	claims := rotated(r.Ledger.Current(f), seat, len(r.Members))
 	claim := claims[max(0, slices.IndexFunc(claims, func(c ledger.Claim) bool { return c.MemberID == reader.ID }))]
 	if step.Collect == collectGroups {
 		return fmt.Sprintf("%s: %s", f.ID, clipWords(claim.Title+". "+strings.Replace(claim.Text, claim.Title, "", 1), 400))
@@ -102,7 +99,7 @@ func (r *run) present(step Step, f ledger.Finding, reader participant, seat int)
 		lines = append(lines, detail)
 	}
 	if claim.Quote != "" && !claim.QuoteFound {
-		lines = append(lines, "(Its quote is not in the document.)")
+		lines = append(lines, "(It quotes words that are not in the document.)")
 	}
 	if step.Collect == collectVotes {
 		return strings.Join(lines, "\n")
@@ -153,57 +150,34 @@ func clipWords(text string, limit int) string {
 	return string(runes)
 }
 
-// answered returns the members whose own findings are in the ledger.
+// answered returns the members whose own reviews are in the ledger, even if they found nothing.
 func (r *run) answered() []participant {
 	return slices.DeleteFunc(slices.Clone(r.Members), func(p participant) bool {
-		return !slices.ContainsFunc(r.Ledger.Claims, func(c ledger.Claim) bool { return c.MemberID == p.ID })
+		return !slices.ContainsFunc(r.Ledger.Claims, func(c ledger.Claim) bool { return c.MemberID == p.ID }) &&
+			!slices.ContainsFunc(r.Stages, func(s stage) bool {
+				reply, _ := s.replyBy(p.ID)
+				return r.step(s).gathers() && s.Read[reply.ID] != 0
+			})
 	})
+}
+
+func (r *run) raisers(f ledger.Finding) []participant {
+	ids := r.Ledger.Raisers(f)
+	return slices.DeleteFunc(slices.Clone(r.Members), func(p participant) bool { return !slices.Contains(ids, p.ID) })
+}
+
+// loneTest tells the findings that only one vendor raised, or only one member if no other vendor answered.
+func (r *run) loneTest() func(ledger.Finding) bool {
+	if countVendors(r.answered()) > 1 {
+		return func(f ledger.Finding) bool { return countVendors(r.raisers(f)) == 1 }
+	}
+	return func(f ledger.Finding) bool { return len(r.raisers(f)) == 1 }
 }
 
 func (r *run) index(scrub func(string) string) string {
 	var lines []string
 	for _, f := range r.Ledger.Findings {
-		lines = append(lines, f.ID+": "+scrub(r.Ledger.ClaimsOf(f)[0].Title))
+		lines = append(lines, f.ID+": "+scrub(r.Ledger.Current(f)[0].Title))
 	}
 	return strings.Join(lines, "\n")
-}
-
-// scrubber hides the names by which an answer would give its author away. A
-// name that the document itself uses is the subject, not the author, and stays.
-func (r *run) scrubber() func(string) string {
-	document := strings.ToLower(r.Note)
-	for _, file := range r.Files {
-		document += "\n" + strings.ToLower(file.Text)
-	}
-	names := slices.Clone(r.Vendors)
-	for _, p := range r.Members {
-		names = append(names, p.Name)
-	}
-	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	var alternatives []string
-	for _, name := range names {
-		first, _ := utf8.DecodeRuneInString(name)
-		last, _ := utf8.DecodeLastRuneInString(name)
-		pattern := wordEdge(first) + regexp.QuoteMeta(name) + wordEdge(last)
-		inDocument := strings.Contains(document, strings.ToLower(name)) && regexp.MustCompile("(?i)"+pattern).MatchString(document)
-		// A name of one letter is also a word, or part of a label.
-		if !inDocument && utf8.RuneCountInString(name) > 1 && !slices.Contains(ownWords, strings.ToLower(name)) {
-			alternatives = append(alternatives, pattern)
-		}
-	}
-	if len(alternatives) == 0 {
-		return strings.Clone
-	}
-	giveaway := regexp.MustCompile("(?i)" + strings.Join(alternatives, "|"))
-	return func(text string) string { return giveaway.ReplaceAllString(text, "[name]") }
-}
-
-// ownWords are used by the agenda itself.
-var ownWords = []string{"reviewer", "for", "against"}
-
-func wordEdge(r rune) string {
-	if r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
-		return `\b`
-	}
-	return ""
 }

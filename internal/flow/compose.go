@@ -27,6 +27,10 @@ What it gains and what it costs.`
 	positionsFormat = `Answer on one line for each id, in this form:
 
 ID: agree, disagree or unsure. Your reason. Evidence: "a passage copied exactly from the document"`
+
+	rebuttalsFormat = `Answer on one line for each id, in this form:
+
+ID: stand or withdraw. Your reason. Evidence: "a passage copied exactly from the document"`
 )
 
 // compose writes a stage, and reports false if nobody has anything to be asked.
@@ -90,6 +94,8 @@ func formatFor(step Step) string {
 		return optionsFormat
 	case collectGroups:
 		return groupsFormat
+	case collectRebuttals:
+		return rebuttalsFormat
 	}
 	return positionsFormat
 }

@@ -169,6 +169,70 @@ func TestPersonasOfOneVendorCountOnce(t *testing.T) {
 	}
 }
 
+func TestWhatOneVendorSawIsLone(t *testing.T) {
+	for name, c := range map[string]struct{ third, section string }{"another vendor answered": {"north", Lone}, "no other did": {"west", Shared}} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench(t, reviewing(agreeing))
+			report := b.run(Request{Text: design, Members: []o.MemberSpec{{Name: "One", Site: "west"}, {Name: "Two", Site: "west"}, {Name: "Three", Site: c.third}}})
+			backups := report.Findings[slices.IndexFunc(report.Findings, func(f Finding) bool { return f.Title == "Backups can burn" })]
+			if backups.Section != c.section || (c.section == Lone && !strings.Contains(b.lastPrompt("north"), "Answer every one of these")) {
+				t.Errorf("got:\n%s", report.Markdown)
+			}
+		})
+	}
+}
+
+func TestARebuttalStandsOrWithdraws(t *testing.T) {
+	b := newBench(t, reviewing(func(site, prompt string) string {
+		if strings.Contains(prompt, "ID: stand or withdraw") {
+			return map[bool]string{true: "I disagree, and stand by it", false: "I agree, and withdraw it"}[site == "west"]
+		}
+		return "disagree"
+	}))
+	report := b.run(Request{Text: design})
+	if lone := report.Findings[0]; lone.CellOf("west").Kind != "raised" || !strings.Contains(report.Markdown, "Rebuttals: stands by it") {
+		t.Errorf("got:\n%s", report.Markdown)
+	}
+}
+
+func TestARetriedReviewDismissesWhatItDropsAndKeepsAllItsWords(t *testing.T) {
+	answers := []string{"A first thought.\n- No backups\n- Retries charge twice", "- Alerts go nowhere\n\n## Strengths\n- It is short."}
+	b := newBench(t, func(site, _ string) (answer string, _ error) {
+		switch site {
+		case "west":
+			answer, answers = answers[0], answers[1:]
+			return answer, nil
+		case "south":
+			return "## Strengths\n- All of it.", nil
+		}
+		return "- Retries charge twice", nil
+	})
+	report := b.run(Request{Text: design, Rounds: new(0)})
+	must(b.hub.Retry(t.Context(), report.AsidesOf("west")[0].MessageID))
+	report = b.wait(report.RoomID)
+	var rows []string
+	for _, f := range report.Findings {
+		rows = append(rows, fmt.Sprintf("%s: %s, %s", f.Section, f.Title, report.Standing(f)))
+	}
+	if got := strings.Join(rows, "; "); got != "lone: Retries charge twice, 1 of 3 raised it; lone: Alerts go nowhere, 1 of 3 raised it; dismissed: No backups, only in an earlier attempt" {
+		t.Errorf("got %s", got)
+	}
+	for _, want := range []string{"## Dismissed\n", "## Also said", "<summary>west</summary>", "*Blind round, earlier attempt*\n\n> A first thought.", "It is short.", "All of it."} {
+		if !strings.Contains(report.Markdown, want) {
+			t.Errorf("%q is not in:\n%s", want, report.Markdown)
+		}
+	}
+}
+
+func TestABadFileNameIsRefusedBeforeARoomIsMade(t *testing.T) {
+	b := newBench(t, nil)
+	for _, name := range []string{"", " ", "bell\a.md", strings.Repeat("n", 256)} {
+		if _, err := b.Start(t.Context(), Request{Files: []o.File{{Name: name, Text: design}}}); err == nil || len(b.hub.Rooms()) > 0 {
+			t.Fatalf("%q gave %v, and %d rooms", name, err, len(b.hub.Rooms()))
+		}
+	}
+}
+
 func TestAFailedMemberIsNamedAndRetriedBlind(t *testing.T) {
 	limited := true
 	b := newBench(t, func(site, prompt string) (string, error) {

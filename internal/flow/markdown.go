@@ -1,8 +1,9 @@
 package flow
 
 import (
-	"cmp"
 	"fmt"
+	"html"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,6 +39,7 @@ func (r Report) WithMarkdown() Report {
 			r.writeWords(&w, f)
 		}
 	}
+	r.writeAsides(&w)
 	for _, output := range r.Outputs {
 		w.add("## %s: %s\n\n%s", markdown.Plain(output.Step), markdown.Plain(output.Member), markdown.Contained(output.Text))
 	}
@@ -103,7 +105,7 @@ func (r Report) writeWords(w *page, f Finding) {
 		write := func(did string, remarks []string, text string) {
 			line := fmt.Sprintf("%s**%s** %s", anchor, markdown.Plain(member.Name), did)
 			if anchor = ""; len(remarks) > 0 {
-				line += " (**" + strings.Join(remarks, "; ") + "**)"
+				line += " (**" + markdown.Plain(strings.Join(remarks, "; ")) + "**)"
 			}
 			if w.add("%s", line); text != "" {
 				w.add("%s", markdown.Quoted(strings.TrimSpace(text)))
@@ -116,11 +118,31 @@ func (r Report) writeWords(w *page, f Finding) {
 		}
 		for _, s := range f.Positions {
 			if s.Member == member.Name {
-				write(fmt.Sprintf("· %s: %s", markdown.Plain(s.Stage), cmp.Or(string(s.Stance), "no answer")), s.Remarks(), s.Text)
+				write(fmt.Sprintf("· %s: %s", markdown.Plain(s.Stage), s.Verdict()), s.Remarks(), s.Text)
 			}
 		}
 	}
 }
+
+func (r Report) writeAsides(w *page) {
+	if len(r.AlsoSaid) > 0 {
+		w.add("## Also said")
+	}
+	for _, member := range r.Members {
+		if asides := r.AsidesOf(member.Name); len(asides) > 0 {
+			w.add("<details><summary>%s</summary>", html.EscapeString(member.Name))
+			for _, aside := range asides {
+				w.add("*%s*\n\n%s", markdown.Plain(aside.Label()), markdown.Quoted(aside.Words()))
+			}
+			w.add("</details>")
+		}
+	}
+}
+
+var heading = regexp.MustCompile(`(?m)^#{1,6} +[* ]*(.+?)[* ]*$`)
+
+// Words is the aside's text, with its headings made bold.
+func (a Aside) Words() string { return heading.ReplaceAllString(a.Text, "**$1**  ") }
 
 // Words is the claim's text, with its own heading made bold so that it does not outrank the report's.
 func (c Claim) Words() string {

@@ -30,6 +30,9 @@ func (r Report) Sections() []Section {
 
 // Standing says how many raised a finding, by vendor, and how any vote went.
 func (r Report) Standing(f Finding) string {
+	if !slices.ContainsFunc(f.Claims, func(c Claim) bool { return !c.Superseded }) {
+		return "only in an earlier attempt"
+	}
 	standing := fmt.Sprintf("%d of %d raised it", f.Vendors, r.Vendors)
 	if len(f.RaisedBy) > f.Vendors {
 		standing += fmt.Sprintf(" (%d members)", len(f.RaisedBy))
@@ -59,7 +62,7 @@ func (r Report) Summary() string {
 
 // Cell is where a member stands on a finding.
 type Cell struct {
-	// Kind is raised, withdrew, agrees, disagrees, unsure or silent, or empty if it was never asked.
+	// Kind is raised, withdrew, agrees, disagrees, unsure, silent or superseded, or empty if it was never asked.
 	Kind string
 	// Changed marks a change of position, and NoEvidence one that named none.
 	Changed, NoEvidence bool
@@ -69,7 +72,10 @@ type Cell struct {
 func (f Finding) CellOf(member string) Cell {
 	var cell Cell
 	kinds := map[findings.Stance]string{findings.Agree: "agrees", findings.Disagree: "disagrees", findings.Unsure: "unsure"}
-	if slices.Contains(f.RaisedBy, member) {
+	if slices.ContainsFunc(f.Claims, func(c Claim) bool { return c.Member == member }) {
+		cell.Kind = "superseded"
+	}
+	if slices.ContainsFunc(f.Claims, func(c Claim) bool { return c.Member == member && !c.Superseded }) {
 		cell.Kind, kinds = "raised", map[findings.Stance]string{findings.Agree: "raised", findings.Disagree: "withdrew", findings.Unsure: "raised"}
 	}
 	for _, s := range f.Positions {
@@ -102,8 +108,30 @@ func (c Claim) Remarks() []string {
 	if c.Whole {
 		remarks = append(remarks, "kept whole, as it could not be split")
 	}
-	if c.Quote != "" && !c.QuoteFound {
+	if c.Superseded {
+		remarks = append(remarks, "from an earlier attempt, so not counted")
+	}
+	for _, quote := range c.AbsentQuotes {
+		if quote != c.Quote {
+			remarks = append(remarks, "“"+clipWords(quote, 60)+"” is not in the document")
+		}
+	}
+	// A run stored before quotes were listed has only QuoteFound.
+	if c.Quote != "" && !c.QuoteFound && (len(c.AbsentQuotes) == 0 || c.AbsentQuotes[0] == c.Quote) {
 		remarks = append(remarks, "its quote is not in the document")
 	}
 	return remarks
+}
+
+// AsidesOf returns what else a member said.
+func (r Report) AsidesOf(member string) []Aside {
+	return slices.DeleteFunc(slices.Clone(r.AlsoSaid), func(a Aside) bool { return a.Member != member })
+}
+
+// Label says which answer an aside is from.
+func (a Aside) Label() string {
+	if a.Superseded {
+		return a.Step + ", earlier attempt"
+	}
+	return a.Step
 }

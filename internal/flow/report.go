@@ -21,7 +21,7 @@ const (
 var sectionOrder = []string{Lone, Disputed, Shared, Options, Dismissed}
 
 // SectionTitles are for people.
-var SectionTitles = map[string]string{Lone: "Only one saw this", Disputed: "Disputed", Shared: "Shared", Options: "Options", Dismissed: "Dismissed by you"}
+var SectionTitles = map[string]string{Lone: "Only one saw this", Disputed: "Disputed", Shared: "Shared", Options: "Options", Dismissed: "Dismissed"}
 
 // Caveat goes with every count of members.
 const Caveat = "A count says who raised a point, not that it is true. Models can share a mistake, even across vendors."
@@ -44,6 +44,8 @@ type Report struct {
 	Vendors  int       `json:"vendors"`
 	Findings []Finding `json:"findings"`
 	Missing  []Missing `json:"missing"`
+	// AlsoSaid is what members wrote that was read as no finding and no position.
+	AlsoSaid []Aside `json:"also_said"`
 	// Outputs are the answers of the steps that collect nothing.
 	Outputs []Output `json:"outputs"`
 }
@@ -82,6 +84,13 @@ type Output struct {
 	Step      string `json:"step"`
 	MessageID string `json:"message_id"`
 	Text      string `json:"text"`
+}
+
+// Aside is the rest of one answer.
+type Aside struct {
+	Output
+	// Superseded says that the answer has since been retried.
+	Superseded bool `json:"superseded,omitempty"`
 }
 
 // Finding is one row of the matrix.
@@ -125,7 +134,7 @@ func (r *run) report(room orchestrator.Room) Report {
 	r.rename(room.Members)
 	report := Report{
 		RoomID: r.RoomID, Name: room.Name, Flow: r.Definition.Name, Status: r.Status, Pausing: r.Hold && r.Status == Running,
-		Steps: []Progress{}, Findings: []Finding{}, Missing: []Missing{}, Outputs: []Output{},
+		Steps: []Progress{}, Findings: []Finding{}, Missing: []Missing{}, Outputs: []Output{}, AlsoSaid: r.asides(),
 	}
 	answered := r.answered()
 	report.Vendors = countVendors(answered)
@@ -133,8 +142,9 @@ func (r *run) report(room orchestrator.Room) Report {
 		report.Members = append(report.Members, Reviewer{Name: p.Name, Site: p.Site, Label: p.Label, Answered: slices.Contains(answered, p)})
 	}
 	r.reportStages(&report)
+	isLone := r.loneTest()
 	for _, f := range r.Ledger.Findings {
-		report.Findings = append(report.Findings, r.reportFinding(f))
+		report.Findings = append(report.Findings, r.reportFinding(f, isLone(f)))
 	}
 	slices.SortStableFunc(report.Findings, func(a, b Finding) int {
 		byVotes := 0
@@ -184,16 +194,32 @@ func (r *run) reportStages(report *Report) {
 	}
 }
 
-func (r *run) reportFinding(f ledger.Finding) Finding {
+func (r *run) asides() []Aside {
+	asides := []Aside{}
+	for _, a := range r.Ledger.Asides {
+		output := Output{Member: r.member(a.MemberID).Name, MessageID: a.MessageID, Text: a.Text}
+		for _, s := range r.Stages {
+			if _, read := s.Read[a.MessageID]; read {
+				output.Step = s.Title
+			}
+		}
+		asides = append(asides, Aside{Output: output, Superseded: a.Superseded})
+	}
+	return asides
+}
+
+func (r *run) reportFinding(f ledger.Finding, lone bool) Finding {
 	row := Finding{ID: f.ID, GroupedBy: cmp.Or(r.member(f.GroupedBy).Name, f.GroupedBy), Positions: []Statement{}}
 	for _, claim := range r.Ledger.ClaimsOf(f) {
-		row.Claims, row.Title = append(row.Claims, Claim{Member: r.member(claim.MemberID).Name, Claim: claim}), cmp.Or(row.Title, claim.Title)
+		row.Claims = append(row.Claims, Claim{Member: r.member(claim.MemberID).Name, Claim: claim})
+	}
+	for _, claim := range r.Ledger.Current(f) {
+		row.Title = cmp.Or(row.Title, claim.Title)
 		if slices.Index(findings.Severities, claim.Severity) < slices.Index(findings.Severities, row.Severity) {
 			row.Severity = claim.Severity
 		}
 	}
-	raiserIDs := r.Ledger.Raisers(f)
-	raisers := slices.DeleteFunc(slices.Clone(r.Members), func(p participant) bool { return !slices.Contains(raiserIDs, p.ID) })
+	raisers := r.raisers(f)
 	for _, p := range raisers {
 		row.RaisedBy = append(row.RaisedBy, p.Name)
 	}
@@ -211,11 +237,11 @@ func (r *run) reportFinding(f ledger.Finding) Finding {
 	row.Votes, row.Vendors = Votes{For: tally[findings.Agree], Against: tally[findings.Disagree], Unsure: tally[findings.Unsure]}, countVendors(raisers)
 
 	switch {
-	case f.Dismissed:
+	case r.Ledger.Dismissed(f):
 		row.Section = Dismissed
 	case r.Definition.has(collectOptions):
 		row.Section = Options
-	case len(raisers) == 1:
+	case lone:
 		row.Section = Lone
 	case r.Ledger.Disputed(f):
 		row.Section = Disputed

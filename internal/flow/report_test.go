@@ -57,7 +57,7 @@ func TestNoFindingVanishes(t *testing.T) {
 		garbage := strings.Join(rapid.SliceOf(anyLine).Draw(t, "grouping"), "\n")
 		r.Ledger.Group(findings.Groups(garbage, idsOf(questions)), "Ann")
 		r.Ledger.Group(rapid.SliceOf(someIDs).Draw(t, "unchecked groups"), "Ann")
-		r.Ledger.Record(ledger.Position{MemberID: "Ann", MessageID: "vote", Vote: true}, questions, garbage, r.source())
+		r.Ledger.Record(ledger.Position{MemberID: "Ann", MessageID: "vote", Vote: true}, questions, garbage, findings.Positions, r.source())
 		for range rapid.IntRange(0, 3).Draw(t, "edits") {
 			// Refusals are expected, since the IDs are arbitrary.
 			_ = r.Ledger.Merge(someIDs.Draw(t, "merge"), ledger.ByUser)

@@ -145,7 +145,11 @@ func (r *run) takeIn() (changed bool) {
 				r.Ledger.Group(findings.Groups(reply.Text, idsOf(questions)), reply.MemberID)
 			case step.discusses():
 				about := ledger.Position{MemberID: reply.MemberID, MessageID: reply.ID, Stage: s.Title, Order: order, Vote: step.Collect == collectVotes}
-				r.Ledger.Record(about, questions, reply.Text, r.source())
+				read := findings.Positions
+				if step.Collect == collectRebuttals {
+					read, about.Rebuttal = findings.Rebuttals, true
+				}
+				r.Ledger.Record(about, questions, reply.Text, read, r.source())
 			}
 		}
 	}

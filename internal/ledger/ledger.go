@@ -18,8 +18,12 @@ type Ledger struct {
 	Claims    []Claim    `json:"claims"`
 	Findings  []Finding  `json:"findings"`
 	Positions []Position `json:"positions"`
+	Asides    []Aside    `json:"asides,omitempty"`
 	// Issued counts the finding IDs given out, so that none is used twice.
 	Issued int `json:"issued"`
+
+	// places holds where each claim is in Claims, which only grows.
+	places map[string]int
 }
 
 // Claim is one member's own statement of one finding.
@@ -30,11 +34,14 @@ type Claim struct {
 	Title     string            `json:"title"`
 	Severity  findings.Severity `json:"severity"`
 	Quote     string            `json:"quote"`
-	// QuoteFound says that the quote is in the document.
-	QuoteFound bool   `json:"quote_found"`
-	Text       string `json:"text"`
+	// QuoteFound says that Quote and all its other quotes are in the document.
+	QuoteFound   bool     `json:"quote_found"`
+	AbsentQuotes []string `json:"absent_quotes,omitempty"`
+	Text         string   `json:"text"`
 	// Whole marks an answer that could not be split.
 	Whole bool `json:"whole,omitempty"`
+	// Superseded marks a claim of an earlier attempt that the retry did not repeat.
+	Superseded bool `json:"superseded,omitempty"`
 }
 
 // Finding is the claims that say the same thing.
@@ -57,51 +64,17 @@ type Position struct {
 	// them through later merges and splits.
 	Claims []string `json:"claims"`
 	// Stage is the step's title, and Order its place in the run.
-	Stage string `json:"stage"`
-	Order int    `json:"order"`
-	Vote  bool   `json:"vote,omitempty"`
+	Stage    string `json:"stage"`
+	Order    int    `json:"order"`
+	Vote     bool   `json:"vote,omitempty"`
+	Rebuttal bool   `json:"rebuttal,omitempty"`
 	// Stance is empty if the member was required to answer and did not.
 	Stance   findings.Stance `json:"stance"`
 	Reason   string          `json:"reason"`
 	Evidence string          `json:"evidence"`
 	Text     string          `json:"text"`
-	// EvidenceFound says that the evidence is a passage of the document.
+	// EvidenceFound says that every passage that it quotes as evidence is in the document.
 	EvidenceFound bool `json:"evidence_found"`
-}
-
-// Add takes in a member's answer. A claim joins a finding that another member
-// gave a near-identical title, and otherwise makes a new one.
-func (l *Ledger) Add(memberID, messageID, answer string, document *findings.Document) {
-	earlier := slices.Clone(l.Claims)
-	for _, item := range findings.Split(answer) {
-		// An answer that was read again, or retried, repeats itself.
-		if slices.ContainsFunc(earlier, func(c Claim) bool { return c.MemberID == memberID && c.Text == item.Text }) {
-			continue
-		}
-		claim := Claim{
-			ID: fmt.Sprint("c", len(l.Claims)+1), MemberID: memberID, MessageID: messageID, Title: item.Title, Severity: item.Severity,
-			Quote: item.Quote, QuoteFound: item.Quote != "" && document.Contains(item.Quote), Text: item.Text, Whole: item.Whole,
-		}
-		twin := slices.IndexFunc(l.Findings, func(f Finding) bool {
-			return !f.Dismissed && slices.ContainsFunc(l.ClaimsOf(f), func(other Claim) bool { return sameClaim(claim, other, earlier) })
-		})
-		l.Claims = append(l.Claims, claim)
-		if twin < 0 {
-			l.open(claim.ID)
-		} else {
-			l.Findings[twin].Claims = append(l.Findings[twin].Claims, claim.ID)
-		}
-	}
-}
-
-// sameClaim keeps apart two items of one answer, since their author did, and
-// unsplit answers, whose first words say little.
-func sameClaim(claim, other Claim, earlier []Claim) bool {
-	sameAnswer := claim.MemberID == other.MemberID && !slices.Contains(earlier, other)
-	if claim.Whole || other.Whole {
-		return claim.Text == other.Text && !sameAnswer
-	}
-	return !sameAnswer && findings.Similar(claim.Title, other.Title)
 }
 
 func (l *Ledger) open(claimID string) {
@@ -109,21 +82,44 @@ func (l *Ledger) open(claimID string) {
 	l.Findings = append(l.Findings, Finding{ID: fmt.Sprint("F", l.Issued), Claims: []string{claimID}})
 }
 
-// ClaimsOf returns a finding's claims.
+func (l *Ledger) claim(id string) *Claim {
+	if l.places == nil {
+		l.places = map[string]int{}
+	}
+	for i := len(l.places); i < len(l.Claims); i++ {
+		l.places[l.Claims[i].ID] = i
+	}
+	return &l.Claims[l.places[id]]
+}
+
+// ClaimsOf returns all of a finding's claims.
 func (l *Ledger) ClaimsOf(f Finding) []Claim {
-	var claims []Claim
-	for _, claim := range l.Claims {
-		if slices.Contains(f.Claims, claim.ID) {
-			claims = append(claims, claim)
-		}
+	claims := make([]Claim, len(f.Claims))
+	for i, id := range f.Claims {
+		claims[i] = *l.claim(id)
 	}
 	return claims
 }
 
+// Current returns a finding's claims without the superseded ones, unless it has no others.
+func (l *Ledger) Current(f Finding) []Claim {
+	if l.superseded(f) {
+		return l.ClaimsOf(f)
+	}
+	return slices.DeleteFunc(l.ClaimsOf(f), func(c Claim) bool { return c.Superseded })
+}
+
+func (l *Ledger) superseded(f Finding) bool {
+	return !slices.ContainsFunc(f.Claims, func(id string) bool { return !l.claim(id).Superseded })
+}
+
+// Dismissed reports a finding that the user dismissed, or that only superseded attempts raised.
+func (l *Ledger) Dismissed(f Finding) bool { return f.Dismissed || l.superseded(f) }
+
 // Raisers returns the IDs of the members that raised a finding.
 func (l *Ledger) Raisers(f Finding) []string {
 	var ids []string
-	for _, claim := range l.ClaimsOf(f) {
+	for _, claim := range l.Current(f) {
 		if !slices.Contains(ids, claim.MemberID) {
 			ids = append(ids, claim.MemberID)
 		}
@@ -140,7 +136,7 @@ func (l *Ledger) Group(groups [][]string, memberID string) {
 		plausible := true
 		for _, id := range ids {
 			i, err := l.index(id)
-			if plausible = plausible && err == nil && !l.Findings[i].Dismissed; plausible {
+			if plausible = plausible && err == nil && !l.Dismissed(l.Findings[i]); plausible {
 				raisers = append(raisers, l.Raisers(l.Findings[i])...)
 			}
 		}
@@ -197,10 +193,15 @@ func (l *Ledger) Split(id, claimID string) error {
 // Dismiss takes a finding out of the debate, or puts it back. The report still lists it.
 func (l *Ledger) Dismiss(id string, dismissed bool) error {
 	i, err := l.index(id)
-	if err == nil {
-		l.Findings[i].Dismissed = dismissed
+	if err != nil {
+		return err
 	}
-	return err
+	if l.Findings[i].Dismissed = dismissed; !dismissed && l.superseded(l.Findings[i]) {
+		for _, claimID := range l.Findings[i].Claims {
+			l.claim(claimID).Superseded = false
+		}
+	}
+	return nil
 }
 
 func (l *Ledger) index(id string) (int, error) {

@@ -16,20 +16,23 @@ type Question struct {
 
 // Record takes in a member's answers to the questions that it was asked, in
 // place of any from the same message. about says who answered, and when.
-func (l *Ledger) Record(about Position, questions []Question, answer string, document *findings.Document) {
+func (l *Ledger) Record(about Position, questions []Question, answer string, read findings.Reader, document *findings.Document) {
 	l.Positions = slices.DeleteFunc(l.Positions, func(p Position) bool { return p.MessageID == about.MessageID })
 	var ids []string
 	for _, question := range questions {
 		ids = append(ids, question.ID)
 	}
-	stated := findings.Positions(answer, ids)
+	stated, unused := read(answer, ids)
+	l.setAside(about.MemberID, about.MessageID, unused)
 	for _, question := range questions {
 		position := about
 		position.Claims = question.Claims
 		if i := slices.IndexFunc(stated, func(p findings.Position) bool { return p.ID == question.ID }); i >= 0 {
 			s := stated[i]
-			position.Stance, position.Reason, position.Evidence, position.Text = s.Stance, s.Reason, s.Evidence, s.Text
-			position.EvidenceFound = s.Evidence != "" && document.Contains(s.Evidence)
+			position.Stance, position.Reason, position.Text = s.Stance, s.Reason, s.Text
+			if len(s.Evidence) > 0 {
+				position.Evidence, position.EvidenceFound = s.Evidence[0], len(document.Absent(s.Evidence)) == 0
+			}
 		} else if !question.Required {
 			continue
 		}
@@ -44,6 +47,14 @@ type Statement struct {
 	// ChangedFrom is the member's previous stance, if this one differs. Raising
 	// a finding counts as agreeing with it.
 	ChangedFrom findings.Stance `json:"changed_from,omitempty"`
+}
+
+// Verdict is the stance in the words that it was asked for.
+func (p Position) Verdict() string {
+	if word, ok := map[findings.Stance]string{findings.Agree: "stands by it", findings.Disagree: "withdraws it"}[p.Stance]; ok && p.Rebuttal {
+		return word
+	}
+	return cmp.Or(string(p.Stance), "no answer")
 }
 
 // Unsupported reports a change of position that names no evidence.

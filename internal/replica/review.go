@@ -75,7 +75,7 @@ func ReviewAnswer(prompt Prompt) (answer string, ok bool) {
 	case strings.Contains(whole, "one line for each id"):
 		for _, line := range listed {
 			if i := slices.IndexFunc(planted, func(f plantedFinding) bool { return f.named(line[2]) }); i >= 0 {
-				lines = append(lines, line[1]+": "+planted[i].position(prompt.Site, strings.Contains(whole, "\nFor (")))
+				lines = append(lines, line[1]+": "+planted[i].position(prompt.Site, whole))
 			}
 		}
 	default:
@@ -92,9 +92,11 @@ func (f plantedFinding) named(text string) bool {
 }
 
 // position has gemini give way, with no reason, once it has heard the other side.
-func (f plantedFinding) position(site string, heardOthers bool) string {
+func (f plantedFinding) position(site, prompt string) string {
 	switch doubts := strings.Contains(f.doubters, site); {
-	case doubts && site == "gemini" && heardOthers:
+	case strings.Contains(prompt, "stand or withdraw"):
+		return fmt.Sprintf("stand. I disagree with the objection. Evidence: %q", f.quote)
+	case doubts && site == "gemini" && strings.Contains(prompt, "\nFor ("):
 		return "agree. On reflection I will go along with it."
 	case doubts:
 		return "disagree. " + f.doubt
@@ -115,6 +117,9 @@ func blindReview(site string) string {
 	var review strings.Builder
 	if site == "gemini" {
 		review.WriteString("| Finding | Severity | Passage | Fix |\n|---|---|---|---|\n")
+	}
+	if site == "chatgpt" {
+		review.WriteString("## Strengths\n\n- The order states are easy to follow.\n\n## Findings\n\n")
 	}
 	number := 0
 	for _, f := range planted {

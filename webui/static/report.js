@@ -48,12 +48,14 @@ const findingsWith = (selector) => [...byId("report").querySelectorAll(selector)
  */
 export function keepingReportState(newRoom, redraw) {
   const [open, ticked] = newRoom ? [[], []] : [findingsWith(".words:not([hidden])"), findingsWith(":checked")];
+  const unfolded = newRoom ? [] : [...byId("report").querySelectorAll("details[open]")].map(({ id }) => id);
   if (newRoom) {
     chosenView = "";
     byId("scroller").hidden = false;
   }
   redraw();
   for (const finding of open) setWordsOpen(finding, true);
+  for (const id of unfolded) document.getElementById(id)?.toggleAttribute("open", true);
   for (const finding of ticked) document.getElementById(`tick-${finding}`)?.toggleAttribute("checked", true);
   showView();
 }

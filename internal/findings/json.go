@@ -1,0 +1,214 @@
+package findings
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// maxFaults bounds the work on text that only looks like JSON.
+const maxFaults = 500
+
+var (
+	trailingComma = regexp.MustCompile(`,(\s*[\]}])`)
+	jsonStart     = regexp.MustCompile(`(?m)(?:^|[:：,])[ \t]*([\[{])`)
+	listKey       = regexp.MustCompile(`"([^"]+)"\s*:\s*\[\s*$`)
+	looseKey      = regexp.MustCompile(`(?:^\{|,|\n|["”] )\s*(?:["'“]([\pL_ ]{1,30})["'”]\s*:\s*|(\w{1,30})\s*:\s*["'“])`)
+	objectEnd     = regexp.MustCompile("\\{\\s*[\"'“\\w]+[\"'”]?\\s*:|\\}\\s*(?:[,\\]\n]|$)|\n```")
+	fenceLine     = regexp.MustCompile("(?m)^[ \t]*```\\w*[ \t]*$")
+	pageEscapes   = strings.NewReplacer(`\_`, "_", `\[`, "[", `\]`, "]", `\*`, "*", "\\`", "`", `\<`, "<")
+)
+
+// jsonAnswer is an answer read as JSON: an array, an object that holds arrays,
+// or one object after another, with or without a fence, whole or broken.
+type jsonAnswer struct {
+	pieces []jsonPiece
+	// dominant says that most of the answer is JSON. A sample inside a finding is not.
+	dominant bool
+}
+
+// jsonPiece is a record, with the key that it was listed under, or else other text.
+type jsonPiece struct {
+	record    record
+	key, text string
+}
+
+func scanJSON(answer string) jsonAnswer {
+	text := trailingComma.ReplaceAllString(answer, "$1")
+	if !strings.Contains(text, "```") && (strings.Contains(text, `\_`) || strings.Contains(text, `\[`)) {
+		// Unfenced JSON comes back from a page with markdown's escapes in it.
+		text = pageEscapes.Replace(text)
+	}
+	var a jsonAnswer
+	// Everything before placed is in a piece. key is that of a broken list.
+	key, placed, taken := "", 0, 0
+	for at, faults := 0, 0; faults < maxFaults; {
+		start := jsonStart.FindStringSubmatchIndex(text[at:])
+		if start == nil {
+			break
+		}
+		at += start[2]
+		if m := listKey.FindStringSubmatch(text[max(placed, at-80):at]); m != nil {
+			key = m[1]
+		}
+		var value any
+		if decoder := json.NewDecoder(strings.NewReader(text[at:])); decoder.Decode(&value) == nil {
+			size := int(decoder.InputOffset())
+			a.addText(text[placed:at])
+			a.pieces = append(a.pieces, piecesOf(value, cmp.Or(keyBefore(text[max(placed, at-80):at]), key))...)
+			at, placed, taken = at+size, at+size, taken+size
+			continue
+		}
+		faults++
+		// What is salvaged stays in the other text too, since the reading is a guess.
+		if r, size := salvage(text[at:]); r != nil {
+			a.pieces = append(a.pieces, jsonPiece{record: r, key: key})
+			at, taken = at+size, taken+size
+		} else {
+			at++
+		}
+	}
+	a.addText(text[placed:])
+	a.dominant = taken*2 >= len(text)
+	return a
+}
+
+// keyBefore returns the key of the value that follows, inside a broken object.
+func keyBefore(text string) string {
+	if m := listKey.FindStringSubmatch(text + "["); m != nil {
+		return m[1]
+	}
+	return ""
+}
+
+func (a *jsonAnswer) addText(text string) {
+	a.pieces = append(a.pieces, jsonPiece{text: strings.TrimLeft(fenceLine.ReplaceAllString(text, ""), ", \n")})
+}
+
+// salvage reads the named values of an object that is malformed or cut off, if one of them is a title.
+func salvage(text string) (r record, size int) {
+	if text[0] != '{' {
+		return nil, 0
+	}
+	if end := objectEnd.FindStringIndex(text[1:]); end != nil {
+		text = text[:1+end[0]]
+	}
+	keys := looseKey.FindAllStringSubmatchIndex(text, -1)
+	for i, m := range keys {
+		end := len(text)
+		if i+1 < len(keys) {
+			end = keys[i+1][0]
+		}
+		name, value := text[max(m[2], m[4]):max(m[3], m[5])], strings.Trim(text[m[1]:end], "\"'“”, \t\n")
+		if value == "[" && groupLabel.MatchString(name) {
+			return nil, 0 // It is the wrapper, and its title is the answer's.
+		}
+		r = r.with(name, strings.NewReplacer(`\"`, `"`, `\n`, " ").Replace(value))
+	}
+	if !r.titled() {
+		return nil, 0
+	}
+	return r, len(text)
+}
+
+func (a jsonAnswer) read(skipAsides bool) reading {
+	var r reading
+	for _, piece := range a.pieces {
+		item, ok := piece.record.item(severityOfHeading(piece.key))
+		switch {
+		case piece.record == nil:
+			r.leave(piece.text)
+		case !ok:
+			r.leave(item.Text)
+		case praiseLabel.MatchString(piece.key), skipAsides && asideLabel.MatchString(piece.key):
+			r.leave(piece.key + ": " + item.Text)
+		default:
+			r.items = append(r.items, item)
+		}
+	}
+	return r
+}
+
+// listsFindings reports JSON that is plainly meant as findings, however much prose is around it.
+func (a jsonAnswer) listsFindings() bool {
+	return slices.ContainsFunc(a.pieces, func(p jsonPiece) bool { return p.record.titled() && p.record.get(severityColumn) != "" })
+}
+
+func piecesOf(value any, key string) []jsonPiece {
+	switch value := value.(type) {
+	case string:
+		return []jsonPiece{{record: record{}.with("", value), key: key}}
+	case []any:
+		var pieces []jsonPiece
+		for _, element := range value {
+			pieces = append(pieces, piecesOf(element, key)...)
+		}
+		return pieces
+	case map[string]any:
+		return piecesOfObject(value, key)
+	}
+	return []jsonPiece{{text: textOf(key, value)}}
+}
+
+// piecesOfObject tells a finding from a wrapper around findings.
+func piecesOfObject(object map[string]any, key string) []jsonPiece {
+	var own record
+	var inner []jsonPiece
+	nests, wraps := false, false
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		value := object[name]
+		own = own.with(name, textOf(name, value))
+		list, isList := value.([]any)
+		_, isObject := value.(map[string]any)
+		labelled := isList && len(list) > 0 && (groupLabel.MatchString(name) || isTopic(name))
+		switch {
+		case isObject || labelled || (isList && slices.ContainsFunc(list, isJSONObject)):
+			innerKey := name
+			if isAside(key) {
+				innerKey = key
+			}
+			pieces := piecesOf(value, innerKey)
+			nests, inner = true, append(inner, pieces...)
+			wraps = wraps || (isList && slices.ContainsFunc(pieces, func(p jsonPiece) bool { return p.record.titled() && !isAside(name) })) || (labelled && object["severity"] == nil)
+		case value != nil && own[len(own)-1].value != "":
+			inner = append(inner, jsonPiece{text: name + ": " + own[len(own)-1].value})
+		}
+	}
+	if nests && (wraps || (!own.titled() && own.get(severityColumn)+own.get(quoteColumn) == "")) {
+		return inner
+	}
+	return []jsonPiece{{record: own, key: key}}
+}
+
+func isJSONObject(value any) bool {
+	_, ok := value.(map[string]any)
+	return ok
+}
+
+func textOf(name string, value any) string {
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case []any:
+		var texts []string
+		for _, element := range value {
+			if text, isText := element.(string); isText && quoteColumn.MatchString(name) {
+				texts = append(texts, "“"+text+"”")
+			} else {
+				texts = append(texts, textOf(name, element))
+			}
+		}
+		return strings.Join(texts, "; ")
+	case map[string]any:
+		var texts []string
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			texts = append(texts, key+": "+textOf(key, value[key]))
+		}
+		return strings.Join(texts, ", ")
+	}
+	return fmt.Sprint(value)
+}
