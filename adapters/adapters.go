@@ -7,6 +7,9 @@ package adapters
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"go.uber.org/zap"
@@ -26,29 +29,64 @@ type ChatSiteAdapter interface {
 
 // Driver holds the browser and an adapter for each site.
 type Driver struct {
-	browser *browser.Browser
-	tabs    *tabPool
-	sites   []*site
+	options  Options
+	browser  *browser.Browser
+	tabs     *tabPool
+	warnings []string
+
+	mu    sync.Mutex
+	sites []*site
 }
 
 // New returns a Driver. It starts no browser until a site is first used.
 func New(options Options) *Driver {
-	b := newBrowser(options)
-	waits := options.Waits.withDefaults()
-	d := &Driver{browser: b, tabs: newTabPool(cmp.Or(options.MaxTabs, 10), waits.IdleTab)}
-	for _, p := range profiles() {
-		gap, set := options.Gaps[p.Name]
-		if !set {
-			gap = cmp.Or(p.Gap.Duration, time.Second)
+	options.Waits, options.Log = options.Waits.withDefaults(), cmp.Or(options.Log, zap.NewNop())
+	d := &Driver{options: options, browser: newBrowser(options), tabs: newTabPool(cmp.Or(options.MaxTabs, 10), options.Waits.IdleTab)}
+	loaded, failures := loadProfiles(options.SiteDir)
+	for _, p := range loaded {
+		s := d.newSite(p)
+		d.sites, failures = append(d.sites, s), append(failures, s.memory.load())
+	}
+	for _, failure := range failures {
+		if failure != nil {
+			d.warnings = append(d.warnings, failure.Error()+", so the file is ignored")
 		}
-		settings := options.Completion.WithDefaults()
-		settings.Settle = max(settings.Settle, p.Settle.Duration)
-		d.sites = append(d.sites, &site{
-			profile: p, browser: b, tabs: d.tabs, gate: newGate(gap), completion: settings, waits: waits,
-			log: cmp.Or(options.Log, zap.NewNop()).With(zap.String("site", p.Name)),
-		})
 	}
 	return d
+}
+
+func (d *Driver) newSite(p *profile) *site {
+	gap, set := d.options.Gaps[p.Name]
+	if !set {
+		gap = cmp.Or(p.Gap.Duration, time.Second)
+	}
+	settings := d.options.Completion.WithDefaults()
+	settings.Settle = max(settings.Settle, p.Settle.Duration)
+	log := d.options.Log.With(zap.String("site", p.Name))
+	return &site{
+		profile: p, browser: d.browser, tabs: d.tabs, gate: newGate(gap), completion: settings, waits: d.options.Waits,
+		log: log, memory: newMemory(d.options.SiteDir, p.Name, log),
+	}
+}
+
+// Warnings names each file in Options.SiteDir that could not be used, with the line and the cause.
+func (d *Driver) Warnings() []string { return slices.Clone(d.warnings) }
+
+func (d *Driver) allSites() []*site {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Clone(d.sites)
+}
+
+func (d *Driver) site(name string) (*site, error) {
+	var names []string
+	for _, s := range d.allSites() {
+		if strings.EqualFold(s.profile.Name, strings.TrimSpace(name)) {
+			return s, nil
+		}
+		names = append(names, s.profile.Name)
+	}
+	return nil, orchestrator.Problemf(orchestrator.NotFound, "There is no site called %.80q. Use one of: %s.", name, strings.Join(names, ", "))
 }
 
 // SiteNames lists the built-in sites.
@@ -63,31 +101,39 @@ func SiteNames() []string {
 // Sites describes each site for an orchestrator.Hub. Each Speaker is a ChatSiteAdapter.
 func (d *Driver) Sites() []orchestrator.Site {
 	var sites []orchestrator.Site
-	for _, s := range d.sites {
-		var adapter ChatSiteAdapter = s
-		p := s.profile
-		sites = append(sites, orchestrator.Site{Name: p.Name, Title: p.Title, Aliases: p.Aliases, TermsURL: p.Terms, Budget: p.Budget, Speaker: adapter})
+	for _, s := range d.allSites() {
+		sites = append(sites, s.describe())
 	}
 	return sites
+}
+
+func (s *site) describe() orchestrator.Site {
+	var adapter ChatSiteAdapter = s
+	p := s.profile
+	return orchestrator.Site{Name: p.Name, Title: p.Title, Aliases: p.Aliases, TermsURL: p.Terms, Budget: p.Budget, Speaker: adapter}
 }
 
 // Check reports a browser that cannot be found or reached, without launching one.
 func (d *Driver) Check(ctx context.Context) error { return d.browser.Check(ctx) }
 
-// SignIn opens the named sites, or all of them, for the user to sign in. A
+// SignIn opens the named sites or addresses, or all sites, for the user to sign in. A
 // launched browser is first closed, and replaced by an ordinary one on the
 // same profile. The channel gets the outcome when the user has quit that one.
 func (d *Driver) SignIn(ctx context.Context, sites ...string) (<-chan error, error) {
 	if len(sites) == 0 {
-		sites = SiteNames()
+		for _, s := range d.allSites() {
+			sites = append(sites, s.profile.Name)
+		}
 	}
 	var urls []string
 	for _, name := range sites {
-		p, err := findProfile(name)
-		if err != nil {
+		if isWebAddress(name) {
+			urls = append(urls, name)
+		} else if s, err := d.site(name); err == nil {
+			urls = append(urls, s.profile.NewChat)
+		} else {
 			return nil, err
 		}
-		urls = append(urls, p.NewChat)
 	}
 	return d.browser.SignIn(ctx, urls)
 }

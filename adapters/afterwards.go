@@ -3,6 +3,7 @@ package adapters
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/parley-chat/parley/orchestrator"
@@ -37,10 +38,11 @@ func (x *exchange) watchAfterwards(complete bool) bool {
 				ended = time.Now()
 			}
 			limit := x.waits.Afterwatch
-			if x.seat.url != "" || !complete {
+			addressDue := x.seat.url == "" && x.profile.givesAddresses()
+			if !addressDue || !complete {
 				addressKnown()
 			}
-			if x.seat.url == "" {
+			if addressDue {
 				limit = max(limit, addressPatience)
 			}
 			if hurried || time.Since(ended) >= limit {
@@ -67,7 +69,11 @@ func (x *exchange) watchAfterwards(complete bool) bool {
 
 // amend follows a reply that has changed since it ended, and reports whether it is still complete.
 func (x *exchange) amend(ctx context.Context) bool {
+	ended := x.final
 	result, err := x.follow(ctx, false)
+	if len(x.final) > len(ended) && strings.HasPrefix(x.final, ended) {
+		x.memory.drop("finished") // It showed while the site was still writing.
+	}
 	problem, known := errors.AsType[*orchestrator.Problem](err)
 	if result.Text != "" && (err == nil || known) {
 		_ = x.emit(orchestrator.Event{Kind: orchestrator.EventAmended, Text: result.Text, Problem: problem}) // Refused if the reply has been retried.
@@ -87,14 +93,15 @@ func (x *exchange) stopWriting(ctx context.Context) {
 		return
 	}
 	x.seat.signMissed = true
-	pressed := false
-	_, err := x.await(ctx, stopPatience, func(v view, _ time.Duration) (done bool, err error) {
+	pressed, pressedAt := false, time.Duration(0)
+	_, err := x.await(ctx, stopPatience, func(v view, waited time.Duration) (done bool, err error) {
 		switch {
-		case v.Turn != nil && (!v.Turn.Last || (v.Turn.Finished && !v.Stop)):
+		case v.Turn != nil && (!v.Turn.Last || ((v.Turn.Finished || v.Turn.Toolbar) && !v.Stop)):
 			return true, nil
-		case pressed:
+		case pressed && (!v.Stop || waited-pressedAt < stopPatience/3):
 			return !v.Stop, nil
-		case v.Stop:
+		default:
+			pressedAt = waited
 			pressed, err = x.clickAt(ctx, "partPoint", "stop")
 		}
 		return false, err

@@ -20,7 +20,7 @@ func (s *site) Check(ctx context.Context) error {
 		return err
 	}
 	defer s.tabs.give(seat)
-	err = (&exchange{site: s, seat: seat}).openNewChat(ctx)
+	err = s.exchangeIn(seat).openNewChat(ctx)
 	seat.stale = err != nil
 	return s.explain(ctx, err)
 }

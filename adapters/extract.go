@@ -23,10 +23,18 @@ type Turn struct {
 
 // Extract reads the conversation in a saved page, or a fragment of one, with
 // the rules that read live replies. Everything that answers one prompt is one turn.
-func Extract(site, page string) ([]Turn, error) {
-	p, err := findProfile(site)
+// It knows the built-in profiles; [Driver.Extract] knows the user's too.
+func Extract(site, page string) ([]Turn, error) { return New(Options{}).Extract(site, page) }
+
+// Extract is [Extract] with the profiles in Options.SiteDir. It starts no browser.
+func (d *Driver) Extract(site, page string) ([]Turn, error) {
+	s, err := d.site(site)
 	if err != nil {
 		return nil, err
+	}
+	p := s.profile
+	if len(p.parts["answer"]) == 0 {
+		return nil, fmt.Errorf(`%s is read by how its page is drawn, which a saved page does not show: give its profile "prompt" and "answer" parts`, p.Title)
 	}
 	document, err := goquery.NewDocumentFromReader(strings.NewReader(page))
 	if err != nil {
@@ -106,8 +114,19 @@ func (s savedPage) answerParts(candidates []*html.Node, fragment bool) []*html.N
 			parts = append(parts, node)
 		}
 	}
+	if len(parts) == 0 {
+		return slices.DeleteFunc(slices.Clone(candidates), func(node *html.Node) bool { return !s.isPicture(node) })
+	}
 	return parts
 }
+
+// isPicture finds the image of a reply that has nothing else, in a container that the profile does not know.
+func (s savedPage) isPicture(node *html.Node) bool {
+	return picture.Match(node) && within(node, func(ancestor *html.Node) bool { return s.is("reply", ancestor) }) &&
+		!within(node, func(ancestor *html.Node) bool { return s.is("drop", ancestor) || s.is("citation", ancestor) })
+}
+
+var picture = cascadia.MustCompile(`img:not([aria-hidden="true"]):not([src*="favicon"]):not([src*="avatar"])`)
 
 // best returns the candidates that match the first alternative to match any.
 func (s savedPage) best(part string, candidates []*html.Node) []*html.Node {

@@ -111,7 +111,7 @@ func TestExtractJoinsWhatAnswersOnePromptAndSkipsHiddenPages(t *testing.T) {
 
 func TestExtractNamesTheCause(t *testing.T) {
 	for _, c := range []struct{ site, page, want string }{
-		{"bard", "", "use one of chatgpt, claude, gemini, deepseek, grok"},
+		{"bard", "", "Use one of: chatgpt, claude, gemini, deepseek, grok"},
 		{"claude", "<p>hello</p>", "no Claude conversation"},
 		{"claude", "<user-query>hi</user-query>", `name the site "gemini"`},
 	} {

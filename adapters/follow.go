@@ -30,6 +30,10 @@ func (x *exchange) follow(ctx context.Context, reportDrafts bool) (orchestrator.
 		if err == nil && v.Turn != nil {
 			seenAt = x.lookedAt
 		}
+		if err == nil && v.Turn == nil && !v.Stop && v.Composer != nil && v.Composer.HoldsTag && x.trouble(v) == nil {
+			// The site has taken the prompt off the page, and put it back in the box.
+			return orchestrator.Result{Text: withoutTag(x.draft.text, x.anchor.Tag)}, cmp.Or(x.hint(v), x.profile.problem("", ""))
+		}
 		if err != nil || (v.Turn == nil && time.Since(seenAt) > missingPatience && x.trouble(v) == nil) {
 			if err = x.recoverTurn(ctx, v, err, &recoveries); err != nil {
 				return orchestrator.Result{Text: withoutTag(x.draft.text, x.anchor.Tag)}, err
@@ -127,17 +131,33 @@ func (x *exchange) conclude(ctx context.Context, v view, verdict completion.Verd
 	result.Text = withoutTag(result.Text, x.anchor.Tag)
 	title := x.profile.Title
 	if verdict.State == completion.Complete {
+		if v.Turn.Finished {
+			x.signSeen.Store(true)
+		}
 		if result.Text == "" {
 			return result, orchestrator.Problemf(orchestrator.Interrupted, "%s replied with nothing but Parley's own tag. Retry.", title)
 		}
+		result.Notice = x.learn(ctx)
 		return result, nil
+	}
+	if t := v.Turn; t.blind() && x.trouble(v) == nil {
+		x.memory.drop(learnable...)
+		if result.Text == "" {
+			return result, cmp.Or(x.unreadable(t), x.profile.changed("found no reply after the prompt, which was sent"))
+		}
+	} else if verdict.By == completion.ByTimeout {
+		x.memory.drop("finished")
 	}
 	if verdict.By != completion.ByTimeout {
 		x.seat.signMissed = true
 		return result, cmp.Or(x.trouble(v), x.hint(v), error(orchestrator.Problemf(orchestrator.Interrupted, "%s finished without an answer that Parley can read. Open its tab to see it, or retry.", title)))
 	}
 	problem := orchestrator.Problemf(orchestrator.Timeout, "%s made no progress for %v and never marked its reply as finished. Open its tab, then read the page again or retry.", title, x.completion.Timeout)
-	if hint := x.hint(v); hint != nil {
+	// One reply without the sign does not mean that a site which had it has lost it.
+	x.seat.signMissed = x.seat.signMissed || x.signSeen.Swap(false)
+	if hint := x.hint(v); codeOf(hint) != "" && codeOf(hint) != orchestrator.Interrupted {
+		return result, hint
+	} else if hint != nil {
 		problem.Message += " " + hint.Error()
 	}
 	return result, problem

@@ -28,20 +28,20 @@ func (x *exchange) observation(v view) completion.Observation {
 	// After a later prompt, the stop button belongs to that one.
 	stop := v.Stop && t.Last
 	// Whatever a working page says before it answers is thinking, in any language.
-	thinking := t.Thinking || (stop && text == "" && t.Activity+t.Stray != "")
+	thinking := t.Thinking || (stop && (t.ActivityTrails || text == "" && t.Activity+t.Stray != ""))
 	o := completion.Observation{
 		Anchor: x.anchor.Tag, Container: t.Container, Length: utf8.RuneCountInString(text),
 		Revision: strconv.FormatUint(maphash.String(revisionSeed, text), 36), Activity: t.Progress,
-		SignKnown: t.SignKnown || x.seat.signMissed, Finished: t.Finished,
+		SignKnown: t.SignKnown || (x.seat.signMissed && !t.blind()), Finished: t.Finished || (t.OffersChoice && !stop),
 		Busy:     t.Busy || t.Blocked || (stop && t.AnotherStage),
-		Thinking: thinking && (stop || !t.Finished),
-		Stop:     stop || t.Sticky, Delivering: traffic.Open, Broken: broken,
+		Thinking: thinking && (stop || !(t.Finished || t.Toolbar)),
+		Stop:     stop || t.Sticky, Delivering: traffic.Open, Received: traffic.Bytes, Broken: broken,
 		Stray: !t.Finished && x.hint(v) != nil,
 	}
 	if o.Thinking {
 		o.Activity += strconv.FormatInt(traffic.Bytes, 10)
 	}
-	return o
+	return x.withoutProfileSign(t, o)
 }
 
 // trouble returns the failure that the page clearly shows for this turn, if any.
@@ -60,6 +60,10 @@ func (x *exchange) trouble(v view) error {
 	if means := p.meaning(t.Stray); !writing && means != meansNothing && (means != "" || t.OffersRetry) {
 		return p.problem(means, t.Stray)
 	}
+	working := writing || t.Busy || t.Thinking
+	if outside == nil && !working && (!t.Finished || x.draft.text == "") {
+		outside = x.newNotice(view{Notices: append(v.Words, t.Footer)}, x.staleNotices)
+	}
 	switch code := codeOf(outside); {
 	case t.OffersContinue && !writing:
 		return p.problem("", t.Stray)
@@ -67,7 +71,9 @@ func (x *exchange) trouble(v view) error {
 		return p.problem("", x.draft.text)
 	case !t.Last:
 		return nil
-	case x.draft.text == "", errors.Is(outside, orchestrator.ErrConversationFull), code == orchestrator.Interrupted && !writing && !t.Finished:
+	case errors.Is(outside, orchestrator.ErrConversationFull), code == orchestrator.Interrupted && !writing:
+		return outside
+	case x.draft.text == "" && (!working || p.wall(v) != nil):
 		return outside
 	}
 	// A limit announced beside a reply under way is about the next message.
@@ -76,11 +82,18 @@ func (x *exchange) trouble(v view) error {
 
 // hint returns what would explain an unfinished turn, were it to go no further.
 func (x *exchange) hint(v view) error {
-	var stray error
+	var stray, stale error
+	if x.draft.text == "" {
+		// A notice that is shown again cannot be told from one that never left.
+		stale = x.newNotice(v, nil)
+	}
 	if v.Turn != nil && v.Turn.Stray != "" && x.profile.meaning(v.Turn.Stray) != meansNothing {
 		stray = x.profile.problem("", v.Turn.Stray)
 	}
-	return cmp.Or(x.profile.wall(v), x.newNotice(v, x.staleNotices), stray, x.unknownNotice(v))
+	if v.Turn.blind() {
+		stray = x.unreadable(v.Turn)
+	}
+	return cmp.Or(x.profile.wall(v), x.newNotice(v, x.staleNotices), stray, x.unknownNotice(v), stale)
 }
 
 func (x *exchange) draftEvent(v view, o completion.Observation) orchestrator.Event {

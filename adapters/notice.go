@@ -41,7 +41,8 @@ func (p *profile) wall(v view) error {
 	switch {
 	case v.HumanCheck:
 		return p.problem(string(orchestrator.HumanCheck), "")
-	case v.SignedOut:
+	// A site that the user added may well take guests.
+	case v.SignedOut, v.OffersSignIn && (p.builtIn || (v.Composer == nil && v.Turn == nil)):
 		return p.problem(string(orchestrator.SignedOut), "")
 	}
 	return nil
@@ -72,4 +73,10 @@ func (p *profile) problem(means, words string) error {
 		return orchestrator.Problemf(code, "%s %s. It says: “%s” %s", p.Title, what, words, advice)
 	}
 	return orchestrator.Problemf(code, "%s %s. %s", p.Title, what, advice)
+}
+
+// changed reports a page that Parley could not work out.
+func (p *profile) changed(what string) error {
+	return orchestrator.Problemf(orchestrator.SiteChanged,
+		"%s's page is not as Parley knows it, and Parley %s. Use Point and fix under Sites (`parley site point %s`), or paste by hand.", p.Title, what, p.Name)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/parley-chat/parley/internal/browser"
@@ -40,6 +41,12 @@ func (x *exchange) open(ctx context.Context, request orchestrator.Request) error
 		v, err := x.look(ctx)
 		if err != nil {
 			return err
+		}
+		if url == "" && v.Turn != nil && v.Stop && x.profile.givesAddresses() {
+			// A stuck stop button goes only with a reload, which takes an address.
+			if v, err = x.await(ctx, addressPatience, func(v view, _ time.Duration) (bool, error) { return x.seat.url != "" || !v.Stop, nil }); err != nil && !errors.Is(err, errWaitOver) {
+				return err
+			}
 		}
 		url = cmp.Or(url, x.seat.url)
 		switch {
@@ -118,10 +125,10 @@ func (x *exchange) reopen(ctx context.Context, url string) error {
 // sites the send button would stop it instead.
 func (x *exchange) awaitIdle(ctx context.Context) error {
 	_, err := x.await(ctx, x.completion.Timeout, func(v view, _ time.Duration) (bool, error) {
-		if stuck := v.Stop && v.Turn != nil && v.Turn.Last && v.Turn.Finished && !v.Turn.Busy; stuck {
+		if t := v.Turn; v.Stop && t != nil && t.Last && (t.Finished || t.Toolbar) && !t.Busy {
 			return false, errWaitOver
 		}
-		return !v.Stop, nil
+		return !v.Stop || v.StopGuessed, nil
 	})
 	return err
 }
@@ -144,7 +151,10 @@ func (x *exchange) blocker(v view) error {
 // awaitComposer waits for the real composer. Sites show a decoy for the first
 // seconds, so any other box is used only after that time has passed.
 func (x *exchange) awaitComposer(ctx context.Context) error {
-	blockedSince := time.Duration(-1)
+	blockedSince, decoyWait := time.Duration(-1), x.waits.Decoy
+	if len(x.profile.parts["composer"]) == 0 {
+		decoyWait = min(decoyWait, wallPatience) // There is no other box to wait for, only the page's own start.
+	}
 	v, err := x.await(ctx, x.waits.Composer, func(v view, waited time.Duration) (bool, error) {
 		if err := x.blocker(v); err != nil {
 			if blockedSince < 0 {
@@ -156,11 +166,10 @@ func (x *exchange) awaitComposer(ctx context.Context) error {
 			return false, nil
 		}
 		blockedSince = -1
-		return v.Composer != nil && (v.Composer.Known || x.seat.generic || waited >= x.waits.Decoy), nil
+		return v.Composer != nil && (v.Composer.Known || v.Composer.Learnt || x.seat.generic || waited >= decoyWait), nil
 	})
 	if errors.Is(err, errWaitOver) {
-		return cmp.Or(x.blocker(v), error(orchestrator.Problemf(orchestrator.SiteChanged,
-			"Parley found no message box on %s within %v. Open its tab to see what it shows, or paste by hand.", x.profile.Title, x.waits.Composer)))
+		return cmp.Or(x.blocker(v), x.profile.changed(fmt.Sprintf("found no message box there within %v, or several", x.waits.Composer)))
 	}
 	if err == nil {
 		x.seat.generic = !v.Composer.Known

@@ -1,29 +1,22 @@
 package adapters
 
 import (
-	"bytes"
-	"cmp"
-	"embed"
 	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/PuerkitoBio/goquery"
 	"github.com/andybalholm/cascadia"
-	"github.com/pelletier/go-toml/v2"
 
 	"github.com/parley-chat/parley/internal/markdown"
 )
 
-//go:embed sites/*.toml
-var siteFiles embed.FS
-
-// profile is all that the driver knows of one site. docs/architecture.md describes the format.
+// profile is all that the driver knows of one site. docs/profiles.md describes the format.
 type profile struct {
+	Format          int      `toml:"format"`
 	Name            string   `toml:"name"`
 	Title           string   `toml:"title"`
 	Aliases         []string `toml:"aliases"`
@@ -54,6 +47,10 @@ type profile struct {
 	Layouts []layout     `toml:"layout"`
 	Notices []noticeRule `toml:"notice"`
 
+	// Learn, if false, keeps Parley from learning overrides for this site.
+	Learn *bool `toml:"learn"`
+
+	builtIn bool
 	// parts holds every layout's selectors, the newest layout's first. A page
 	// can mix generations, so each part falls back on its own.
 	parts    map[string][]string
@@ -68,15 +65,18 @@ type layout struct {
 }
 
 var partNames = strings.Fields(`inactive sidebar signed_out human_check notice
-	composer decoy send disabled stop file_input upload_menu attachment uploading
+	composer no_typing decoy send disabled stop file_input upload_menu attachment uploading
 	row prompt prompt_text reply answer card media drop
-	activity thinking busy sticky finished copy alert continue retry unblock
+	activity thinking busy sticky finished copy alert continue retry unblock choice
 	code_block inline_code bold italic divider display_math lowered_headings citation diagram`)
 
 // pattern is a regular expression that ignores letter case. The zero value matches nothing.
 type pattern struct{ compiled *regexp.Regexp }
 
 func (p *pattern) UnmarshalText(text []byte) (err error) {
+	if _, err := regexp.Compile(string(text)); err != nil {
+		return err // Reported without our own prefix.
+	}
 	p.compiled, err = regexp.Compile("(?i)" + string(text))
 	return err
 }
@@ -90,66 +90,15 @@ func (d *duration) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// profiles are the built-in ones, which the tests prove valid.
-var profiles = sync.OnceValue(func() []*profile {
-	entries, err := siteFiles.ReadDir("sites")
-	if err != nil {
-		panic(err)
-	}
-	var loaded []*profile
-	for _, entry := range entries {
-		if entry.Name() == "common.toml" {
-			continue
-		}
-		p, err := loadProfile(entry.Name())
-		if err != nil {
-			panic(fmt.Errorf("sites/%s: %w", entry.Name(), err))
-		}
-		loaded = append(loaded, p)
-	}
-	slices.SortFunc(loaded, func(a, b *profile) int { return cmp.Compare(a.Order, b.Order) })
-	return loaded
-})
-
-func findProfile(name string) (*profile, error) {
-	var names []string
-	for _, p := range profiles() {
-		if strings.EqualFold(p.Name, name) {
-			return p, nil
-		}
-		names = append(names, p.Name)
-	}
-	return nil, fmt.Errorf("there is no site called %q: use one of %s", name, strings.Join(names, ", "))
-}
-
-func loadProfile(file string) (*profile, error) {
-	var p, common profile
-	for name, into := range map[string]*profile{file: &p, "common.toml": &common} {
-		source, err := siteFiles.ReadFile("sites/" + name)
-		if err != nil {
-			return nil, err
-		}
-		if err := toml.NewDecoder(bytes.NewReader(source)).DisallowUnknownFields().Decode(into); err != nil {
-			return nil, err
-		}
-	}
-	p.Notices = append(p.Notices, common.Notices...)
-	p.parts = map[string][]string{}
-	for _, layout := range slices.Concat(p.Layouts, common.Layouts) {
+// compile gathers the selectors, and prepares them for saved pages. They must be CSS that both
+// Chrome and cascadia accept.
+func (p *profile) compile() error {
+	p.parts, p.matchers = map[string][]string{}, map[string]goquery.Matcher{}
+	for _, layout := range p.Layouts {
 		for name, selectors := range layout.Parts {
-			if !slices.Contains(partNames, name) {
-				return nil, fmt.Errorf("layout %q: there is no part called %q", layout.Name, name)
-			}
 			p.parts[name] = append(p.parts[name], selectors...)
 		}
 	}
-	return &p, p.compile()
-}
-
-// compile prepares the selectors for saved pages. They must be CSS that both
-// Chrome and cascadia accept.
-func (p *profile) compile() error {
-	p.matchers = map[string]goquery.Matcher{}
 	for _, name := range partNames {
 		selectors := append(slices.Clone(p.parts[name]), ":not(*)")
 		if name == "lowered_headings" {
@@ -175,10 +124,12 @@ func (p *profile) compile() error {
 	return nil
 }
 
+func (p *profile) givesAddresses() bool { return p.ConversationURL.compiled != nil }
+
 // reopenable returns the address at which the conversation shown at pageURL
 // can be opened again, or "" if it has none yet.
 func (p *profile) reopenable(pageURL string) string {
-	if p.ConversationURL.compiled == nil {
+	if !p.givesAddresses() {
 		return ""
 	}
 	return p.ConversationURL.compiled.FindString(pageURL)

@@ -67,7 +67,7 @@ func TestOnlyARealAddressIsKept(t *testing.T) {
 		{"grok", "https://grok.com/c/optimistic_conversation_1", ""},
 		{"claude", "https://evil.example/https://claude.ai/chat/" + id, ""},
 	} {
-		if p, _ := findProfile(c.site); p.reopenable(c.url) != c.want {
+		if p, _ := buildProfile(c.site, ""); p.reopenable(c.url) != c.want {
 			t.Errorf("%s gave %q", c.url, p.reopenable(c.url))
 		}
 	}

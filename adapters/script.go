@@ -29,7 +29,8 @@ func link(names ...string) string {
 
 var (
 	pageModules = sync.OnceValue(func() string {
-		return link("dom", "generic", "turn", "signs", "blocks", "composer", "upload", "main")
+		return link("tree", "dom", "labels", "looks", "selectors", "generic-composer", "generic-prompt", "embeds", "outline", "passages", "generic-answer",
+			"toolbar", "learn", "turn", "notices", "signs", "markup", "blocks", "composer", "upload", "point", "skeleton", "main")
 	})
 	trapCopy = sync.OnceValue(func() string { return "(step) => {" + link("clipboard") + "\nreturn trapCopy(step)}" })
 )
@@ -38,6 +39,7 @@ var (
 func (p *profile) script() string {
 	settings, _ := json.Marshal(map[string]any{ // Strings always encode.
 		"parts": p.parts, "keyAttributes": append([]string{}, p.KeyAttributes...), "literalAttribute": p.LiteralAttribute,
+		"mathAttributes": append([]string{}, p.MathAttributes...),
 	})
 	return pageModules() + "\ninstall(" + string(settings) + ");"
 }

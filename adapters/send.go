@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/parley-chat/parley/internal/browser"
@@ -34,6 +35,16 @@ func withoutTag(reply, tag string) string {
 	return strings.TrimSpace(strings.ReplaceAll(tagLine.ReplaceAllString(reply, ""), tag, ""))
 }
 
+func anchorOf(tag, text string) anchor {
+	written := []rune(strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsNumber(r) {
+			return r
+		}
+		return -1
+	}, text))
+	return anchor{Tag: tag, LastWords: string(written[max(0, len(written)-lastWordsChars):]), Letters: len(written)}
+}
+
 // aim is what page/composer.js reports just before a send.
 type aim struct {
 	Exact            bool
@@ -47,9 +58,8 @@ type aim struct {
 func (x *exchange) send(ctx context.Context, text, how string, attach func() error) error {
 	tag := "p" + strings.ToLower(rand.Text()[:9])
 	firstLine := "(Parley ref " + tag + ")"
-	runes := []rune(text[strings.LastIndexByte(text, '\n')+1:])
-	x.anchor, x.sent, x.draft = anchor{Tag: tag, LastWords: string(runes[max(0, len(runes)-lastWordsChars):])}, false, draft{}
 	text = firstLine + "\n" + text
+	x.anchor, x.sent, x.sawWriting, x.draft = anchorOf(tag, text), false, false, draft{}
 
 	if err := x.discardAttachments(ctx); err != nil {
 		return err
@@ -85,7 +95,7 @@ func (x *exchange) send(ctx context.Context, text, how string, attach func() err
 		_ = x.tab().PressEnter(context.WithoutCancel(ctx))
 	}
 	x.gate.sent()
-	return x.confirm(ctx, text)
+	return x.confirm(ctx, text, target.Point != nil)
 }
 
 // fill tries each way of inserting text until the composer reads back exactly.
@@ -94,21 +104,21 @@ func (x *exchange) fill(ctx context.Context, text string, keepAttachments bool) 
 	if err != nil {
 		return err
 	}
-	methods := x.profile.Insert
-	switch {
-	case v.Composer != nil && v.Composer.Textarea:
-		methods = []string{"value", "type"}
-	case v.Composer == nil || !v.Composer.Known || len(methods) == 0:
-		methods = []string{"paste_html", "paragraphs", "type"}
+	if err := x.tab().Call(ctx, nil, "beginMessage"); err != nil {
+		return err
 	}
 	refusal := &rejected{}
-	for _, method := range methods {
+	for _, method := range x.profile.insertMethods(v) {
 		if err := x.insert(ctx, method, text); err != nil {
 			return err
 		}
 		var held aim
 		if err := x.tab().Call(ctx, &held, "compareComposer", text); err != nil || held.Exact {
 			return err
+		}
+		if v, err := x.look(ctx); err != nil || v.Turn != nil {
+			return cmp.Or(err, error(orchestrator.Problemf(orchestrator.NotAccepted,
+				"%s sent the start of this message by itself while it was being typed. Nothing more was sent. Paste by hand.", x.profile.Title)))
 		}
 		if !keepAttachments {
 			if err := x.discardAttachments(ctx); err != nil {
@@ -122,6 +132,23 @@ func (x *exchange) fill(ctx context.Context, text string, keepAttachments bool) 
 		refusal.cutAt = max(refusal.cutAt, held.CutAt)
 	}
 	return cmp.Or(x.tab().Call(ctx, nil, "clearComposer"), error(refusal))
+}
+
+// insertMethods orders the ways of filling the composer that the page shows.
+func (p *profile) insertMethods(v view) []string {
+	switch composer := v.Composer; {
+	case composer == nil:
+		return nil
+	case composer.Textarea:
+		return []string{"value", "type"}
+	case composer.Known && len(p.Insert) > 0:
+		return slices.DeleteFunc(slices.Clone(p.Insert), func(method string) bool { return method == "type" && composer.NoTyping })
+	case composer.Paragraphs:
+		return []string{"paste_html", "paragraphs", "type"}
+	default:
+		// A box that has no paragraphs of its own would send ours with blank lines between.
+		return []string{"paste", "type"}
+	}
 }
 
 func (x *exchange) insert(ctx context.Context, method, text string) error {
@@ -146,7 +173,7 @@ func (x *exchange) takeAim(ctx context.Context, text string, uploading bool) (ta
 		limit = x.waits.Upload
 	}
 	v, err := x.await(ctx, limit, func(v view, waited time.Duration) (bool, error) {
-		if err := cmp.Or(x.blocker(v), x.tab().Call(ctx, &target, "aimSend", text)); err != nil {
+		if err := cmp.Or(x.blocker(v), x.tab().Call(ctx, &target, "aimSend", text, false)); err != nil {
 			return false, err
 		}
 		if !target.Exact {
@@ -155,7 +182,7 @@ func (x *exchange) takeAim(ctx context.Context, text string, uploading bool) (ta
 		// With no button to be found, or one that is covered, Enter sends.
 		return !v.Uploading && !v.Stop && !target.Disabled && (target.Point != nil || waited >= buttonPatience), nil
 	})
-	x.staleNotices = v.Notices
+	x.staleNotices = slices.Concat(v.Notices, v.Words)
 	if err != nil && ctx.Err() == nil {
 		_ = x.tab().Call(ctx, nil, "clearComposer") // Best effort: the next send clears it too.
 	}
@@ -165,16 +192,17 @@ func (x *exchange) takeAim(ctx context.Context, text string, uploading bool) (ta
 	return target, err
 }
 
-// confirm waits for the prompt to show in the transcript. It presses Enter
-// once more only when the first try certainly did nothing: the text is still
+// confirm waits for the prompt to show in the transcript. It tries the other of
+// button and Enter only when the first try certainly did nothing: the text is still
 // in the composer, and the page has sent nothing anywhere.
-func (x *exchange) confirm(ctx context.Context, text string) error {
+func (x *exchange) confirm(ctx context.Context, text string, clicked bool) error {
 	pressedAgain := false
 	v, err := x.await(ctx, x.completion.Timeout+x.waits.Confirm, func(v view, waited time.Duration) (bool, error) {
-		if v.Turn != nil {
+		// A search box shows its query too, but keeps it.
+		if v.Turn != nil && !(v.Turn.blind() && v.Composer != nil && v.Composer.HoldsTag) {
 			return true, nil
 		}
-		if err := cmp.Or(x.profile.wall(v), x.newNotice(v, x.staleNotices)); err != nil {
+		if err := cmp.Or(x.profile.wall(v), x.newNotice(view{Notices: slices.Concat(v.Notices, v.Words)}, x.staleNotices)); err != nil {
 			return false, err
 		}
 		traffic := x.tab().Traffic()
@@ -183,8 +211,11 @@ func (x *exchange) confirm(ctx context.Context, text string) error {
 		case untouched && !pressedAgain && waited >= x.waits.Confirm/5:
 			pressedAgain = true
 			var target aim
-			if err := x.tab().Call(ctx, &target, "aimSend", text); err != nil || !target.Exact {
+			if err := x.tab().Call(ctx, &target, "aimSend", text, true); err != nil || !target.Exact {
 				return false, err
+			}
+			if !clicked && target.Point != nil {
+				return false, x.tab().Click(ctx, *target.Point)
 			}
 			return false, x.tab().PressEnter(ctx)
 		case untouched && waited >= x.waits.Confirm/2, !v.Stop && !traffic.Open && waited >= x.waits.Confirm:
@@ -201,9 +232,9 @@ func (x *exchange) confirm(ctx context.Context, text string) error {
 		return err
 	case v.Composer != nil && v.Composer.HoldsTag:
 		x.sent = false
-		return cmp.Or(x.tab().Call(ctx, nil, "clearComposer"), x.unknownNotice(v), x.notAccepted())
+		return cmp.Or(x.tab().Call(ctx, nil, "clearComposer"), x.unknownNotice(v), x.newNotice(v, nil), x.unfamiliar(v, "Nothing was sent"), x.notAccepted())
 	}
-	return cmp.Or(x.unknownNotice(v), x.unconfirmed())
+	return cmp.Or(x.unknownNotice(v), x.newNotice(v, nil), x.unfamiliar(v, "The prompt may have been sent"), x.unconfirmed())
 }
 
 // newNotice returns the failure that a notice outside the turn reports, if a rule knows it.

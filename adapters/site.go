@@ -3,6 +3,7 @@ package adapters
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -21,6 +22,9 @@ type site struct {
 	completion completion.Settings
 	waits      Waits
 	log        *zap.Logger
+	memory     *memory
+	// signSeen says that a reply has shown the finished sign since the last timeout.
+	signSeen atomic.Bool
 }
 
 // exchange is one prompt and its reply, in one seat.
@@ -29,10 +33,15 @@ type exchange struct {
 	seat *seat
 	emit orchestrator.Emit
 
+	hints    hints
 	anchor   anchor
 	bookmark orchestrator.Bookmark
 	// sent says that the prompt under the current anchor may have reached the site.
 	sent bool
+	// sawWriting says that the page has looked busy since then, so would again during a pause.
+	sawWriting bool
+	// learntFrom is the tag of the last reply that was learnt from.
+	learntFrom string
 	// staleNotices were on the page before the send, so are not about it.
 	staleNotices []string
 	// overhead counts what delivery has added to the conversation.
@@ -43,6 +52,10 @@ type exchange struct {
 	// lookCost is how long the last look took, which paces the next.
 	lookCost time.Duration
 	lookedAt time.Time
+}
+
+func (s *site) exchangeIn(seat *seat) *exchange {
+	return &exchange{site: s, seat: seat, hints: s.memory.hints()}
 }
 
 // Speak delivers a prompt and returns its reply.
@@ -63,6 +76,7 @@ func (s *site) Speak(ctx context.Context, request orchestrator.Request, emit orc
 func (s *site) Reread(ctx context.Context, request orchestrator.Request, emit orchestrator.Emit) (orchestrator.Result, error) {
 	return s.run(ctx, request, emit, func(x *exchange) (orchestrator.Result, error) {
 		x.anchor, x.bookmark, x.sent = anchor{Tag: request.Bookmark.Tag}, request.Bookmark, true
+		x.learntFrom = x.anchor.Tag // Reading a reply again is no second opinion on it.
 		if request.Bookmark.Unfinished {
 			return orchestrator.Result{}, orchestrator.Problemf(orchestrator.Interrupted,
 				"Only the first parts of this long message reached %s. Retry to send it again.", s.profile.Title)
@@ -83,7 +97,8 @@ func (s *site) run(ctx context.Context, request orchestrator.Request, emit orche
 	if err != nil {
 		return result, err
 	}
-	x := &exchange{site: s, seat: seat, emit: emit}
+	x := s.exchangeIn(seat)
+	x.emit = emit
 	result, err = work(x)
 	result.Overhead = x.overhead
 
@@ -109,7 +124,7 @@ func (s *site) Show(ctx context.Context, request orchestrator.Request) error {
 		return err
 	}
 	defer s.tabs.give(seat)
-	x := &exchange{site: s, seat: seat}
+	x := s.exchangeIn(seat)
 	blank, err := x.ensureTab(ctx, request.Bookmark.Tab)
 	if err == nil && blank {
 		if seat.url = request.Bookmark.URL; seat.url != "" {

@@ -21,19 +21,26 @@ const (
 
 // anchor identifies our prompt on the page.
 type anchor struct {
-	Tag       string `json:"tag"`
+	Tag string `json:"tag"`
+	// LastWords and Letters are the prompt's last letters and their count in all, which say where it ends.
 	LastWords string `json:"lastWords"`
+	Letters   int    `json:"letters"`
 }
 
 // view is what page/main.js reports.
 type view struct {
 	URL, Title string
-	Composer   *struct{ Known, Textarea, HoldsTag bool }
-	Stop       bool
-	SignedOut  bool
-	HumanCheck bool
-	Notices    []string
-	Prompts    int
+	Composer   *struct{ Known, Learnt, Textarea, Paragraphs, NoTyping, HoldsTag bool }
+	// StopGuessed says that the stop button was found without the profile.
+	Stop, StopGuessed bool
+	SignedOut         bool
+	HumanCheck        bool
+	Notices           []string
+	// Words are what an idle page says around the composer, in no known container.
+	Words   []string
+	Prompts int
+	// OffersSignIn says that a control outside the transcript is labelled as signing in.
+	OffersSignIn bool
 
 	Attachments int
 	Uploading   bool
@@ -48,12 +55,23 @@ type turnView struct {
 	Finished, SignKnown, AnotherStage    bool
 	Busy, Thinking, Sticky               bool
 	Blocked, OffersContinue, OffersRetry bool
+	OffersChoice, ActivityTrails         bool
 
-	Alerts                    []string
-	Activity, Progress, Stray string
+	Alerts []string
+	// Footer is what an unfinished turn says among its own furniture.
+	Activity, Progress, Stray, Footer string
+
+	// Toolbar says that controls have appeared after the answer, where the profile's sign has not.
+	Toolbar, ToolbarProved, LearntSign bool
+	// Generic is set where the profile finds no answer.
+	Generic *struct{ Blind, Unsure, Grew, Hinted bool }
 }
 
-type block struct{ ID, HTML string }
+// blind reports whether even the prompt was found without the profile.
+func (t *turnView) blind() bool { return t != nil && t.Generic != nil && t.Generic.Blind }
+
+// block has HTML, or Text where the page shows a reply as it was written.
+type block struct{ ID, HTML, Text string }
 
 // draft is the reply so far. Only the blocks that change are converted again.
 type draft struct {
@@ -68,6 +86,8 @@ func (d *draft) update(p *profile, blocks []block) bool {
 	for _, b := range blocks {
 		text, known := d.blocks[b.ID]
 		switch {
+		case b.Text != "":
+			text = b.Text
 		case b.HTML != "":
 			text = p.liveMarkdown(b.HTML)
 		case !known:
@@ -89,11 +109,12 @@ func (x *exchange) look(ctx context.Context) (view, error) {
 	for began := time.Now(); ; {
 		var v view
 		x.lookedAt = time.Now()
-		err := x.tab().Call(ctx, &v, "look", x.anchor, x.draft.blocks == nil)
+		err := x.tab().Call(ctx, &v, "look", x.anchor, x.draft.blocks == nil, x.hints)
 		if err == nil {
 			if v.Turn != nil && !x.draft.update(x.profile, v.Turn.Blocks) {
 				continue
 			}
+			x.withholdDoubtful(v.Turn)
 			x.lookCost = time.Since(x.lookedAt)
 			x.noteAddress(v)
 			return v, nil

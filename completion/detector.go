@@ -33,11 +33,16 @@ type Observation struct {
 	Stop bool
 	// Delivering says that a request begun by the send is still open.
 	Delivering bool
+	// Received counts what such requests have delivered.
+	Received int64
 	// Broken says that the turn shows an error or a Continue button.
 	Broken bool
 	// Stray says that the turn ends in words that are neither reply nor any
 	// known part of the site.
 	Stray bool
+	// Doubtful says that stillness is the only evidence of an end on a page that
+	// should give more, so the timers wait three times as long.
+	Doubtful bool
 }
 
 func (o Observation) working() bool { return o.Busy || o.Thinking }
@@ -159,6 +164,10 @@ func (d *Detector) record(now time.Time, o Observation) Observation {
 // stillness keeps the fields whose change restarts a wait. Once a turn has
 // its finished sign, a relative timestamp or a closing request does not.
 func stillness(o Observation) Observation {
+	// A stop button has not stuck while data still arrives: another stage is coming.
+	if !o.Finished || !o.Stop || o.Broken {
+		o.Received = 0
+	}
 	if o.Finished || o.Broken {
 		o.Activity, o.Delivering, o.Stray = "", false, false
 	}
@@ -190,6 +199,8 @@ func (d *Detector) ending(o Observation) (verdict Verdict, stillness time.Durati
 		return brokenOff, s.Stall, true
 	case o.SignKnown || o.Length == 0:
 		return Verdict{}, 0, false
+	case o.Doubtful:
+		return Verdict{State: Complete, By: ByTimers}, 3 * (s.Debounce + s.FinalSettle), true
 	case o.Length <= s.ShortLength:
 		return Verdict{State: Complete, By: ByTimers}, s.ShortStillness, true
 	default:

@@ -63,7 +63,7 @@ func observation(t *testing.T, text, flags string) completion.Observation {
 	}
 	switches := map[string]*bool{
 		"finished": &o.Finished, "busy": &o.Busy, "thinking": &o.Thinking, "stop": &o.Stop,
-		"delivering": &o.Delivering, "broken": &o.Broken, "stray": &o.Stray,
+		"delivering": &o.Delivering, "broken": &o.Broken, "stray": &o.Stray, "doubtful": &o.Doubtful,
 	}
 	for flag := range strings.FieldsSeq(flags) {
 		switch name, value, _ := strings.Cut(flag, "="); name {
@@ -75,6 +75,8 @@ func observation(t *testing.T, text, flags string) completion.Observation {
 			o.Anchor = "theirs"
 		case "container":
 			o.Container = value
+		case "received":
+			o.Received = int64(len(value))
 		case "activity":
 			o.Activity = value
 		default:

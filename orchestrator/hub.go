@@ -28,7 +28,6 @@ type Options struct {
 // errors are of type *Problem unless a context ended.
 type Hub struct {
 	store         Store
-	sites         []Site
 	assumeConsent bool
 	log           *zap.Logger
 
@@ -37,6 +36,7 @@ type Hub struct {
 	running sync.WaitGroup
 
 	mu       sync.Mutex
+	sites    []Site
 	rooms    map[string]*room
 	consents map[string]bool
 	watchers map[*func(Change)]struct{}
@@ -90,12 +90,31 @@ func (h *Hub) Close() {
 }
 
 // Sites lists the sites that members can come from.
-func (h *Hub) Sites() []Site { return slices.Clone(h.sites) }
+func (h *Hub) Sites() []Site {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Clone(h.sites)
+}
+
+// AddSite lets members come from one more site, until the hub is closed.
+func (h *Hub) AddSite(site Site) error {
+	h.mu.Lock()
+	taken := slices.ContainsFunc(h.sites, func(other Site) bool { return strings.EqualFold(other.Name, site.Name) })
+	if !taken {
+		h.sites = append(h.sites, site)
+	}
+	h.mu.Unlock()
+	if taken {
+		return Problemf(Conflict, "There is already a site called %q.", site.Name)
+	}
+	h.announce(Change{})
+	return nil
+}
 
 // Site finds a site by name, in any letter case.
 func (h *Hub) Site(name string) (Site, error) {
 	var names []string
-	for _, site := range h.sites {
+	for _, site := range h.Sites() {
 		if strings.EqualFold(site.Name, strings.TrimSpace(name)) {
 			site.Budget = cmp.Or(site.Budget, defaultBudget)
 			return site, nil

@@ -84,6 +84,8 @@ type Result struct {
 	CompletedBy string
 	// Overhead counts characters that delivery added to the conversation.
 	Overhead int
+	// Notice is something about the site that the user should know.
+	Notice string
 }
 
 // EventKind says which of an Event's fields are set.

@@ -235,6 +235,7 @@ func (r *room) finish(j *job, result Result, failure error) {
 	if result.Text != "" {
 		reply.Text = result.Text
 	}
+	reply.Notice = joinSentences(reply.Notice, result.Notice)
 	if reply.Text != "" {
 		next.absorb(&reply, result.Overhead)
 	}

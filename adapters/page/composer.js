@@ -1,26 +1,62 @@
 // Putting text in a site's composer, and reading back what it holds.
 
-import { anyOf, bestMatches, clickPoint, displayedMatches, hasSize, profile, yieldToPage } from "./dom.js";
-import { genericComposer } from "./generic.js";
+import { anyOf, bestMatches, clickPoint, displayed, displayedMatches, hasSize, hinted, hints, profile, yieldToPage } from "./dom.js";
+import {
+  controlsAround,
+  genericComposer,
+  genericSend,
+  genericStop,
+  messageBoxes,
+  noteRestingControls,
+  switchedOff,
+} from "./generic-composer.js";
+import { forgetSightings, noteIdleControls, sight } from "./learn.js";
+import { escapeHTML } from "./markup.js";
+import { notePageBeforeSend } from "./passages.js";
+import { closest, encloses } from "./tree.js";
+
+/** @type {WeakRef<HTMLElement> | undefined} The box last typed in. A site may lock it while it replies. */
+let used;
 
 export function knownComposer() {
+  if (hints.pointed.includes("composer") && hintedComposer()) return undefined;
   const excluded = `${anyOf("decoy", "row")}, [inert], [disabled], [readonly]`;
-  return bestMatches("composer", (element) => hasSize(element) && !element.closest(excluded)).at(-1);
+  return bestMatches("composer", (element) => hasSize(element) && !closest(element, excluded)).at(-1);
+}
+
+export function hintedComposer() {
+  const boxes = hints.parts.composer ? messageBoxes().filter((box) => hinted("composer", box)) : [];
+  return boxes.length === 1 ? boxes[0] : undefined;
+}
+
+/** The composer that was last used, even while it takes no text. */
+export function usedComposer() {
+  const box = used?.deref();
+  return box && displayed(box) ? box : undefined;
 }
 
 export function findComposer() {
-  const composer = knownComposer() ?? genericComposer();
+  const last = usedComposer();
+  const composer = knownComposer() ?? hintedComposer() ?? (last ? messageBoxes().find((box) => box === last) : genericComposer());
   return composer instanceof HTMLElement ? composer : undefined;
 }
 
-export const stopButton = () => displayedMatches(anyOf("stop")).find((element) => !element.closest(anyOf("row")));
+export const knownStop = () => displayedMatches(anyOf("stop")).find((element) => !closest(element, anyOf("row")));
+
+/**
+ * @param {boolean} answered Some of the answer is showing.
+ */
+export function guessedStop(answered) {
+  const composer = findComposer() ?? usedComposer();
+  return composer && editorText(composer).trim() === "" ? genericStop(composer, answered) : undefined;
+}
 
 /**
  * An editor's text, one line for each block or line break.
  * @param {Element} editor
  * @returns {string}
  */
-function editorText(editor) {
+export function editorText(editor) {
   if (editor instanceof HTMLTextAreaElement) return editor.value;
   /** @type {string[]} */
   const lines = [];
@@ -72,6 +108,7 @@ export async function clearComposer() {
   const composer = findComposer();
   if (!composer) return false;
   composer.focus({ preventScroll: true });
+  used = new WeakRef(composer);
   if (editorText(composer) === "") return true;
   if (composer instanceof HTMLTextAreaElement) setValue(composer, "");
   else {
@@ -83,6 +120,17 @@ export async function clearComposer() {
   return editorText(composer) === "";
 }
 
+/** Empties the composer, and notes how the page is before anything of ours is on it. */
+export async function beginMessage() {
+  await clearComposer();
+  const composer = findComposer();
+  forgetSightings();
+  notePageBeforeSend();
+  if (!composer) return;
+  noteRestingControls(composer);
+  sight("composer", composer, composer === knownComposer(), messageBoxes());
+}
+
 /**
  * @param {HTMLTextAreaElement} textarea
  * @param {string} text
@@ -90,11 +138,8 @@ export async function clearComposer() {
 function setValue(textarea, text) {
   // This world sees the browser's own setter, not the one a framework put over it.
   textarea.value = text;
-  textarea.dispatchEvent(new InputEvent("input", { bubbles: true, inputType: "insertText" }));
+  textarea.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true, inputType: "insertText" }));
 }
-
-/** @param {string} text */
-const escapeHTML = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 /**
  * Cuts inside words where it can, because editors trim the ends of a paste.
@@ -127,7 +172,7 @@ async function paste(editor, text, size, asHTML) {
       const paragraphs = piece.split("\n").map((line, i) => `<p${i === 0 ? ' data-pm-slice="1 1 []"' : ""}>${escapeHTML(line)}</p>`);
       clipboardData.setData("text/html", paragraphs.join(""));
     }
-    editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, composed: true, cancelable: true }));
     expected += piece.length;
     if (editorText(editor).length !== expected) await yieldToPage();
     // Going on would only make more attachments out of the rest.
@@ -150,7 +195,7 @@ const insertMethods = {
       paragraphs.appendChild(document.createElement("p")).append(line || document.createElement("br"));
     }
     editor.replaceChildren(paragraphs);
-    editor.dispatchEvent(new InputEvent("input", { bubbles: true, inputType: "insertText" }));
+    editor.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true, inputType: "insertText" }));
   },
 };
 
@@ -168,12 +213,15 @@ export async function insertText(method, text, pasteSize) {
 /**
  * The last check before a send: the text, and the button that would send it.
  * @param {string} wanted
+ * @param {boolean} guess Enter has done nothing, so take the likeliest control.
  */
-export function aimSend(wanted) {
-  const stop = stopButton();
-  const rows = anyOf("row");
-  const button = bestMatches("send", (element) => !element.closest(rows) && !stop?.contains(element)).at(-1);
-  const disabled = Boolean(button?.closest(`:disabled, [aria-disabled="true"], ${anyOf("disabled")}`));
-  findComposer()?.focus({ preventScroll: true });
+export function aimSend(wanted, guess) {
+  const [composer, stop, rows] = [findComposer(), knownStop(), anyOf("row")];
+  const known = bestMatches("send", (element) => !closest(element, rows) && !(stop && encloses(stop, element))).at(-1);
+  const button = known ?? (composer && !stop ? genericSend(composer, guess) : undefined);
+  const disabled = button !== undefined && switchedOff(button);
+  if (composer) noteIdleControls(composer);
+  if (composer && button) sight("send", button, button === known, controlsAround(composer));
+  composer?.focus({ preventScroll: true });
   return { ...compareComposer(wanted), button: button !== undefined, disabled, point: disabled ? null : clickPoint(button) };
 }

@@ -1,16 +1,45 @@
 // Finding things on a site's page. Nothing here holds an element between calls.
 
+import { childrenOf, closest, encloses, parentOf, queryAll } from "./tree.js";
+
 /**
  * @typedef {object} Profile
  * @property {Record<string, string[]>} parts Selectors for each part of the page, best first.
  * @property {string[]} keyAttributes Attributes that name a turn across remounts.
+ * @property {string[]} mathAttributes Attributes that hold a formula's source.
  * @property {string} literalAttribute How the site marks pasted text, if it does.
  */
 
 /** @type {Profile} */
-export const profile = { parts: {}, keyAttributes: [], literalAttribute: "" };
+export const profile = { parts: {}, keyAttributes: [], mathAttributes: [], literalAttribute: "" };
+
+/**
+ * What has been learnt of a changed site. Each selector only chooses among what generic reading finds.
+ * @typedef {object} Hints
+ * @property {Partial<Record<string, string>>} parts
+ * @property {string[]} pointed The parts that the user pointed at, which outrank the profile.
+ */
+
+/** @type {Hints} */
+export const hints = { parts: {}, pointed: [] };
+
+/**
+ * @param {string} part
+ * @param {Element} element
+ */
+export function hinted(part, element) {
+  try {
+    return element.matches(hints.parts[part] ?? ":not(*)");
+  } catch {
+    return false; // The file was edited by hand.
+  }
+}
 
 export const CONTROLS = 'button, [role="button"]';
+export const EDITABLE = 'textarea, [contenteditable="true"], [contenteditable=""], [contenteditable="plaintext-only"]';
+
+/** @param {string} text */
+export const lettersOf = (text) => text.replace(/[^\p{L}\p{N}]/gu, "");
 
 /**
  * One selector for all the alternatives of the named parts.
@@ -27,10 +56,11 @@ export function anyOf(...names) {
  */
 export function displayed(element) {
   if (element.checkVisibility({ visibilityProperty: true })) {
-    return !element.closest(anyOf("inactive"));
+    return !closest(element, anyOf("inactive"));
   }
   const boxless = getComputedStyle(element).display === "contents";
-  return boxless && element.parentElement !== null && displayed(element.parentElement);
+  const parent = parentOf(element);
+  return boxless && parent !== null && displayed(parent);
 }
 
 /** @param {Element} element */
@@ -42,48 +72,24 @@ export function hasSize(element) {
 /**
  * The displayed matches, in document order.
  * @param {string} selector
- * @param {ParentNode} [root]
+ * @param {Element} [root]
  */
-export function displayedMatches(selector, root = document) {
-  return [...root.querySelectorAll(selector)].filter(displayed);
+export function displayedMatches(selector, root) {
+  return queryAll(selector, root).filter(displayed);
 }
 
 /**
  * The matches of the first alternative that has any.
  * @param {string} name
  * @param {(element: Element) => boolean} accept
- * @param {ParentNode} [root]
+ * @param {Element} [root]
  */
-export function bestMatches(name, accept, root = document) {
+export function bestMatches(name, accept, root) {
   for (const selector of profile.parts[name] ?? []) {
-    const found = [...root.querySelectorAll(selector)].filter((element) => accept(element) && displayed(element));
+    const found = queryAll(selector, root).filter((element) => accept(element) && displayed(element));
     if (found.length > 0) return found;
   }
   return [];
-}
-
-/** @param {Element[]} elements In document order. */
-export function outermost(elements) {
-  /** @type {Element[]} */
-  const kept = [];
-  for (const element of elements) {
-    if (!kept.at(-1)?.contains(element)) kept.push(element);
-  }
-  return kept;
-}
-
-/**
- * Whether a ends before b begins.
- * @param {Node} a
- * @param {Node} b
- */
-export function precedes(a, b) {
-  return a.compareDocumentPosition(b) === Node.DOCUMENT_POSITION_FOLLOWING;
-}
-
-/** @param {Element[]} elements */
-export function inDocumentOrder(elements) {
-  return elements.sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
 }
 
 /**
@@ -93,7 +99,7 @@ export function inDocumentOrder(elements) {
  * @returns {Text[]}
  */
 export function textNodes(root, skip) {
-  return [...root.childNodes].flatMap((node) => {
+  return childrenOf(root).flatMap((node) => {
     if (node instanceof Text) return node.data.trim() ? [node] : [];
     return node instanceof Element && !node.matches("script, style, svg") && !skip(node) ? textNodes(node, skip) : [];
   });
@@ -114,6 +120,14 @@ export function joinWords(nodes) {
  */
 export function wordsOf(element) {
   return joinWords(textNodes(element, (inner) => inner.matches(`${CONTROLS}, .sr-only`) || !displayed(inner)));
+}
+
+/**
+ * The words that a control shows.
+ * @param {Element} element
+ */
+export function labelOf(element) {
+  return joinWords(textNodes(element, (inner) => inner.matches('.sr-only, [aria-hidden="true"]') || !displayed(inner)));
 }
 
 /** @param {string} text */
@@ -137,7 +151,9 @@ export function clickPoint(element) {
   element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   const box = element.getBoundingClientRect();
   const point = { x: box.left + box.width / 2, y: box.top + box.height / 2 };
-  return element.contains(document.elementFromPoint(point.x, point.y)) ? point : null;
+  const root = element.getRootNode();
+  const hit = (root instanceof ShadowRoot ? root : document).elementFromPoint(point.x, point.y);
+  return hit && encloses(element, hit) ? point : null;
 }
 
 /** Lets the page's own handlers run. A message, unlike a timer, is not slowed in a hidden tab. */

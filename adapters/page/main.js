@@ -1,9 +1,29 @@
 // What Go can ask of the page. It runs in an isolated world, senses, and keeps no clock.
 
-import { forgetChanged, htmlOf, reportBlocks } from "./blocks.js";
-import { aimSend, clearComposer, compareComposer, findComposer, insertText, knownComposer, stopButton } from "./composer.js";
-import { anyOf, clickPoint, displayedMatches, hasSize, profile } from "./dom.js";
-import { controlsAfterAnswer, pageNotices, signsOf } from "./signs.js";
+import { forgetChanged, reportBlocks } from "./blocks.js";
+import {
+  aimSend,
+  beginMessage,
+  clearComposer,
+  compareComposer,
+  editorText,
+  findComposer,
+  guessedStop,
+  hintedComposer,
+  insertText,
+  knownComposer,
+  knownStop,
+  usedComposer,
+} from "./composer.js";
+import { anyOf, clickPoint, displayedMatches, hasSize, hints, profile } from "./dom.js";
+import { switchedOff } from "./generic-composer.js";
+import { lessons, sightStop } from "./learn.js";
+import { htmlOf } from "./markup.js";
+import { offersSignIn, pageNotices, wordsBelowTranscript } from "./notices.js";
+import { askToPoint, pointedAt } from "./point.js";
+import { controlsAfterAnswer, signsOf } from "./signs.js";
+import { skeleton } from "./skeleton.js";
+import { closest, findShadowRoots, hasShadowRoots } from "./tree.js";
 import { allPrompts, findTurn, scrollTranscript } from "./turn.js";
 import { attachFile, attachments, labelledPoint, removeAttachments, showsFile, useChooser } from "./upload.js";
 
@@ -29,73 +49,131 @@ function containerNumber(element) {
   return containerNumbers.get(element);
 }
 
+const WATCHED = { subtree: true, childList: true, characterData: true, attributes: true };
+
+const composerOrItsPlace = () => findComposer() ?? usedComposer();
+
+/** @param {Anchor} anchor */
+const ourTurn = (anchor) => findTurn(anchor, composerOrItsPlace());
+
 /**
  * @param {Anchor} anchor
  * @param {boolean} afresh Report every block, not only those that changed.
+ * @param {import("./dom.js").Hints} learnt
  */
-function look(anchor, afresh) {
+function look(anchor, afresh, learnt) {
+  Object.assign(hints, learnt);
   forgetChanged(observer.takeRecords());
   awaited = true;
+  if (hasShadowRoots() || !knownComposer() || !document.querySelector(anyOf("answer"))) {
+    for (const root of findShadowRoots()) observer.observe(root, WATCHED);
+  }
   const composer = findComposer();
-  const turn = findTurn(anchor);
+  const turn = ourTurn(anchor);
+  const signs = turn && signsOf(turn);
+  const known = knownStop();
+  // Where the profile still reads the turn, a missing stop button means that there is none.
+  const unfamiliar = composer !== knownComposer() || !composer || (turn !== undefined && (!turn.promptKnown || signs?.signKnown === false));
+  const stop = known ?? (unfamiliar && !signs?.finished ? guessedStop(Boolean(turn?.parts.length)) : undefined);
+  if (stop && turn) sightStop(stop, stop === known);
   /** @param {string} name */
-  const outsideTurns = (name) => displayedMatches(anyOf(name)).filter((element) => !element.closest(anyOf("row", "reply", "prompt")));
+  const outsideTurns = (name) => displayedMatches(anyOf(name)).filter((element) => !closest(element, anyOf("row", "reply", "prompt")));
   return {
     url: location.href,
     title: document.title,
     composer: composer && {
       known: composer === knownComposer(),
+      learnt: composer === hintedComposer(),
       textarea: composer instanceof HTMLTextAreaElement,
-      holdsTag:
-        anchor.tag !== "" && (composer instanceof HTMLTextAreaElement ? composer.value : (composer.textContent ?? "")).includes(anchor.tag),
+      paragraphs: composer.firstElementChild?.matches("p"),
+      noTyping: closest(composer, anyOf("no_typing")) !== null,
+      holdsTag: anchor.tag !== "" && editorText(composer).includes(anchor.tag),
     },
-    stop: stopButton() !== undefined,
+    stop: stop !== undefined,
+    stopGuessed: stop !== known,
     signedOut: outsideTurns("signed_out").length > 0,
+    offersSignIn: !stop && offersSignIn(composer),
     humanCheck: outsideTurns("human_check").some((element) => !composer || hasSize(element)),
     notices: pageNotices(),
+    words: stop ? [] : wordsBelowTranscript(composer),
     prompts: allPrompts().length,
     attachments: attachments().length,
     uploading: outsideTurns("uploading").length > 0,
     turn: turn && {
       last: turn.last,
-      container: turn.parts.map(containerNumber).join(),
-      blocks: reportBlocks(turn.parts, afresh),
-      ...signsOf(turn),
+      container: turn.parts.slice(0, 8).map(containerNumber).join(),
+      blocks: reportBlocks(turn, afresh),
+      ...signs,
     },
   };
 }
 
 /** @param {Anchor} anchor */
 function copyButton(anchor) {
-  const turn = findTurn(anchor);
-  const buttons = turn && !turn.generic ? controlsAfterAnswer(turn, anyOf("copy")) : [];
+  const turn = ourTurn(anchor);
+  const buttons = turn && !turn.reading ? controlsAfterAnswer(turn, anyOf("copy")) : [];
   return buttons[0] instanceof HTMLElement ? buttons[0] : undefined;
+}
+
+/** @param {string} name */
+function partPoint(name) {
+  const control = name === "stop" ? (knownStop() ?? guessedStop(false)) : displayedMatches(anyOf(name)).at(-1);
+  return control && !switchedOff(control) ? clickPoint(control) : null;
+}
+
+/**
+ * A shared profile may hold a selector that only Go's parser accepts.
+ * @param {string} selector
+ */
+function understood(selector) {
+  try {
+    document.createElement("p").matches(selector);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** @param {import("./dom.js").Profile} site */
 export function install(site) {
-  Object.assign(profile, site);
+  const parts = Object.entries(site.parts).map(([name, selectors]) => [name, selectors.filter(understood)]);
+  Object.assign(profile, site, { parts: Object.fromEntries(parts) });
   world.parley?.retire();
-  observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+  observer.observe(document, WATCHED);
   const api = {
     look,
     aimSend,
+    askToPoint,
     attachFile,
+    beginMessage,
     clearComposer,
     compareComposer,
     insertText,
     labelledPoint,
+    partPoint,
     removeAttachments,
-    scrollTranscript,
     showsFile,
+    skeleton,
     useChooser,
     retire: () => observer.disconnect(),
-    /** @param {string} name */
-    partPoint: (name) => clickPoint(name === "stop" ? stopButton() : displayedMatches(anyOf(name)).at(-1)),
+    /** @param {"end" | "up" | "down"} direction */
+    scrollTranscript: (direction) => scrollTranscript(direction, composerOrItsPlace()),
     /** @param {Anchor} anchor */
-    read: (anchor) => ({ parts: findTurn(anchor)?.parts.map(htmlOf) ?? [], copyable: copyButton(anchor) !== undefined }),
+    read(anchor) {
+      const turn = ourTurn(anchor);
+      return { parts: turn && !turn.reading ? turn.parts.map(htmlOf) : [], copyable: copyButton(anchor) !== undefined };
+    },
     /** @param {Anchor} anchor */
     pressCopy: (anchor) => copyButton(anchor)?.click(),
+    /** @param {Anchor} anchor */
+    lessons(anchor) {
+      const turn = ourTurn(anchor);
+      return lessons(turn, turn !== undefined && controlsAfterAnswer(turn, anyOf("finished")).length > 0);
+    },
+    /** @param {string} part @param {Anchor} anchor */
+    pointedAt: (part, anchor) => pointedAt(part, ourTurn(anchor)),
+    /** @param {string[]} selectors */
+    countMatching: (selectors) => selectors.filter((selector) => understood(selector) && displayedMatches(selector).length > 0).length,
   };
   world.parley = api;
 }

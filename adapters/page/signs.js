@@ -7,19 +7,21 @@ import {
   displayed,
   displayedMatches,
   fingerprint,
+  hinted,
   joinWords,
-  outermost,
-  precedes,
+  labelOf,
   textNodes,
   wordsOf,
 } from "./dom.js";
+import { isPassage } from "./generic-answer.js";
+import { LABELS } from "./labels.js";
+import { spins } from "./looks.js";
+import { MAX_WORDS } from "./notices.js";
+import { passageWords } from "./passages.js";
+import { toolbarProved, watchToolbar } from "./toolbar.js";
+import { closest, encloses, outermost, parentOf, precedes, textOf } from "./tree.js";
 
 /** @typedef {import("./turn.js").Turn} Turn */
-
-const CONTINUE_LABEL =
-  /^(continue( generating)?|resume|继续(生成)?|繼續(生成)?|続ける|生成を続ける|계속( 생성하기)?|continuer|continuar|fortsetzen|продолжить)$/i;
-const RETRY_LABEL = /^(retry|try again|重试|重試|再試行|다시 시도)$/i;
-const MAX_WORDS = 600;
 
 /**
  * The turn's own controls that match: after the answer, and never inside it.
@@ -29,51 +31,89 @@ const MAX_WORDS = 600;
 export function controlsAfterAnswer(turn, selector) {
   const end = turn.parts.at(-1);
   return displayedMatches(selector).filter(
-    (element) => turn.holds(element) && (end ? precedes(end, element) : turn.replies.some((row) => row.contains(element))),
+    (element) => turn.holds(element) && (end ? precedes(end, element) : turn.replies.some((row) => encloses(row, element))),
   );
 }
 
 /** @param {Turn} turn */
 export function signsOf(turn) {
+  const { reading } = turn;
   /** @param {Element} element */
-  const inRows = (element) => turn.rows.some((row) => row.contains(element));
+  const inRows = (element) => turn.rows.some((row) => encloses(row, element));
   /** @param {Element} element */
-  const ours = (element) => turn.holds(element) || (inRows(element) && element.contains(turn.start));
+  const ours = (element) => turn.holds(element) || (inRows(element) && encloses(element, turn.start));
   /** @param {Element} element */
-  const inAnswer = (element) => turn.parts.some((part) => part.contains(element));
+  const inAnswer = (element) => turn.parts.some((part) => encloses(part, element));
   /** @param {string} name */
   const shows = (name) => displayedMatches(anyOf(name)).some(ours);
 
   const sign = controlsAfterAnswer(turn, anyOf("finished")).at(-1);
-  const buttons = turn.rows.flatMap((row) => displayedMatches(CONTROLS, row)).filter((button) => !inAnswer(button));
+  const end = sign ?? turn.parts.at(-1);
+  const outlined = reading?.items.filter((item) => item instanceof Element) ?? [];
+  const buttons = [...turn.rows.flatMap((row) => displayedMatches(CONTROLS, row)), ...outlined].filter((button) => !inAnswer(button));
   const alerts = outermost(displayedMatches(anyOf("alert")).filter(inRows));
   const activity = displayedMatches(anyOf("activity")).filter(
-    (element) => turn.holds(element) && (!inAnswer(element) || element.closest(anyOf("drop"))),
+    (element) => turn.holds(element) && (!inAnswer(element) || closest(element, anyOf("drop"))),
   );
-  const genericBusy =
-    turn.generic && displayedMatches('[aria-busy="true"]').some((element) => turn.holds(element) || element.contains(turn.start));
+  const doing = [...(reading?.thinking.map(passageWords) ?? []), ...activity.map((element) => wordsOf(element) || labelOf(element))];
+  const earlier = earlierSign(turn);
+  const toolbar = sign || earlier === "shown" ? [] : watchToolbar(turn);
+  const hasToolbar = toolbar.length > 0;
   return {
     finished: sign !== undefined,
-    signKnown: sign !== undefined || (!turn.generic && !earlierTurnsLackSign(turn)),
+    signKnown: sign !== undefined || (turn.promptKnown && earlier !== "missing"),
+    toolbar: hasToolbar,
+    toolbarProved: hasToolbar && toolbarProved(),
+    learntSign: hasToolbar && toolbar.some((control) => hinted("finished", control)),
     // A row after the toolbar is a further stage of the same reply.
     anotherStage: sign !== undefined && turn.replies.some((row) => precedes(sign, row)),
-    busy: shows("busy") || genericBusy,
+    busy: shows("busy"),
     thinking: shows("thinking"),
-    sticky: shows("sticky"),
+    sticky: shows("sticky") || (!sign && !turn.promptKnown && looksBusy(turn)),
     blocked: shows("unblock"),
+    offersChoice: turn.choices.length > 1 && !turn.choices[0].matches(':disabled, [aria-disabled="true"]'),
     offersContinue: offersContinue(turn, buttons),
-    offersRetry: buttons.some((button) => button.matches(anyOf("retry")) || (!sign && RETRY_LABEL.test(labelOf(button)))),
+    offersRetry: buttons.some(
+      (button) => button.matches(anyOf("retry")) || (LABELS.retry.test(labelOf(button)) && !inToolbar(button, sign)),
+    ),
     alerts: alerts
-      .map((alert) => (alert.matches(".sr-only") ? (alert.textContent ?? "") : wordsOf(alert)).trim().slice(0, MAX_WORDS))
+      .map((alert) => (alert.matches(".sr-only") ? textOf(alert) : wordsOf(alert)).trim())
+      .concat(reading?.alerts.map(passageWords) ?? [])
+      .map((words) => words.slice(0, MAX_WORDS))
       .filter(Boolean),
-    activity: (activity.map((element) => wordsOf(element) || labelOf(element)).findLast(Boolean) ?? "").slice(0, MAX_WORDS),
-    ...wordsAround(turn),
+    activity: (doing.findLast(Boolean) ?? "").slice(0, MAX_WORDS),
+    activityTrails:
+      end !== undefined &&
+      [...activity, ...(reading?.thinking.map(({ blocks }) => blocks[0]) ?? [])].some(
+        (element) => precedes(end, element) && wordsOf(element) !== "",
+      ),
+    ...wordsAround(turn, hasToolbar || sign !== undefined),
+    generic: reading && {
+      blind: !turn.promptKnown,
+      unsure: reading.unsure,
+      grew: reading.grew,
+      hinted: reading.answer.some(({ holder }) => hinted("answer", holder)),
+    },
   };
 }
 
-/** @param {Element} element */
-function labelOf(element) {
-  return joinWords(textNodes(element, (inner) => inner.matches('.sr-only, [aria-hidden="true"]') || !displayed(inner)));
+/**
+ * A toolbar's Retry asks for another answer. One with words of its own beside it reports an error.
+ * @param {Element} button
+ * @param {Element | undefined} sign
+ */
+function inToolbar(button, sign) {
+  const parent = parentOf(button) ?? button;
+  return sign !== undefined && (encloses(parent, sign) || wordsOf(parent) === "");
+}
+
+/** @param {Turn} turn */
+function looksBusy(turn) {
+  const marked = displayedMatches('[aria-busy="true"], [role="progressbar"]').some(
+    (element) => turn.holds(element) || encloses(element, turn.start),
+  );
+  const locked = turn.last && turn.composer?.matches('[disabled], [readonly], [contenteditable="false"]');
+  return Boolean(marked || locked || turn.reading?.waiting || turn.reading?.region.filter(turn.holds).some(spins));
 }
 
 /**
@@ -81,56 +121,64 @@ function labelOf(element) {
  * @param {Element[]} buttons
  */
 function offersContinue(turn, buttons) {
-  const nearComposer = turn.last ? displayedMatches("form button").filter(turn.holds) : [];
-  return [...buttons.filter(turn.holds), ...nearComposer].some((button) => {
+  const outsideRows = turn.last
+    ? displayedMatches(CONTROLS).filter((button) => turn.holds(button) && !closest(button, anyOf("row", "notice")))
+    : [];
+  const inAnswer = (/** @type {Element} */ button) => turn.parts.some((part) => encloses(part, button));
+  return [...buttons.filter(turn.holds), ...outsideRows.filter((button) => !inAnswer(button))].some((button) => {
     const label = labelOf(button);
     return (
-      CONTINUE_LABEL.test(label) ||
-      (button.matches(anyOf("continue")) && /^\p{L}[\p{L} ]*$/u.test(label) && label.length < 24 && !button.closest("[aria-haspopup]"))
+      LABELS.continue.test(label) ||
+      (button.matches(anyOf("continue")) && /^\p{L}[\p{L} ]*$/u.test(label) && label.length < 24 && !closest(button, "[aria-haspopup]"))
     );
   });
 }
 
 /**
- * Whether the page's earlier answers show that the finished sign has gone from the site.
+ * Whether the page's earlier answers have the profile's finished sign.
  * @param {Turn} turn
  */
-function earlierTurnsLackSign(turn) {
-  const first = bestMatches("answer", (element) => precedes(element, turn.start))[0];
-  if (!first) return false;
+function earlierSign(turn) {
   const prompts = anyOf("prompt");
+  const first = bestMatches("answer", (element) => precedes(element, turn.start) && !closest(element, prompts))[0];
+  if (!first) return "unknown";
   /** @param {Element} element */
-  const earlier = (element) => precedes(first, element) && precedes(element, turn.start) && !element.closest(prompts);
-  return !displayedMatches(anyOf("finished", "alert", "continue")).some(earlier);
+  const earlier = (element) => precedes(first, element) && precedes(element, turn.start) && !closest(element, prompts);
+  if (displayedMatches(anyOf("finished")).some(earlier)) return "shown";
+  return displayedMatches(anyOf("alert", "continue")).some(earlier) ? "unknown" : "missing";
 }
 
 /**
  * The turn's text outside prompt and answer: all of it as a sign of progress,
  * and whatever trails the answer unexplained as a possible notice.
  * @param {Turn} turn
+ * @param {boolean} ended
  */
-function wordsAround(turn) {
-  const { prompt } = turn;
+function wordsAround(turn, ended) {
+  const { prompt, reading } = turn;
   const typed = prompt ? bestMatches("prompt_text", () => true, prompt) : [];
   const content = new Set([...turn.parts, ...(typed.length > 0 || !prompt ? typed : [prompt])]);
-  const nodes = turn.rows
+  const nodes = (turn.promptKnown || !reading ? turn.rows : reading.region.filter(turn.holds))
     .filter((row) => !content.has(row))
     .flatMap((row) => textNodes(row, (element) => content.has(element) || element.matches('time, [role="toolbar"]')));
+  const progress = fingerprint(joinWords(nodes));
+  if (reading && (!turn.promptKnown || turn.parts.length > 0 || turn.rows.length === 0)) {
+    const last = reading.answer.at(-1);
+    const later = last ? reading.items.slice(reading.items.indexOf(last) + 1).filter(isPassage) : [];
+    const [stray, footer] = [reading.trailing, later].map((passages) => passages.map(passageWords).join(" ").slice(0, MAX_WORDS));
+    return { progress, stray, footer };
+  }
 
   const end = turn.parts.at(-1) ?? typed.at(-1) ?? prompt;
-  const explained = `${anyOf("drop", "activity", "attachment")}, ${CONTROLS}, a, [aria-hidden="true"]`;
-  const stray = nodes.filter((node) => {
-    const parent = node.parentElement;
-    const trails = !end || precedes(end, node);
-    return parent && trails && !parent.closest(explained) && displayed(parent);
+  const explained = `${anyOf("activity", "attachment")}, ${CONTROLS}, a, [aria-hidden="true"]`;
+  const trailing = nodes.filter((node) => {
+    const parent = parentOf(node);
+    return parent && (!end || precedes(end, node)) && !closest(parent, explained) && displayed(parent);
   });
-  return { progress: fingerprint(joinWords(nodes)), stray: joinWords(stray).slice(0, MAX_WORDS) };
-}
-
-/** Dialogs, banners and toasts: what the page says outside any turn. */
-export function pageNotices() {
-  const elsewhere = anyOf("row", "prompt", "reply", "sidebar");
-  return outermost(displayedMatches(anyOf("notice")).filter((element) => !element.closest(elsewhere)))
-    .map((element) => wordsOf(element).slice(0, MAX_WORDS))
-    .filter(Boolean);
+  const furniture = Map.groupBy(trailing, (node) => closest(parentOf(node) ?? turn.start, anyOf("drop")) !== null);
+  return {
+    progress,
+    stray: joinWords(furniture.get(false) ?? []).slice(0, MAX_WORDS),
+    footer: ended && turn.parts.length > 0 ? "" : joinWords(furniture.get(true) ?? []).slice(0, MAX_WORDS),
+  };
 }

@@ -1,25 +1,35 @@
 // Finding our own prompt, and what answers it.
 
-import { anyOf, bestMatches, displayedMatches, inDocumentOrder, outermost, precedes, profile } from "./dom.js";
-import { genericAnswer, genericPrompt } from "./generic.js";
+import { anyOf, bestMatches, CONTROLS, displayedMatches, hints, labelOf, profile } from "./dom.js";
+import { readGenerically } from "./generic-answer.js";
+import { genericPrompt } from "./generic-prompt.js";
+import { LABELS } from "./labels.js";
+import { columnOf, fainter, toneOf } from "./looks.js";
+import { markedAsThinking } from "./passages.js";
+import { closest, encloses, inDocumentOrder, lineage, outermost, precedes, queryAll, textOf } from "./tree.js";
 
 /**
  * @typedef {object} Anchor
  * @property {string} tag The random tag in the prompt's first line.
- * @property {string} lastWords How the prompt ends, for reading with no selectors.
+ * @property {string} lastWords The prompt's last letters, for reading with no selectors.
+ * @property {number} letters How many letters it has.
  */
 
 /**
  * A turn is everything between our prompt and the next one.
  * @typedef {object} Turn
+ * @property {string} tag
  * @property {Element | undefined} prompt Missing while a virtual list has it unmounted.
+ * @property {boolean} promptKnown The profile found it.
  * @property {Element} start The prompt, or else the reply's row.
+ * @property {Element | undefined} composer
  * @property {boolean} last
- * @property {boolean} generic The prompt or the answer was found without the profile.
+ * @property {import("./generic-answer.js").Reading | undefined} reading Set where the profile finds no answer.
  * @property {(node: Node) => boolean} holds
  * @property {Element[]} rows The site's containers that make up the turn.
  * @property {Element[]} replies
  * @property {Element[]} parts The answer's text, cards and pictures, in order.
+ * @property {Element[]} choices The buttons under drafts that the site wants a vote on.
  */
 
 /** How to find the reply's row again if the prompt is unmounted. */
@@ -29,36 +39,70 @@ export const allPrompts = () => outermost(displayedMatches(anyOf("prompt")));
 
 /**
  * @param {Anchor} anchor
+ * @param {Element | undefined} composer
  * @returns {Turn | undefined}
  */
-export function findTurn({ tag, lastWords }) {
+export function findTurn(anchor, composer) {
+  const { tag } = anchor;
   if (!tag) return undefined;
   const prompts = allPrompts();
-  const known = prompts.find((element) => element.textContent?.includes(tag));
-  const prompt = known ?? (prompts.length === 0 ? genericPrompt(tag, lastWords) : undefined);
+  const known = prompts.find((element) => textOf(element).includes(tag));
+  const prompt = known ?? (prompts.length === 0 ? genericPrompt(anchor, composer) : undefined);
   const start = prompt ?? boundRow(tag);
   if (!start) return undefined;
 
-  const next = prompts.find((element) => precedes(start, element));
+  let next = prompts.find((element) => precedes(start, element));
   /** @param {Node} node */
-  const holds = (node) => (precedes(start, node) || (!prompt && start.contains(node))) && (!next || precedes(node, next));
-  const rows = outermost(displayedMatches(anyOf("row"))).filter((row) => row.contains(start) || holds(row));
-  const replies = outermost(displayedMatches(anyOf("reply"))).filter(holds);
+  const holds = (node) => (precedes(start, node) || (!prompt && encloses(start, node))) && (!next || precedes(node, next));
+  // With the prompt's markup changed, a selector that still matches may well match the wrong thing.
+  const profileReads = !hints.pointed.includes("answer") && (!prompt || (known && answersAreKnown(prompts)));
+  const reading = prompt && !profileReads ? readGenerically(prompt, tag, composer, holds) : undefined;
+  next ??= reading?.next;
 
-  /** @param {Element} element */
-  const isContent = (element) => holds(element) && !element.closest(anyOf("drop"));
-  let answers = outermost(bestMatches("answer", isContent));
-  const answerUnknown = prompt !== undefined && !document.querySelector(anyOf("answer"));
-  // Where the rest of the layout is known, unfinished prose is more likely a notice than an answer.
-  if (answerUnknown && (rows.length === 0 || !known || displayedMatches(anyOf("finished")).some(holds))) {
-    answers = genericAnswer(prompt, holds);
-  }
+  const rows = outermost(displayedMatches(anyOf("row"))).filter((row) => encloses(row, start) || holds(row));
+  const replies = outermost(displayedMatches(anyOf("reply"))).filter(holds);
   const extras = displayedMatches(anyOf("card", "media")).filter(holds);
-  const parts = outermost(inDocumentOrder([...new Set([...answers, ...extras])]));
+  const answers = reading?.blocks ?? knownAnswers(start, holds);
+  const found = outermost(inDocumentOrder([...new Set([...answers, ...extras])]));
+  const choices = rows
+    .flatMap((row) => displayedMatches(CONTROLS, row))
+    .filter((button) => holds(button) && (button.matches(anyOf("choice")) || LABELS.prefer.test(labelOf(button))));
+  const parts = found.length > 0 ? found.filter((part) => choices.length < 2 || precedes(part, choices[0])) : picturesAlone(replies, holds);
 
   if (prompt && replies[0]) bind(tag, replies[0]);
-  const generic = (prompt !== undefined && !known) || (answerUnknown && answers.length > 0);
-  return { prompt, start, last: !next, generic, holds, rows, replies, parts };
+  return { tag, prompt, promptKnown: known !== undefined, start, composer, last: !next, reading, holds, rows, replies, parts, choices };
+}
+
+/** @param {Element[]} prompts */
+function answersAreKnown(prompts) {
+  return displayedMatches(anyOf("answer")).some((answer) => !prompts.some((prompt) => encloses(prompt, answer)));
+}
+
+/**
+ * @param {Element} start
+ * @param {(node: Node) => boolean} holds
+ */
+function knownAnswers(start, holds) {
+  const answers = outermost(bestMatches("answer", (element) => holds(element) && !closest(element, anyOf("drop"))));
+  const last = answers.at(-1);
+  // Thinking is often drawn by the answer's own component, and what marks it may be the one thing that changed.
+  return answers.filter(
+    (answer) =>
+      !last ||
+      answer === last ||
+      !((markedAsThinking(answer, start) && !markedAsThinking(last, start)) || fainter(toneOf(answer), toneOf(last))),
+  );
+}
+
+/**
+ * The images of a finished reply that has nothing else.
+ * @param {Element[]} replies
+ * @param {(node: Node) => boolean} holds
+ */
+function picturesAlone(replies, holds) {
+  if (!displayedMatches(anyOf("finished")).some(holds)) return [];
+  const pictures = 'img:not([aria-hidden="true"], [src*="favicon"], [src*="avatar"])';
+  return replies.flatMap((row) => displayedMatches(pictures, row)).filter((image) => !closest(image, anyOf("drop", "citation")));
 }
 
 /**
@@ -83,14 +127,16 @@ function boundRow(tag) {
 /**
  * Scrolls the transcript, so that a virtual list mounts other turns.
  * @param {"end" | "up" | "down"} direction
+ * @param {Element | undefined} composer
  * @returns {boolean} Whether it moved.
  */
-export function scrollTranscript(direction) {
-  let scroller = displayedMatches(anyOf("row", "prompt")).at(-1)?.parentElement;
-  while (scroller && !(scroller.scrollHeight > scroller.clientHeight && /auto|scroll/.test(getComputedStyle(scroller).overflowY))) {
-    scroller = scroller.parentElement;
-  }
-  const target = scroller ?? document.scrollingElement;
+export function scrollTranscript(direction, composer) {
+  const row = displayedMatches(anyOf("row", "prompt")).at(-1);
+  const candidates = row ? lineage(row).slice(1) : queryAll(":not(textarea, pre, [contenteditable])");
+  const scrollers = candidates.filter(
+    (element) => element.scrollHeight > element.clientHeight && /auto|scroll/.test(getComputedStyle(element).overflowY),
+  );
+  const target = (row ? scrollers[0] : scrollers.find(columnOf(composer))) ?? document.scrollingElement;
   if (!target) return false;
   const before = target.scrollTop;
   const distance = { end: target.scrollHeight, up: -0.8 * target.clientHeight, down: 0.8 * target.clientHeight }[direction];

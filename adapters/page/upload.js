@@ -1,6 +1,7 @@
 // Attaching a text file through the site's own upload.
 
-import { anyOf, CONTROLS, clickPoint, displayed, displayedMatches, outermost, profile, textNodes } from "./dom.js";
+import { anyOf, CONTROLS, clickPoint, displayed, displayedMatches, profile, textNodes } from "./dom.js";
+import { outermost, queryAll } from "./tree.js";
 
 /** @type {HTMLInputElement | undefined} The input behind a file chooser that the page just opened. */
 let chooserInput;
@@ -16,7 +17,12 @@ export function useChooser(input) {
  * @returns {boolean} Whether the page has an input to take it.
  */
 export function attachFile(name, text) {
-  const standing = (profile.parts.file_input ?? []).flatMap((selector) => [...document.querySelectorAll(selector)]);
+  const takesText = 'input[type="file"]:is(:not([accept]), [accept=""], [accept*="text/"], [accept*=".txt"], [accept*="*/*"])';
+  const unknown = queryAll(takesText);
+  const standing = [
+    ...(profile.parts.file_input ?? []).flatMap((selector) => queryAll(selector)),
+    ...(unknown.length === 1 ? unknown : []),
+  ];
   const input = chooserInput ?? standing.find((element) => !element.closest(anyOf("inactive")));
   chooserInput = undefined;
   if (!(input instanceof HTMLInputElement) || input.disabled) return false;

@@ -139,12 +139,3 @@ func TestTabsAreCappedAndReopened(t *testing.T) {
 		t.Error("the first room did not carry on in its own conversation")
 	}
 }
-
-func TestAPageWithNoKnownSelectorsIsReadGenerically(t *testing.T) {
-	r := newRig(t, setup{config: quickConfig + "[browser]\ndecoy_wait = \"2s\"\n", conditions: replica.Conditions{Unhooked: true}})
-	r.answer(replica.Reply{Text: "A first paragraph, long enough to matter.\n\nAnd a **second**, after a pause.", Pause: 2 * pause})
-	room := r.room("chatgpt", "claude", "deepseek")
-	for _, text := range []string{"The first question", "The second question"} {
-		r.wantWhole(t, r.ask(room, text), "timers")
-	}
-}

@@ -129,8 +129,9 @@ type Conditions struct {
 	AddressAfter time.Duration `json:"addressNanos"`
 	// NoFinishedSign takes the toolbar off finished replies.
 	NoFinishedSign bool `json:"noFinishedSign"`
-	// Unhooked strips every class, id and data attribute that names a part of the page.
-	Unhooked bool `json:"unhooked"`
+	// Redesign, unless 0, is the seed of a redesign: hooks renamed or gone, wrappers
+	// and decoys added, labels reworded, the editor swapped. web/redesign.js has the choices.
+	Redesign int `json:"redesign"`
 
 	// CutAt is the most characters that the composer keeps.
 	CutAt int `json:"cutAt"`

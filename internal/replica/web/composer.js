@@ -1,12 +1,20 @@
 // The message box: its editor, attachments and send control.
 
-import { boot, build, html, label, unhook } from "./markup.js";
+import { build, html } from "./markup.js";
 import { mountPlainEditor } from "./plain-editors.js";
+import { boot, design, label, rehook } from "./redesign.js";
 
 /** @typedef {import("./types.js").Attachment} Attachment */
 
 const UPLOAD_MS = 200;
 const EDITOR_BUNDLE = "./editors.bundle.js";
+
+/** @param {Record<string, string>} attributes */
+function attributesAfterRedesign(attributes) {
+  const sample = document.createElement("div");
+  for (const [name, value] of Object.entries(attributes)) sample.setAttribute(name, value);
+  return Object.fromEntries([...rehook(sample).attributes].map(({ name, value }) => [name, value]));
+}
 
 /**
  * @param {import("./types.js").Layout} layout
@@ -21,14 +29,15 @@ export async function createComposer(layout, chat) {
   let swallows = conditions.swallows;
   let drawnControls = "";
 
+  /** @type {import("./types.js").EditorOptions} */
+  const options = design.editor && design.editor !== layout.editor.kind ? { kind: design.editor, attributes: {} } : layout.editor;
   /** @type {import("./types.js").MountEditor} */
-  const mount = boot.realEditors && layout.editor.kind !== "textarea" ? (await import(EDITOR_BUNDLE)).mountEditor : mountPlainEditor;
-  const editor = mount(host, layout.editor, () => queueMicrotask(changed));
-  unhook(editor.element);
+  const mount = boot.realEditors && options.kind !== "textarea" ? (await import(EDITOR_BUNDLE)).mountEditor : mountPlainEditor;
+  const editor = mount(host, { ...options, attributes: attributesAfterRedesign(options.attributes) }, () => queueMicrotask(changed));
 
   function changed() {
     const text = editor.text();
-    const kept = (conditions.rewrites ? text.replaceAll('"', "”") : text).slice(0, conditions.cutAt || layout.editor.keeps);
+    const kept = (conditions.rewrites ? text.replaceAll('"', "”") : text).slice(0, conditions.cutAt || options.keeps);
     if (kept !== text) editor.set(kept);
     drawControls();
   }
@@ -97,8 +106,8 @@ export async function createComposer(layout, chat) {
     "paste",
     (event) => {
       const text = event.clipboardData?.getData("text/plain") ?? "";
-      const tooLong = text.length > (layout.editor.pasteLimit ?? Number.POSITIVE_INFINITY);
-      if (!tooLong && layout.editor.kind !== "quill") return;
+      const tooLong = text.length > (options.pasteLimit ?? Number.POSITIVE_INFINITY);
+      if (!tooLong && options.kind !== "quill") return;
       event.preventDefault();
       event.stopPropagation();
       if (tooLong) files.push({ name: "Pasted text", text, uploading: false });

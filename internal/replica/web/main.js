@@ -1,7 +1,9 @@
 // The chat page that every stand-in shares. A site adds only its markup.
 
 import { createComposer } from "./composer.js";
-import { boot, build, html, when } from "./markup.js";
+import { searchBox } from "./decoys.js";
+import { build, html, when } from "./markup.js";
+import { boot, design, inShadow } from "./redesign.js";
 import { TurnView } from "./turn.js";
 
 /** @typedef {import("./types.js").Update} Update */
@@ -24,9 +26,13 @@ let stuck;
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 const page = build(html`
-  <nav ref="titles"><div role="alert">Could not load your projects: something went wrong.</div></nav>
+  ${
+    design.titles === "sidebar"
+      ? html`<div style="position: fixed; width: 160px" ref="titles">${searchBox("sidebar")}</div>`
+      : html`<nav ref="titles">${searchBox("sidebar")}<div role="alert">Could not load your projects: something went wrong.</div></nav>`
+  }
   <main>
-    <header>${when(conditions.signedOut, layout.guest ?? "")}</header>
+    <div>${when(conditions.signedOut, layout.guest ?? "")}${searchBox("header")}<div ref="heading"></div></div>
     ${layout.transcript(html`<div ref="above"></div>`)}
     <div ref="notice"></div>
     <div ref="composer"></div>
@@ -80,7 +86,9 @@ function beginTurn(update) {
   if (conversation) return turn;
 
   conversation = update.conversation;
-  page.refs.titles?.append(...build(html`<a href="${site.conversationPath}${conversation}">${update.prompt?.text.slice(0, 60)}</a>`).nodes);
+  const title = update.prompt?.text.slice(0, design.titles ? 200 : 60);
+  const entry = design.titles ? html`<div>${title}</div>` : html`<a href="${site.conversationPath}${conversation}">${title}</a>`;
+  page.refs[design.titles === "header" ? "heading" : "titles"]?.append(...build(entry).nodes);
   if (layout.provisionalPath) history.pushState(null, "", layout.provisionalPath + crypto.randomUUID());
   const showAddress = () => history.replaceState(null, "", site.conversationPath + conversation);
   if (conditions.addressNanos) sleep(conditions.addressNanos / 1e6).then(showAddress);
@@ -162,7 +170,10 @@ function hiddenPage() {
   return holder.nodes;
 }
 
-document.body.append(...page.nodes, ...(conditions.hiddenPage ? hiddenPage() : []));
+(design.shadow === "page" ? inShadow(document.body.appendChild(document.createElement("div"))) : document.body).append(
+  ...page.nodes,
+  ...(conditions.hiddenPage ? hiddenPage() : []),
+);
 mount();
 scrollToEnd();
 for (const turn of turns) if (!turn.state.closed) resume(turn);
@@ -170,4 +181,6 @@ if (conditions.decoyNanos) {
   page.refs.composer?.append(...build(layout.decoy ?? html`<textarea placeholder="Loading"></textarea>`).nodes);
   await sleep(conditions.decoyNanos / 1e6);
 }
-page.refs.composer?.replaceChildren(...composer.nodes);
+const composerHost = /** @type {HTMLElement} */ (page.refs.composer);
+composerHost.replaceChildren();
+(design.shadow === "composer" ? inShadow(composerHost) : composerHost).append(...composer.nodes);

@@ -1,5 +1,7 @@
 // Building markup. In a template, ref="name" hands an element to the engine and is then removed.
 
+import { rehook, wrap } from "./redesign.js";
+
 export class Markup {
   /** @param {string} source */
   constructor(source) {
@@ -33,18 +35,6 @@ export function html(strings, ...values) {
  */
 export const when = (condition, content) => (condition ? content : undefined);
 
-/** @type {import("./types.js").Boot} */
-export const boot = JSON.parse(document.querySelector('script[type="application/json"]')?.textContent ?? "");
-
-/** @type {Record<string, string>} */
-const JAPANESE = { Send: "送信", Stop: "応答を中止", Copy: "コピーする", Thinking: "思考中", Continue: "続きを生成", Retry: "やり直す" };
-
-/**
- * A label in the page's language.
- * @param {string} english
- */
-export const label = (english) => (boot.conditions.japanese ? (JAPANESE[english.split(" ")[0]] ?? "操作") : english);
-
 /** @param {string} path */
 export const icon = (path) => html`<svg viewBox="0 0 24 24" aria-hidden="true"><path d="${path}"></path></svg>`;
 
@@ -53,21 +43,12 @@ export const icon = (path) => html`<svg viewBox="0 0 24 24" aria-hidden="true"><
  * @param {boolean} display
  */
 export function katex(tex, display) {
-  const formula = html`<span class="katex"><span class="katex-mathml"><math><semantics><mrow><mi>x</mi></mrow>
+  const formula = html`<span class="katex"><span class="katex-mathml"><math display="${display ? "block" : "inline"}"><semantics><mrow><mi>x</mi></mrow>
     <annotation encoding="application/x-tex">${tex}</annotation></semantics></math></span><span class="katex-html" aria-hidden="true">drawn formula</span></span>`;
   return display ? html`<span class="katex-display">${formula}</span>` : formula;
 }
 
 export const PICTURE = "data:image/gif;base64,R0lGODlhAQABAIAAAAUEBAAAACwAAAAAAQABAAACAkQBADs=";
-
-/** @param {Element} element */
-export function unhook(element) {
-  if (!boot.conditions.unhooked) return;
-  for (const name of element.getAttributeNames()) {
-    const styled = element.matches(".sr-only, .cdk-visually-hidden, .ql-clipboard");
-    if (name.startsWith("data-") || name === "id" || name === "name" || (name === "class" && !styled)) element.removeAttribute(name);
-  }
-}
 
 /** @param {Markup | undefined} markup */
 export function build(markup) {
@@ -77,9 +58,14 @@ export function build(markup) {
   const refs = {};
   for (const element of template.content.querySelectorAll("*")) {
     const name = element.getAttribute("ref");
-    if (name && element instanceof HTMLElement) refs[name] = element;
+    const kind = `${element.localName} ${element.classList[0]} ${element.getAttributeNames()}`;
+    // The page's own frame is laid out by position, and code keeps its lines.
+    const wrappable =
+      element.matches("div, section") && !element.matches('main > *, pre *, [ref="above"], [ref="scroller"], [ref="content"]');
     element.removeAttribute("ref");
-    unhook(element);
+    const drawn = element instanceof HTMLElement || element.matches("path, g") ? rehook(element) : element;
+    if (name && drawn instanceof HTMLElement) refs[name] = drawn;
+    if (wrappable) wrap(drawn, kind);
   }
   return { nodes: [...template.content.childNodes], refs };
 }

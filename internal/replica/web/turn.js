@@ -1,6 +1,8 @@
 // One exchange on the page, drawn in a site's markup.
 
-import { boot, build, Markup } from "./markup.js";
+import { afterword, byline } from "./decoys.js";
+import { build, html, Markup } from "./markup.js";
+import { boot, design, inShadow } from "./redesign.js";
 
 /** @typedef {import("./types.js").Update} Update */
 /** @typedef {import("./types.js").Layout} Layout */
@@ -27,7 +29,15 @@ function drawBlock(layout, source, live) {
     whole.replaceWith(...build(layout.math(formula.textContent ?? "", display)).nodes);
   }
   layout.decorate?.(holder, live);
+  if (design.wrappedParagraphs) return [...holder.children].map((block) => wrapped(block));
   return [...holder.childNodes];
+}
+
+/** @param {Element} block */
+function wrapped(block) {
+  const wrapper = document.createElement("div");
+  wrapper.append(block);
+  return wrapper;
 }
 
 export class TurnView {
@@ -97,12 +107,14 @@ export class TurnView {
   /** @param {number} keep How many drawn blocks are still right. */
   draw(keep = 0) {
     for (const node of this.drawnBlocks.splice(keep).flat()) node.remove();
-    const frame = this.layout.turn(this.turn);
+    const frame = html`${this.layout.turn(this.turn)}${afterword(this.turn)}`;
     if (frame.source !== this.frame) {
       const { nodes, refs } = build(frame);
       this.nodes[0]?.before(...nodes);
       for (const node of this.nodes) node.remove();
-      Object.assign(this, { nodes, answer: refs.answer, frame: frame.source });
+      refs.answer?.before(...build(html`${byline(this.turn)}`).nodes);
+      const answer = refs.answer && design.shadow === "answer" ? inShadow(refs.answer) : refs.answer;
+      Object.assign(this, { nodes, answer, frame: frame.source });
       this.answer?.append(...this.drawnBlocks.flat());
       refs.copy?.addEventListener("click", () => this.layout.copy(this.state.markdown));
       refs.closeDrafts?.addEventListener("click", () => {

@@ -73,7 +73,7 @@
 /**
  * @typedef {object} Boot
  * @property {{ name: string, newChat: string, conversationPath: string, sendPath: string }} site
- * @property {Record<"earlier" | "signedOut" | "japanese" | "hiddenPage" | "noFinishedSign" | "unhooked" | "rewrites" | "noUpload", boolean> & Record<"decoyNanos" | "addressNanos" | "cutAt" | "swallows", number>} conditions
+ * @property {Record<"earlier" | "signedOut" | "japanese" | "hiddenPage" | "noFinishedSign" | "rewrites" | "noUpload", boolean> & Record<"decoyNanos" | "addressNanos" | "redesign" | "cutAt" | "swallows", number>} conditions
  * @property {Update[]} turns
  * @property {boolean} realEditors
  */

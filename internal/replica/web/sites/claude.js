@@ -1,4 +1,5 @@
-import { html, katex, label, Markup, when } from "../markup.js";
+import { html, katex, Markup, when } from "../markup.js";
+import { label } from "../redesign.js";
 import { chipContent, redraw, writeText } from "./shared.js";
 
 /** @typedef {import("../types.js").Layout} Layout */

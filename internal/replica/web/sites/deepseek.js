@@ -1,4 +1,5 @@
-import { html, icon, katex, label, when } from "../markup.js";
+import { html, icon, katex, when } from "../markup.js";
+import { label } from "../redesign.js";
 import { chipContent, redraw, wrapText, writeText } from "./shared.js";
 
 /** @typedef {import("../types.js").Layout} Layout */
@@ -28,7 +29,7 @@ function exchange(turn, promptClass, answerClass) {
       html`<div data-virtual-list-item-key="${key(2)}"><div class="ds-message">
       ${when(
         turn.thinking.length > 0,
-        html`<div><span>${turn.answered ? "Thought for 3 seconds" : "正在思考"}</span>
+        html`<div><span>${turn.answered ? label("Thought for 3 seconds") : "正在思考"}</span>
         <div class="ds-think-content"><div class="ds-markdown"><p>${turn.interim} ${turn.thinking.at(-1)}</p></div></div></div>`,
       )}
       ${when(turn.answered, html`<div class="ds-markdown ${answerClass}" ref="answer"></div>`)}</div><div class="ds-theme"></div>${notice}

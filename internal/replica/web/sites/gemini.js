@@ -1,4 +1,5 @@
-import { html, label, PICTURE, when } from "../markup.js";
+import { html, PICTURE, when } from "../markup.js";
+import { label } from "../redesign.js";
 import { chipContent, displayName, redraw, writeItem } from "./shared.js";
 
 /** @typedef {import("../types.js").Layout} Layout */

@@ -1,4 +1,5 @@
-import { html, katex, label, PICTURE, when } from "../markup.js";
+import { html, katex, PICTURE, when } from "../markup.js";
+import { label } from "../redesign.js";
 import { chipContent, displayName, INLINE_CODE, redraw, wrapText, writeText } from "./shared.js";
 
 /** @typedef {import("../types.js").Layout} Layout */

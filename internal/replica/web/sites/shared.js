@@ -1,6 +1,7 @@
 // Pieces that several stand-ins draw alike.
 
-import { build, html, label, when } from "../markup.js";
+import { build, html, when } from "../markup.js";
+import { label } from "../redesign.js";
 
 /** @typedef {import("../markup.js").Markup} Markup */
 

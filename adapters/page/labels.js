@@ -1,0 +1,43 @@
+// What controls and containers call themselves. A name is only ever extra evidence, since any language can turn up.
+
+import { labelOf } from "./dom.js";
+
+export const LABELS = {
+  send: /\b(send|submit|senden|absenden|envoyer|enviar|invia|verstuur|verzenden|wyślij|gönder|kirim)\b|发送|發送|傳送|提交|送信|보내기|전송|отправить/i,
+  stop: /\b(stop|stopp|stoppen|abort|anhalten|arrêter|detener|parar|interrompi|interromper|durdur)\b|停止|中止|중지|остановить/i,
+  stopWriting: /^(stop( (generating|generation|response|responding|streaming))?|停止(生成|回答|响应)?|生成を停止する?)$/i,
+  copy: /\b(copy|kopieren|copier|copiar|copia)\b|复制|複製|コピー|복사|копировать/i,
+  continue:
+    /^(continue( generating)?|resume|继续(生成)?|繼續(生成)?|続ける|続きを生成|生成を続ける|계속( 생성하기)?|continuer|continuar|fortsetzen|продолжить)$/i,
+  retry: /^(retry|try again|重试|重試|再試行|다시 시도)$/i,
+  prefer: /^I prefer this (option|response|answer)$/i,
+  signIn: /^(log ?in|sign (in|up)|登录|登入|注册|ログイン|로그인|anmelden|se connecter|iniciar sesión|войти)$/i,
+  search: /search|filter|find\b|such|recherch|busca|cerca|pesquis|搜索|搜尋|検索|검색|поиск/i,
+  message: /message|\bask\b|prompt|reply|question|nachricht|frag|mensaje|pregunt|消息|訊息|提问|メッセージ|質問|메시지|сообщени/i,
+  thinking:
+    /^\W*((show|hide) )?(thinking|thoughts?|thought (for|process)|reasoning|reasoned|searching|searched|working|worked|generating|typing|loading|denkt|nachgedacht|réflexion|pensando|(正在|已)?(深度)?(思考|搜索)|考え中|생각 ?중|думаю)(?![a-z])/i,
+  disclaimer: /make mistakes|can be (wrong|inaccurate)|may be inaccurate|double-check|AI[- ]generated|可能会犯错|仅供参考|AI ?生成/i,
+  time: /^[\d\s:./,-]+(am|pm|s|ms)?$|^(just )?now$|\bago$/i,
+};
+
+/**
+ * What a control is called, to people and to screen readers.
+ * @param {Element} element
+ */
+export function nameOf(element) {
+  const attributes = ["aria-label", "title", "placeholder", "data-placeholder", "aria-placeholder"];
+  const shown = element.matches("textarea, [contenteditable]") ? "" : labelOf(element);
+  return [...attributes.map((name) => element.getAttribute(name)), shown].filter(Boolean).join(" ");
+}
+
+/**
+ * The words in an element's tag, id, classes and test id. Conditional utility classes say nothing of what it is.
+ * @param {Element} element
+ */
+export function codeNameOf(element) {
+  const classes = [...element.classList].filter((name) => !/[:[]|^(has|no|with)-/.test(name));
+  return [element.localName, element.id, ...classes, element.getAttribute("data-testid") ?? ""]
+    .join(" ")
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replace(/[-_]/g, " ");
+}

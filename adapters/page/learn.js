@@ -1,0 +1,106 @@
+// Selectors for the parts that an exchange found without the profile. Go keeps those that two exchanges agree on.
+
+import { hinted } from "./dom.js";
+import { isPassage } from "./generic-answer.js";
+import { controlsAround } from "./generic-composer.js";
+import { selectorsFor } from "./selectors.js";
+import { signsFor, toolbarProved, watchToolbar } from "./toolbar.js";
+import { encloses, lineage } from "./tree.js";
+
+const MOST_SELECTORS = 30;
+
+/** @typedef {"profile" | "override" | "generic"} Source */
+
+/** @type {Record<string, { source: Source, selectors: string[] }>} How this exchange has found each part. */
+let sightings = {};
+/** @type {Element[]} The composer's controls as they were just before the send. */
+let idleControls = [];
+
+export function forgetSightings() {
+  sightings = {};
+}
+
+/**
+ * @param {string} part
+ * @param {Element} element
+ * @param {boolean} known The profile found it.
+ * @param {Element[]} [rivals] What a selector for it must not match.
+ */
+export function sight(part, element, known, rivals = []) {
+  const source = hinted(part, element) ? "override" : "generic";
+  sightings[part] = known ? { source: "profile", selectors: [] } : { source, selectors: telling(selectorsFor(element), [element], rivals) };
+}
+
+/**
+ * @param {string[]} selectors
+ * @param {Element[]} wanted
+ * @param {Element[]} rivals
+ */
+export function telling(selectors, wanted, rivals) {
+  const others = rivals.filter((rival) => !wanted.includes(rival));
+  return selectors
+    .filter((selector) => wanted.every((element) => element.matches(selector)) && !others.some((rival) => rival.matches(selector)))
+    .slice(0, MOST_SELECTORS);
+}
+
+/** @param {Element} composer */
+export function noteIdleControls(composer) {
+  // One element often turns from send into stop, so what it was is kept as a copy.
+  idleControls = controlsAround(composer).map((control) => /** @type {Element} */ (control.cloneNode(true)));
+}
+
+/**
+ * @param {Element} stop
+ * @param {boolean} known
+ */
+export function sightStop(stop, known) {
+  if (sightings.stop) return;
+  sight("stop", stop, known, idleControls);
+  // Its place is also the send button's, so only its own marks tell it apart.
+  keepSelectors("stop", (selector) => !selector.includes(" > "));
+}
+
+/**
+ * @param {string} part
+ * @param {(selector: string) => boolean} keep
+ */
+function keepSelectors(part, keep) {
+  if (sightings[part]) sightings[part].selectors = sightings[part].selectors.filter(keep);
+}
+
+/**
+ * @param {import("./turn.js").Turn | undefined} turn
+ * @param {boolean} signShown The turn has the profile's finished sign.
+ */
+export function lessons(turn, signShown) {
+  const found = { ...sightings };
+  if (!turn) return { parts: found, proved: false };
+  const { prompt, reading, composer } = turn;
+  const resting = composer ? controlsAround(composer) : [];
+  keepSelectors("stop", (selector) => !resting.some((control) => control.matches(selector)));
+  /** @param {string} part @param {Element[]} elements @returns {Source} */
+  const sourceOf = (part, elements) => (elements.some((element) => hinted(part, element)) ? "override" : "generic");
+
+  found.prompt = { source: "profile", selectors: [] };
+  if (prompt && !turn.promptKnown) {
+    const row = lineage(prompt).filter((element) => !turn.parts.some((part) => encloses(element, part)));
+    const others = (reading?.items.filter(isPassage).map(({ holder }) => holder) ?? turn.parts).filter(
+      (other) => !encloses(row.at(-1) ?? prompt, other),
+    );
+    // Its place would not tell a prompt from a reply.
+    const marked = row.flatMap(selectorsFor).filter((selector) => !selector.includes(" > "));
+    found.prompt = { source: sourceOf("prompt", row), selectors: telling(marked, [], others.flatMap(lineage)) };
+  }
+  const holders = reading?.answer.map(({ holder }) => holder) ?? [];
+  if (reading && holders.length > 0) {
+    const rivals = reading.items.filter(isPassage).map(({ holder }) => holder);
+    found.answer = { source: sourceOf("answer", holders), selectors: telling(selectorsFor(holders[0]), holders, rivals) };
+  } else if (turn.parts.length > 0) found.answer = { source: "profile", selectors: [] };
+
+  const toolbar = signShown ? [] : watchToolbar(turn);
+  if (signShown) found.finished = { source: "profile", selectors: [] };
+  else if (toolbar.length > 0) {
+    found.finished = { source: sourceOf("finished", toolbar), selectors: [...new Set(toolbar.slice(0, 2).flatMap(signsFor))] };
+  }
+  return { parts: found, proved: toolbarProved() };
+}

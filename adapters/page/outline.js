@@ -1,0 +1,101 @@
+// What follows a prompt, as a row of passages and controls. It says nothing of which is the answer.
+
+import { anyOf, CONTROLS, EDITABLE, joinWords, textNodes } from "./dom.js";
+import { holdsText, isEmbedded, onlyEmbedded, wrapperOf } from "./embeds.js";
+import { PROSE } from "./generic-prompt.js";
+import { fainter, readable, toneOf } from "./looks.js";
+import { elementsIn, encloses, parentOf, queryAll, textOf } from "./tree.js";
+
+/**
+ * Blocks that stand side by side in one holder.
+ * @typedef {object} Passage
+ * @property {Element[]} blocks
+ * @property {Element} holder The blocks' parent, or bare text's own element.
+ * @property {boolean} prose It has the markup that markdown is drawn with.
+ * @property {import("./looks.js").Tone} tone
+ */
+
+/** @typedef {Passage | Element} Item A passage or a control. */
+
+const LEAST_PICTURE = 64;
+const LONGEST_CHIP = 200;
+
+/** @param {Element} element */
+const isPicture = (element) => element.matches("img") && element.clientWidth >= LEAST_PICTURE && element.clientHeight >= LEAST_PICTURE;
+
+/** @param {Element} element */
+function pressable(element) {
+  if (element.matches(`${CONTROLS}, summary, [role="menuitem"], [role="option"], [role="tab"]`)) return true;
+  return getComputedStyle(element).cursor === "pointer" && textOf(element).length < LONGEST_CHIP && queryAll("p", element).length < 2;
+}
+
+/**
+ * Whether an element is a run of text, and not a box of other things.
+ * @param {Element} element
+ */
+function isBareText(element) {
+  if (holdsText(element)) return true;
+  const worded = elementsIn(element).filter((child) => textOf(child).trim() !== "");
+  const inline = worded.every((child) => getComputedStyle(child).display === "inline" && !pressable(child));
+  // A name and a message are spans of different kinds, where words that fade in are all of one.
+  const labelled =
+    worded.length <= 3 && worded.every((child) => child.matches("span")) && new Set(worded.map((child) => child.className)).size > 1;
+  return worded.length > 1 && inline && !labelled && queryAll(`${PROSE}, div`, element).length === 0;
+}
+
+/**
+ * @param {Element[]} region
+ * @param {Element} prompt
+ * @returns {Item[]}
+ */
+export function outline(region, prompt) {
+  const ignored = `script, style, svg, time, input, select, ${EDITABLE}, [role="tooltip"], [role="progressbar"], ${anyOf("attachment")}`;
+  /** @type {Item[]} */
+  const items = [];
+
+  /** @param {Element} block */
+  function addProse(block) {
+    const holder = parentOf(block) ?? block;
+    const last = items.at(-1);
+    const open = last && !(last instanceof Element) && last.prose && last.holder === holder && !encloses(holder, prompt) ? last : undefined;
+    // Markdown's paragraphs all look alike, so one that differs is the site's.
+    const sibling = block.matches("p") ? open?.blocks.find((other) => other.matches("p")) : undefined;
+    const alike =
+      !open ||
+      !sibling ||
+      sibling.className === block.className ||
+      !(fainter(toneOf(block), open.tone) || fainter(open.tone, toneOf(block)));
+    if (open && alike) open.blocks.push(block);
+    else items.push({ blocks: [block], holder, prose: true, tone: toneOf(block.matches("p") ? block : holder) });
+  }
+
+  /**
+   * @param {Element} element
+   * @param {boolean} besideProse
+   */
+  function visit(element, besideProse) {
+    if (element.matches(ignored) || !readable(element)) return;
+    if (isPicture(element) || isEmbedded(element)) return addProse(element);
+    if (pressable(element)) {
+      const picture = queryAll("img", element).find(isPicture);
+      return picture ? addProse(picture) : void items.push(element);
+    }
+    if (element.matches(PROSE)) {
+      const onlyControls = queryAll(CONTROLS, element).length > 0 && joinWords(textNodes(element, pressable)) === "";
+      if (!onlyControls)
+        return element.matches("hr") || textOf(element).trim() || queryAll("img", element).length > 0 ? addProse(element) : undefined;
+    } else if (isBareText(element)) {
+      const prose = queryAll(PROSE, element).length > 0;
+      return void items.push({ blocks: [element], holder: element, prose, tone: toneOf(element) });
+    } else {
+      const [content] = onlyEmbedded(element);
+      if (content && (besideProse || encloses(wrapperOf(content), element))) return addProse(element);
+    }
+    const children = elementsIn(element);
+    const hasProse = children.some((child) => child.matches(PROSE) && readable(child));
+    for (const child of children) visit(child, hasProse);
+  }
+
+  for (const element of region) visit(element, false);
+  return items;
+}

@@ -1,0 +1,119 @@
+// The evidence on a passage: what it is called, what it is like, and how it has behaved.
+
+import { anyOf, joinWords, labelOf, lettersOf, textNodes } from "./dom.js";
+import { codeNameOf, LABELS } from "./labels.js";
+import { closest, commonAncestor, encloses, lineage, textOf } from "./tree.js";
+
+/** @typedef {import("./outline.js").Passage} Passage */
+/** @typedef {import("./outline.js").Item} Item */
+
+/** The most characters of a name, a time or a status. */
+export const LABEL_LENGTH = 40;
+
+/** @param {Passage} passage */
+export const passageText = (passage) => passage.blocks.map(textOf).join(" ").trim();
+
+/** @param {Passage} passage */
+export const passageWords = (passage) => joinWords(passage.blocks.flatMap((block) => textNodes(block, (inner) => inner.matches("button"))));
+
+/** @type {WeakMap<Text, string>} */
+let wordsBeforeSend = new WeakMap();
+/** @type {Map<string, number>} The openings of the passages seen since the send, each with its least length. */
+let openings = new Map();
+
+export function notePageBeforeSend() {
+  wordsBeforeSend = new WeakMap(textNodes(document.body, () => false).map((node) => [node, node.data]));
+  openings = new Map();
+}
+
+/** @param {Passage} passage */
+export function wasThereBefore(passage) {
+  const nodes = textNodes(passage.blocks[0], () => false);
+  return nodes.length > 0 && nodes.every((node) => wordsBeforeSend.get(node) === node.data);
+}
+
+/**
+ * The passages that have been seen shorter. They are known by their words, since containers get replaced.
+ * @param {Passage[]} passages
+ */
+export function grownOf(passages) {
+  const seen = passages.map((passage) => {
+    const text = passageText(passage);
+    return { passage, opening: lettersOf(text.slice(0, 200)).slice(0, LABEL_LENGTH), length: text.length };
+  });
+  // A label that is still there has not grown into an answer that starts with the same word.
+  const outgrown = [...openings].filter(([opening, length]) => !seen.some((now) => now.opening === opening && now.length === length));
+  const grown = seen.filter((now) => outgrown.some(([opening, length]) => now.opening.startsWith(opening) && now.length > length));
+  for (const { opening, length } of seen) if (opening && !openings.has(opening)) openings.set(opening, length);
+  return new Set(grown.map(({ passage }) => passage));
+}
+
+/**
+ * @param {Element} element
+ * @param {Element} prompt
+ * @param {RegExp} pattern
+ */
+export function calledInTurn(element, prompt, pattern) {
+  return lineage(element).some((ancestor) => !encloses(ancestor, prompt) && pattern.test(codeNameOf(ancestor)));
+}
+
+/**
+ * Whether the site itself marks an element as thinking.
+ * @param {Element} element
+ * @param {Element} prompt
+ */
+export function markedAsThinking(element, prompt) {
+  const folded = closest(element, "details");
+  return (folded !== null && !encloses(folded, prompt)) || calledInTurn(element, prompt, /\b(think|thinking|reasoning|thoughts?)\b/i);
+}
+
+/** @param {Passage} passage */
+export function isStatus(passage) {
+  const text = passageText(passage);
+  const unfinished = !passage.prose || /(…|\.\.\.)$/.test(text) || lettersOf(text).length < 12;
+  return text.length <= LABEL_LENGTH && unfinished && LABELS.thinking.test(text);
+}
+
+/** @param {Passage} passage Dots, or a cursor, that stand in for an answer. */
+export const isPlaceholder = (passage) => /^[\s.…·•●▌▍█_|]+$/.test(passageText(passage));
+
+/**
+ * @param {Passage} passage
+ * @param {Element} prompt
+ */
+export function isAlert(passage, prompt) {
+  const [first] = passage.blocks;
+  return passage.tone.red || closest(first, anyOf("alert")) !== null || calledInTurn(first, prompt, /\b(error|warning|danger)\b/i);
+}
+
+/**
+ * Whether two passages are drawn by the same component, and whether any class says so.
+ * @param {Passage} a
+ * @param {Passage} b
+ */
+export function kinship(a, b) {
+  const shared = commonAncestor(a.holder, b.holder);
+  const [pathA, pathB] = [a, b].map(({ holder }) => lineage(holder).slice(0, lineage(holder).indexOf(shared)));
+  /** @param {Element[]} path */
+  const shape = (path) => path.map((element) => `${element.localName}.${element.classList[0] ?? ""}`).join();
+  const twins = a.prose === b.prose && shape(pathA) === shape(pathB);
+  return {
+    shared,
+    twins,
+    named: twins && pathA.some((element) => element.classList.length > 0),
+    nested: pathA.length === 0 || pathB.length === 0,
+  };
+}
+
+/**
+ * The label or control that heads the panel in which a passage stands apart from a later one.
+ * @param {Item[]} items
+ * @param {Passage} passage
+ * @param {Passage} later
+ */
+export function panelHeader(items, passage, later) {
+  const panel = lineage(passage.holder).findLast((ancestor) => !encloses(ancestor, later.holder));
+  const header = items.slice(0, items.indexOf(passage)).findLast((item) => item instanceof Element || !item.prose);
+  const element = header instanceof Element ? header : header?.holder;
+  return panel && element && encloses(panel, element) ? { thinking: LABELS.thinking.test(labelOf(element)) } : undefined;
+}

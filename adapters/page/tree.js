@@ -1,0 +1,129 @@
+// The page as it is drawn: one tree, with open shadow roots and slots flattened into it.
+
+/** @type {ShadowRoot[]} */
+let shadowRoots = [];
+
+/** Looks for open shadow roots afresh. Attaching one causes no mutation that could be watched for. */
+export function findShadowRoots() {
+  shadowRoots = [];
+  /** @param {ParentNode} root */
+  const scan = (root) => {
+    for (const { shadowRoot } of root.querySelectorAll("*")) {
+      if (!shadowRoot) continue;
+      shadowRoots.push(shadowRoot);
+      scan(shadowRoot);
+    }
+  };
+  scan(document);
+  return shadowRoots;
+}
+
+export const hasShadowRoots = () => shadowRoots.length > 0;
+
+/**
+ * @param {Node} node
+ * @returns {Element | null}
+ */
+export function parentOf(node) {
+  const parent = ((node instanceof Element || node instanceof Text) && node.assignedSlot) || node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  return parent instanceof Element ? parent : null;
+}
+
+/**
+ * @param {Element} element
+ * @returns {Node[]}
+ */
+export function childrenOf(element) {
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  return assigned.length > 0 ? assigned : [...(element.shadowRoot ?? element).childNodes];
+}
+
+/** @param {Element} element */
+export const elementsIn = (element) => childrenOf(element).filter((node) => node instanceof Element);
+
+/**
+ * An element and its ancestors, innermost first.
+ * @param {Element | null} element
+ */
+export function lineage(element) {
+  const line = [];
+  for (let current = element; current; current = parentOf(current)) line.push(current);
+  return line;
+}
+
+/**
+ * Whether inner is outer, or is drawn inside it.
+ * @param {Node} outer
+ * @param {Node} inner
+ */
+export function encloses(outer, inner) {
+  return outer.contains(inner) || (hasShadowRoots() && lineage(parentOf(inner)).some((ancestor) => ancestor === outer));
+}
+
+/**
+ * @param {Element} a
+ * @param {Element} b
+ */
+export const commonAncestor = (a, b) => lineage(a).find((ancestor) => encloses(ancestor, b)) ?? document.documentElement;
+
+/**
+ * @param {Element} element
+ * @param {string} selector
+ */
+export function closest(element, selector) {
+  return hasShadowRoots() ? (lineage(element).find((ancestor) => ancestor.matches(selector)) ?? null) : element.closest(selector);
+}
+
+/**
+ * Whether a ends before b begins.
+ * @param {Node} a
+ * @param {Node} b
+ */
+export function precedes(a, b) {
+  if (!hasShadowRoots()) return a.compareDocumentPosition(b) === Node.DOCUMENT_POSITION_FOLLOWING;
+  const [pathA, pathB] = [a, b].map((node) => [node, ...lineage(parentOf(node))].reverse());
+  const fork = pathA.findIndex((node, depth) => node !== pathB[depth]);
+  const parent = pathA[fork - 1];
+  if (!(parent instanceof Element) || !pathB[fork]) return false;
+  const siblings = childrenOf(parent);
+  return siblings.indexOf(pathA[fork]) < siblings.indexOf(pathB[fork]);
+}
+
+/**
+ * The matches under root, in the order drawn. One selector cannot span two shadow roots.
+ * @param {string} selector
+ * @param {Element} [root]
+ * @returns {Element[]}
+ */
+export function queryAll(selector, root) {
+  if (!hasShadowRoots()) return [...(root ?? document).querySelectorAll(selector)];
+  if (!root) return inDocumentOrder([document, ...shadowRoots].flatMap((tree) => [...tree.querySelectorAll(selector)]));
+  return elementsIn(root).flatMap((child) => [...(child.matches(selector) ? [child] : []), ...queryAll(selector, child)]);
+}
+
+/**
+ * @param {Node} node
+ * @returns {string}
+ */
+export function textOf(node) {
+  if (!(node instanceof Element)) return node instanceof Text ? node.data : "";
+  if (!hasShadowRoots()) return node.textContent ?? "";
+  return node.matches("style, script") ? "" : childrenOf(node).map(textOf).join("");
+}
+
+/** @param {Element[]} elements */
+export function inDocumentOrder(elements) {
+  return elements.sort((a, b) => (precedes(a, b) || encloses(a, b) ? -1 : 1));
+}
+
+/** @param {Element[]} elements In document order. */
+export function outermost(elements) {
+  /** @type {Element[]} */
+  const kept = [];
+  for (const element of elements) {
+    const last = kept.at(-1);
+    if (!last || !encloses(last, element)) kept.push(element);
+  }
+  return kept;
+}

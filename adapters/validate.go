@@ -1,0 +1,123 @@
+package adapters
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/andybalholm/cascadia"
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+var (
+	siteName      = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,39}$`)
+	attributeName = regexp.MustCompile(`^[a-z][a-z0-9-]*$`)
+	insertNames   = []string{"paste", "paste_html", "literal", "paragraphs", "type"}
+	meanings      = []string{
+		string(orchestrator.SignedOut), string(orchestrator.HumanCheck), string(orchestrator.UsageLimit), string(orchestrator.SiteBusy),
+		string(orchestrator.TooLong), string(orchestrator.Interrupted), meansFull, meansNothing,
+	}
+)
+
+func checkSiteName(name string) error {
+	if !siteName.MatchString(name) || slices.Contains([]string{"all", "everyone", "所有人", "common"}, name) {
+		return fmt.Errorf(`%.80q cannot name a site: use up to 40 letters, digits, dots and hyphens, and not "all", "everyone" or "common"`, name)
+	}
+	return nil
+}
+
+func isWebAddress(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && parsed.Hostname() != "" && parsed.User == nil && (parsed.Scheme == "http" || parsed.Scheme == "https")
+}
+
+// atLine reports a fault at the first line, comments aside, that holds the words.
+func atLine(source, words, format string, args ...any) error {
+	line := slices.IndexFunc(strings.Split(source, "\n"), func(text string) bool {
+		return !strings.HasPrefix(strings.TrimSpace(text), "#") && strings.Contains(strings.ReplaceAll(text, `\"`, `"`), words)
+	})
+	return fmt.Errorf("line %d: %s", max(line, 0)+1, fmt.Sprintf(format, args...))
+}
+
+// decodeStrictly gives every fault of TOML its line.
+func decodeStrictly(source string, into any) error {
+	err := toml.NewDecoder(strings.NewReader(source)).DisallowUnknownFields().Decode(into)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return fmt.Errorf("line %d: there is no setting %q", line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(bad.Error(), "toml: "))
+	}
+	return err
+}
+
+// decodeProfile reads one file into p. A profile is data: nothing in it can become code or markup in a page.
+func decodeProfile(source string, p *profile) error {
+	if err := decodeStrictly(source, p); err != nil {
+		return err
+	}
+	if p.Format > profileFormat {
+		return atLine(source, "format", "format %d needs a later Parley", p.Format)
+	}
+	for _, address := range []string{p.NewChat, p.Terms} {
+		if address != "" && !isWebAddress(address) {
+			return atLine(source, address, "%q is not an http:// or https:// address", address)
+		}
+	}
+	for _, name := range slices.Concat(p.KeyAttributes, p.CodeAttributes, p.MathAttributes, []string{cmp.Or(p.LiteralAttribute, "unset")}) {
+		if !attributeName.MatchString(name) {
+			return atLine(source, name, "%q is not the name of an attribute", name)
+		}
+	}
+	for _, method := range p.Insert {
+		if !slices.Contains(insertNames, method) {
+			return atLine(source, method, "%q is not a way to insert text; use %s", method, strings.Join(insertNames, ", "))
+		}
+	}
+	for key, size := range map[string]int{"max_chars": p.MaxChars - leastPart, "paste_chars": p.PasteChars, "budget": p.Budget} {
+		if size < 0 || (key == "paste_chars" && size > 0 && size < 100) {
+			return atLine(source, key, "%s is too small", key)
+		}
+	}
+	for _, label := range []string{p.UploadItemLabel, p.SelectFirst.Label} {
+		if _, err := regexp.Compile(label); err != nil {
+			return atLine(source, label, "%v", err)
+		}
+	}
+	for _, rule := range p.Notices {
+		if !slices.Contains(meanings, rule.Means) {
+			return atLine(source, rule.Means, "a notice cannot mean %q; use %s", rule.Means, strings.Join(meanings, ", "))
+		}
+	}
+	return checkSelectors(source, p)
+}
+
+func checkSelectors(source string, p *profile) error {
+	var selectors []string
+	if p.SelectFirst.Selector != "" {
+		selectors = append(selectors, p.SelectFirst.Selector)
+	}
+	for _, layout := range p.Layouts {
+		for _, name := range slices.Sorted(maps.Keys(layout.Parts)) {
+			if !slices.Contains(partNames, name) {
+				return atLine(source, name, "there is no part called %q", name)
+			}
+			selectors = append(selectors, layout.Parts[name]...)
+		}
+	}
+	for _, selector := range selectors {
+		if _, err := cascadia.Compile(selector); err != nil {
+			return atLine(source, selector, "%q is not a selector that Parley can use: %v", selector, err)
+		}
+	}
+	return nil
+}
