@@ -16,8 +16,8 @@ const richReply = "## Findings\n\nA **bold** point, an *italic* one, `inline_cod
 	"| Name | Cost |\n|---|---|\n| a | $x^2$ |\n\n> A quotation\n\nInline $e^{i\\pi}+1=0$ and:\n\n$$\\int_0^1 x\\,dx$$\n\nThe end."
 
 func TestRepliesAndDocumentsSurviveEverySite(t *testing.T) {
-	bothLayouts(t, func(t *testing.T, earlier bool) {
-		r := newRig(t, setup{conditions: replica.Conditions{Earlier: earlier}})
+	layoutsAndTransports(t, setup{}, func(t *testing.T, s setup) {
+		r := newRig(t, s)
 		r.answer(replica.Reply{Text: richReply, Chunks: 12})
 		room := r.room(allSites...)
 		for _, size := range []int{20_000, 100_000} {

@@ -36,8 +36,8 @@ func TestHarmlessFaults(t *testing.T) {
 		{"a stuck stop button", replica.Reply{Text: twoHalves, Quirks: replica.Quirks{StuckStop: true}}},
 		{"the message after a stuck stop button", replica.Reply{Text: richReply}},
 	}
-	bothLayouts(t, func(t *testing.T, earlier bool) {
-		r := newRig(t, setup{conditions: replica.Conditions{Earlier: earlier, HiddenPage: true}})
+	layoutsAndTransports(t, setup{conditions: replica.Conditions{HiddenPage: true}}, func(t *testing.T, s setup) {
+		r := newRig(t, s)
 		room := r.room(allSites...)
 		for i, fault := range faults {
 			t.Run(fault.name, func(t *testing.T) {
@@ -69,8 +69,8 @@ func TestThinkingForLongerThanTheTimeout(t *testing.T) {
 }
 
 func TestAnImageAloneIsAReply(t *testing.T) {
-	bothLayouts(t, func(t *testing.T, earlier bool) {
-		r := newRig(t, setup{conditions: replica.Conditions{Earlier: earlier}})
+	layoutsAndTransports(t, setup{}, func(t *testing.T, s setup) {
+		r := newRig(t, s)
 		r.answer(replica.Reply{Image: true})
 		for _, reply := range r.ask(r.room("chatgpt", "claude", "gemini", "grok"), "Draw it") {
 			if pictures := strings.Count(reply.Text, "![") + strings.Count(reply.Text, "A chart"); reply.Status != orchestrator.Complete || pictures != 1 {
@@ -81,8 +81,8 @@ func TestAnImageAloneIsAReply(t *testing.T) {
 }
 
 func TestAnotherLanguageAndADecoyComposer(t *testing.T) {
-	bothLayouts(t, func(t *testing.T, earlier bool) {
-		r := newRig(t, setup{conditions: replica.Conditions{Earlier: earlier, Japanese: true, DecoyFor: time.Second}})
+	layoutsAndTransports(t, setup{conditions: replica.Conditions{Japanese: true, DecoyFor: time.Second}}, func(t *testing.T, s setup) {
+		r := newRig(t, s)
 		r.answer(replica.Reply{Text: richReply, Pause: pause})
 		r.wantWhole(t, r.ask(r.room(allSites...), "こんにちは"), "page")
 		r.wantPrompts(t, 1, allSites...)
@@ -116,8 +116,8 @@ func TestRepliesThatBreakOff(t *testing.T) {
 		{"a busy site", replica.Reply{Ending: replica.Busy}, []string{"deepseek", "grok"}, orchestrator.SiteBusy, "Retry in"},
 		{"a message that is too long", replica.Reply{Ending: replica.Oversized}, []string{"chatgpt", "deepseek"}, orchestrator.TooLong, "Shorten"},
 	}
-	bothLayouts(t, func(t *testing.T, earlier bool) {
-		r := newRig(t, setup{config: shortLimit, conditions: replica.Conditions{Earlier: earlier}})
+	layoutsAndTransports(t, setup{config: shortLimit}, func(t *testing.T, s setup) {
+		r := newRig(t, s)
 		room := r.room(allSites...)
 		r.wantWhole(t, r.ask(room, "A healthy start"), "page")
 		for _, fault := range faults {
@@ -158,8 +158,9 @@ func TestAHungSiteTimesOut(t *testing.T) {
 }
 
 func TestWallsStopEverythingQueuedUntilARetry(t *testing.T) {
-	bothLayouts(t, func(t *testing.T, earlier bool) {
-		r := newRig(t, setup{})
+	layoutsAndTransports(t, setup{}, func(t *testing.T, s setup) {
+		r := newRig(t, s)
+		earlier := s.conditions.Earlier
 		var replies []orchestrator.Message
 		for code, conditions := range map[orchestrator.Code]replica.Conditions{
 			orchestrator.SignedOut:  {Earlier: earlier, SignedOut: true},
@@ -237,8 +238,8 @@ func TestAWithdrawnReplyIsCorrected(t *testing.T) {
 }
 
 func TestStopStopsTheSiteAndKeepsTheTextSoFar(t *testing.T) {
-	bothLayouts(t, func(t *testing.T, earlier bool) {
-		r := newRig(t, setup{conditions: replica.Conditions{Earlier: earlier}})
+	layoutsAndTransports(t, setup{}, func(t *testing.T, s setup) {
+		r := newRig(t, s)
 		r.answer(replica.Reply{Text: twoHalves, Hold: make(chan struct{})})
 		room := r.room(allSites...)
 		replies := r.untilWriting(r.post(room, "Go on"))

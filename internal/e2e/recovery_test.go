@@ -32,42 +32,46 @@ func (r *rig) inTab(tab tabInfo) *page {
 }
 
 func TestAReplyOutlivesItsTab(t *testing.T) {
-	r := newRig(t, setup{})
-	room := r.room(allSites...)
-	mishaps := []struct {
-		name   string
-		befall func(tabInfo)
-	}{
-		{"closed", func(tab tabInfo) { r.chrome.get("/json/close/" + tab.ID) }},
-		{"crashed", func(tab tabInfo) {
-			ctx, cancel := context.WithTimeout(r.inTab(tab).ctx, 300*time.Millisecond)
-			defer cancel()
-			_, _ = chromedp.Call(ctx, cdppage.Crash, cdp.Empty{}) // A crashed page never answers.
-		}},
-		{"taken elsewhere", func(tab tabInfo) { r.inTab(tab).do(chromedp.Navigate("about:blank")) }},
-	}
-	for i, mishap := range mishaps {
-		t.Run(mishap.name, func(t *testing.T) {
-			replies, finish := r.holdMidReply(room)
-			for _, tab := range r.chrome.tabs("https://") {
-				mishap.befall(tab)
-			}
-			finish()
-			r.wantWhole(t, r.untilEnded(replies), "page")
-			r.wantPrompts(t, i+1, allSites...)
-		})
-	}
+	bothTransports(t, setup{}, func(t *testing.T, s setup, sites []string) {
+		r := newRig(t, s)
+		room := r.room(sites...)
+		mishaps := []struct {
+			name   string
+			befall func(tabInfo)
+		}{
+			{"closed", func(tab tabInfo) { r.chrome.get("/json/close/" + tab.ID) }},
+			{"crashed", func(tab tabInfo) {
+				ctx, cancel := context.WithTimeout(r.inTab(tab).ctx, 300*time.Millisecond)
+				defer cancel()
+				_, _ = chromedp.Call(ctx, cdppage.Crash, cdp.Empty{}) // A crashed page never answers.
+			}},
+			{"taken elsewhere", func(tab tabInfo) { r.inTab(tab).do(chromedp.Navigate("about:blank")) }},
+		}
+		for i, mishap := range mishaps {
+			t.Run(mishap.name, func(t *testing.T) {
+				replies, finish := r.holdMidReply(room)
+				for _, tab := range r.chrome.tabs("https://") {
+					mishap.befall(tab)
+				}
+				finish()
+				r.wantWhole(t, r.untilEnded(replies), "page")
+				r.wantPrompts(t, i+1, sites...)
+			})
+		}
+	})
 }
 
 func TestATabClosedBeforeItHasAnAddressIsLost(t *testing.T) {
-	r := newRig(t, setup{conditions: replica.Conditions{AddressAfter: time.Hour}})
-	replies, finish := r.holdMidReply(r.room("chatgpt", "gemini"))
-	for _, tab := range r.chrome.tabs("https://") {
-		r.chrome.get("/json/close/" + tab.ID)
-	}
-	finish()
-	wantProblem(t, r.untilEnded(replies), orchestrator.Partial, orchestrator.BrowserLost)
-	r.wantPrompts(t, 1, "chatgpt", "gemini")
+	bothTransports(t, setup{conditions: replica.Conditions{AddressAfter: time.Hour}}, func(t *testing.T, s setup, sites []string) {
+		r := newRig(t, s)
+		replies, finish := r.holdMidReply(r.room(sites...))
+		for _, tab := range r.chrome.tabs("https://") {
+			r.chrome.get("/json/close/" + tab.ID)
+		}
+		finish()
+		wantProblem(t, r.untilEnded(replies), orchestrator.Partial, orchestrator.BrowserLost)
+		r.wantPrompts(t, 1, sites...)
+	})
 }
 
 func TestALateAddressIsKeptAcrossARestart(t *testing.T) {
@@ -85,57 +89,57 @@ func TestALateAddressIsKeptAcrossARestart(t *testing.T) {
 }
 
 func TestTheUserTypesInAMembersTab(t *testing.T) {
-	r := newRig(t, setup{})
-	room := r.room(allSites...)
-	first := r.ask(room, "Ours")
-	r.answer(replica.Reply{Text: "An answer to the user alone", Pause: pause})
-	for _, tab := range r.chrome.tabs("https://") {
-		site := r.inTab(tab)
-		site.click(`main :is(.ProseMirror, .ql-editor, textarea[name="search"])`)
-		site.typeText("Theirs")
-		site.press("Enter", 13)
-		site.typeText("A draft left behind")
-	}
-	eventually(t, "the user's prompts arrive", func() bool { return len(r.sites.Exchanges("")) == 10 })
+	bothTransports(t, setup{}, func(t *testing.T, s setup, sites []string) {
+		r := newRig(t, s)
+		room := r.room(sites...)
+		first := r.ask(room, "Ours")
+		r.answer(replica.Reply{Text: "An answer to the user alone", Pause: pause})
+		for _, tab := range r.chrome.tabs("https://") {
+			site := r.inTab(tab)
+			site.click(`main :is(.ProseMirror, .ql-editor, textarea[name="search"])`)
+			site.typeText("Theirs")
+			site.press("Enter", 13)
+			site.typeText("A draft left behind")
+		}
+		eventually(t, "the user's prompts arrive", func() bool { return len(r.sites.Exchanges("")) == 2*len(sites) })
 
-	r.sites.SetScript(numbered)
-	r.wantWhole(t, r.ask(room, "Ours again"), "page")
-	for _, reply := range first {
-		if got := r.last(reply.Site); got.Number != 2 || strings.Contains(got.Text, "draft") || r.sites.Exchanges(reply.Site)[1].Stopped {
-			t.Errorf("%s got prompt %d: %q", reply.Site, got.Number, got.Text)
+		r.sites.SetScript(numbered)
+		r.wantWhole(t, r.ask(room, "Ours again"), "page")
+		for _, reply := range first {
+			if got := r.last(reply.Site); got.Number != 2 || strings.Contains(got.Text, "draft") || r.sites.Exchanges(reply.Site)[1].Stopped {
+				t.Errorf("%s got prompt %d: %q", reply.Site, got.Number, got.Text)
+			}
+			if again := r.act(reply, "resync"); again.Text != reply.Text {
+				t.Errorf("%s's first reply now reads %q", reply.Site, again.Text)
+			}
 		}
-		if again := r.act(reply, "resync"); again.Text != reply.Text {
-			t.Errorf("%s's first reply now reads %q", reply.Site, again.Text)
-		}
-	}
+	})
 }
 
 func TestAKilledServerPicksUpWhereItWas(t *testing.T) {
-	for name, managed := range map[string]bool{"in the surviving tab": false, "at the stored address": true} {
-		t.Run(name, func(t *testing.T) {
-			// A surviving tab needs no address.
-			conditions := replica.Conditions{AddressAfter: time.Hour}
-			if managed {
-				conditions.AddressAfter = 0
-			}
-			r := newRig(t, setup{managed: managed, conditions: conditions})
-			room := r.room(allSites...)
-			replies, finish := r.holdMidReply(room)
-			queued := r.post(room, "Acknowledged, but not yet sent")
-			r.kill()
-			finish()
-			r.sites.SetScript(numbered)
-			r.start()
+	test := func(t *testing.T, s setup, sites []string) {
+		r := newRig(t, s)
+		room := r.room(sites...)
+		replies, finish := r.holdMidReply(room)
+		queued := r.post(room, "Acknowledged, but not yet sent")
+		r.kill()
+		finish()
+		r.sites.SetScript(numbered)
+		r.url = "" // It comes back on another port.
+		r.start()
 
-			for _, reply := range r.untilEnded(replies) {
-				if reply.Status != orchestrator.Complete || reply.Text != twoHalves {
-					t.Errorf("%s is %s with %q: %v", reply.Member, reply.Status, reply.Text, reply.Error)
-				}
+		for _, reply := range r.untilEnded(replies) {
+			if reply.Status != orchestrator.Complete || reply.Text != twoHalves {
+				t.Errorf("%s is %s with %q: %v", reply.Member, reply.Status, reply.Text, reply.Error)
 			}
-			r.wantWhole(t, r.untilEnded(queued), "page")
-			r.wantPrompts(t, 2, allSites...)
-		})
+		}
+		r.wantWhole(t, r.untilEnded(queued), "page")
+		r.wantPrompts(t, 2, sites...)
 	}
+	t.Run("in the surviving tab, which needs no address", func(t *testing.T) {
+		bothTransports(t, setup{conditions: replica.Conditions{AddressAfter: time.Hour}}, test)
+	})
+	t.Run("at the stored address", func(t *testing.T) { test(t, setup{managed: true}, allSites) })
 }
 
 func TestAPromptThatCannotBeFoundIsNotSentAgain(t *testing.T) {
@@ -159,28 +163,32 @@ func TestChromeCrashes(t *testing.T) {
 		r.wantWhole(t, r.untilEnded(replies), "page")
 		r.wantPrompts(t, 1, allSites...)
 	})
-	t.Run("an attached one is lost", func(t *testing.T) {
-		r := newRig(t, setup{})
-		replies, _ := r.holdMidReply(r.room(allSites...))
-		r.chrome.kill()
-		wantProblem(t, r.untilEnded(replies), orchestrator.Partial, orchestrator.BrowserLost)
+	t.Run("the user's own is lost", func(t *testing.T) {
+		bothTransports(t, setup{config: quickConfig + "[browser]\nextension_wait = \"2s\"\n"}, func(t *testing.T, s setup, sites []string) {
+			r := newRig(t, s)
+			replies, _ := r.holdMidReply(r.room(sites...))
+			r.chrome.kill()
+			wantProblem(t, r.untilEnded(replies), orchestrator.Partial, orchestrator.BrowserLost)
+		})
 	})
 }
 
 // Headless Chrome hides what a hidden tab does, so this one has a real window.
 func TestHiddenTabsKeepRendering(t *testing.T) {
-	r := newRig(t, setup{display: startXvfb(t)})
-	room := r.room(allSites...)
-	r.answer(replica.Reply{Text: richReply, Quirks: replica.Quirks{NeedsFrames: true}})
-	r.wantWhole(t, r.ask(room, "In background tabs"), "page")
+	bothTransports(t, setup{display: startXvfb(t)}, func(t *testing.T, s setup, sites []string) {
+		r := newRig(t, s)
+		room := r.room(sites...)
+		r.answer(replica.Reply{Text: richReply, Quirks: replica.Quirks{NeedsFrames: true}})
+		r.wantWhole(t, r.ask(room, "In background tabs"), "page")
 
-	front := r.inTab(r.chrome.tabs("about:blank")[0])
-	if !evaluate[bool](front, `document.visibilityState === "visible"`) {
-		t.Error("a member's tab took the user's place")
-	}
-	window := must(chromedp.Call(front.ctx, cdpbrowser.GetWindowForTarget, cdpbrowser.GetWindowForTargetParams{}))
-	must(chromedp.CallBrowser(front.ctx, cdpbrowser.SetWindowBounds, cdpbrowser.SetWindowBoundsParams{
-		WindowID: window.WindowID, Bounds: &cdpbrowser.Bounds{WindowState: cdpbrowser.WindowStateMinimized},
-	}))
-	r.wantWhole(t, r.ask(room, "In a minimised window"), "page")
+		front := r.inTab(r.chrome.tabs("about:blank")[0])
+		if !evaluate[bool](front, `document.visibilityState === "visible"`) {
+			t.Error("a member's tab took the user's place")
+		}
+		window := must(chromedp.Call(front.ctx, cdpbrowser.GetWindowForTarget, cdpbrowser.GetWindowForTargetParams{}))
+		must(chromedp.CallBrowser(front.ctx, cdpbrowser.SetWindowBounds, cdpbrowser.SetWindowBoundsParams{
+			WindowID: window.WindowID, Bounds: &cdpbrowser.Bounds{WindowState: cdpbrowser.WindowStateMinimized},
+		}))
+		r.wantWhole(t, r.ask(room, "In a minimised window"), "page")
+	})
 }

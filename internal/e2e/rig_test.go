@@ -68,18 +68,27 @@ type setup struct {
 	extension bool
 }
 
-// bothTransports runs a test over direct CDP, and through the extension.
-func bothTransports(t *testing.T, test func(t *testing.T, s setup)) {
-	t.Run("direct", func(t *testing.T) { test(t, setup{}) })
-	t.Run("extension", func(t *testing.T) { test(t, setup{extension: true}) })
+// Most of a test is waiting, so two fit on two cores, unless it has a short timeout to meet.
+func (s setup) runAlongside(t testing.TB) {
+	if test, ok := t.(*testing.T); ok && !strings.Contains(s.config, "timeout") {
+		test.Parallel()
+	}
 }
 
-// layoutsAndTransports covers both layouts and both transports in two runs,
-// since no transport knows a layout.
+// bothTransports runs a test over direct CDP and through the extension. The
+// sites are shared out between the two, since no transport knows one from another.
+func bothTransports(t *testing.T, s setup, test func(t *testing.T, s setup, sites []string)) {
+	s.runAlongside(t)
+	relayed := s
+	relayed.extension = true
+	t.Run("direct", func(t *testing.T) { test(t, s, []string{"claude", "gemini", "grok"}) })
+	t.Run("extension", func(t *testing.T) { test(t, relayed, []string{"chatgpt", "deepseek"}) })
+}
+
+// layoutsAndTransports is for a test of all five sites. It shares out their layouts instead.
 func layoutsAndTransports(t *testing.T, s setup, test func(t *testing.T, s setup)) {
-	bothTransports(t, func(t *testing.T, transport setup) {
-		s := s
-		s.extension, s.conditions.Earlier = transport.extension, !transport.extension
+	bothTransports(t, s, func(t *testing.T, s setup, _ []string) {
+		s.conditions.Earlier = !s.extension
 		test(t, s)
 	})
 }
@@ -95,10 +104,7 @@ func newRig(t testing.TB, s setup) *rig {
 
 // newIdleRig has no server yet, and no consent.
 func newIdleRig(t testing.TB, s setup) *rig {
-	// Most of a test is waiting, so two fit on two cores, unless it has a short timeout to meet.
-	if test, ok := t.(*testing.T); ok && !strings.Contains(s.config, "timeout") {
-		test.Parallel()
-	}
+	s.runAlongside(t)
 	editors, err := os.ReadFile(projectRoot + "/.tools/editors.js")
 	if err != nil {
 		missing(t, "The bundle of real editors")
