@@ -21,6 +21,8 @@ const (
 	callTimeout = 30 * time.Second
 	// checkPatience keeps a Chrome that is asking the user from holding up a check.
 	checkPatience = 5 * time.Second
+	// sameRound is how close together the members of one round ask for the browser.
+	sameRound = 200 * time.Millisecond
 )
 
 var (
@@ -60,15 +62,19 @@ type Browser struct {
 	// keptManaged holds the pages whose latest conversation had to stay in the managed browser.
 	keptManaged sync.Map
 
-	mu sync.Mutex
+	// turn guards the rest. It is held while connecting, which can wait on the user.
+	turn chan struct{}
 	// direct is the session with a browser that was launched or attached to.
 	direct *session
 	signIn *exec.Cmd
+	// refusal is why attaching last failed, at refusedAt.
+	refusal   error
+	refusedAt time.Time
 }
 
 // New returns a Browser that has started nothing yet.
 func New(options Options) *Browser {
-	b := &Browser{options: options}
+	b := &Browser{options: options, turn: make(chan struct{}, 1)}
 	b.life, b.end = context.WithCancel(context.Background())
 	b.relayed = sync.OnceValues(func() (*session, error) { return relayThrough(b.life, options.Extension) })
 	return b
@@ -107,8 +113,13 @@ func (b *Browser) connect(ctx context.Context, where home) (*session, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(b.life, cancel)()
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	askedAt := time.Now()
+	select {
+	case b.turn <- struct{}{}:
+		defer b.unlock()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 	switch {
 	case b.life.Err() != nil:
 		return nil, errClosed
@@ -116,6 +127,9 @@ func (b *Browser) connect(ctx context.Context, where home) (*session, error) {
 		return nil, ErrSigningIn
 	case b.direct != nil && b.direct.root.Err() == nil:
 		return b.direct, nil
+	case askedAt.Before(b.refusedAt.Add(sameRound)):
+		// Chrome asks the user at every try, and they have just answered.
+		return nil, b.refusal
 	}
 	b.disconnect()
 	var err error
@@ -127,8 +141,14 @@ func (b *Browser) connect(ctx context.Context, where home) (*session, error) {
 	default:
 		b.direct, err = attachToEveryday(ctx)
 	}
+	if err != nil && where == attached && ctx.Err() == nil {
+		b.refusal, b.refusedAt = err, time.Now()
+	}
 	return b.direct, err
 }
+
+func (b *Browser) lock()   { b.turn <- struct{}{} }
+func (b *Browser) unlock() { <-b.turn }
 
 func (b *Browser) disconnect() {
 	if b.direct != nil {
@@ -194,8 +214,8 @@ func (b *Browser) Close() {
 	if b.options.Extension != nil {
 		b.options.Extension.Close()
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	b.lock()
+	defer b.unlock()
 	b.disconnect()
 }
 

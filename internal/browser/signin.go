@@ -24,8 +24,8 @@ func (b *Browser) SignIn(ctx context.Context, urls []string) (<-chan error, erro
 	if err != nil {
 		return nil, err
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	b.lock()
+	defer b.unlock()
 	if b.signIn != nil {
 		return nil, ErrSigningIn
 	}
@@ -37,9 +37,9 @@ func (b *Browser) SignIn(ctx context.Context, urls []string) (<-chan error, erro
 	b.signIn = cmd
 	go func() {
 		err := cmd.Wait()
-		b.mu.Lock()
+		b.lock()
 		b.signIn = nil
-		b.mu.Unlock()
+		b.unlock()
 		switch {
 		case err != nil && !HasDisplay():
 			err = errors.New("there is no display for the sign-in window: run this on a desktop")

@@ -116,6 +116,35 @@ func BenchmarkSites(b *testing.B) {
 	fmt.Printf("\nA five-site round takes %.0f ms; its slowest site alone takes %.0f ms.\n", percentile(rounds, 50), slowest)
 }
 
+// BenchmarkExtension times the same five-site round over both transports. They
+// take turns, so that a change in the machine's load falls on both.
+func BenchmarkExtension(b *testing.B) {
+	const samples = 20
+	rigs := []*rig{newBenchRig(b), newRig(b, setup{config: defaultWaits, extension: true})}
+	var rooms []string
+	for _, r := range rigs {
+		r.answer(replica.Reply{Text: twoHalves, Chunks: 6, ChunkGap: 100 * time.Millisecond})
+		rooms = append(rooms, r.room(allSites...))
+		r.ask(rooms[len(rooms)-1], "Warm up")
+	}
+	rounds := make([][]float64, len(rigs))
+	for range samples {
+		for i, r := range rigs {
+			posted := time.Now()
+			replies := r.ask(rooms[i], "To everyone")
+			rounds[i] = append(rounds[i], milliseconds(posted, time.Now()))
+			r.wantWhole(b, replies, "page")
+		}
+	}
+	fmt.Println()
+	row("A five-site round | Direct CDP | Through the extension | Difference")
+	row("---|---|---|---")
+	for _, percent := range []float64{50, 95} {
+		direct, relayed := percentile(rounds[0], percent), percentile(rounds[1], percent)
+		row("p%.0f | %.0f ms | %.0f ms | %+.0f%%", percent, direct, relayed, 100*(relayed/direct-1))
+	}
+}
+
 func prose(chars int) string {
 	var text strings.Builder
 	for i := 0; text.Len() < chars; i++ {

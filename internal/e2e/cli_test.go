@@ -96,6 +96,8 @@ func TestMistakesNameTheirCauseAndFix(t *testing.T) {
 		{2, "independent or collaborative", ask("--mode", "loud")},
 		{2, "throwaway browser", []string{"demo", "--cdp-url", "http://127.0.0.1:1"}},
 		{2, "throwaway browser", []string{"demo", "--browser", "managed"}},
+		{2, "auto, managed, extension or inspect", ask("--browser", "firefox")},
+		{2, "give only one of them", ask("--browser", "extension", "--cdp-url", "http://127.0.0.1:1")},
 		{2, "loopback", []string{"serve", "--listen", "0.0.0.0:0"}},
 		{1, "choose another with --listen", []string{"serve", "--no-open", "--listen", taken.Addr().String()}},
 		{1, "use one of chatgpt, claude", []string{"ask", "--members", "bard", "hi"}},

@@ -30,6 +30,7 @@ func TestWhatTheExtensionRefuses(t *testing.T) {
 	must(0, paired.Pair(server.Listener.Addr().String(), "the-token", func(relay.Status) {}))
 	r.chrome = startExtensionChrome(t, r.sites.ChromeFlags(), folder)
 	must(0, paired.Await(t.Context()))
+	theirs := r.only("page", "about:blank")
 
 	allocator, release := chromedp.NewAllocatorContext(t.Context(), paired)
 	defer release()
@@ -65,7 +66,6 @@ func TestWhatTheExtensionRefuses(t *testing.T) {
 	})
 
 	t.Run("the user's own tab", func(t *testing.T) {
-		theirs := r.only("page", "about:blank")
 		for _, method := range []string{"Target.attachToTarget", "Target.getTargetInfo", "Target.closeTarget"} {
 			wantRefusal(t, method, browser.Call(root, method, map[string]string{"targetId": theirs.ID}, nil), "only the tabs that Parley opened")
 		}

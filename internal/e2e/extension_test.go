@@ -174,9 +174,12 @@ func TestSettingUpAndTheSidePanel(t *testing.T) {
 		manifest["version"] = "0.9"
 		must(0, os.WriteFile(path, must(json.Marshal(manifest)), 0o600))
 		r.chrome = startExtensionChrome(r.t, r.sites.ChromeFlags(), folder)
-		ui.waitForText("#banners", "is version 0.9")
+		ui.waitForText("#extension-welcome", "is version 0.9")
 		ui.snapshot("extension-outdated")
-		r.run(0, "", "allow", "claude")
+		panel := openPage(t, r.chrome, r.extension().Origin+"/panel/panel.html")
+		panel.resize(360, 700)
+		panel.waitFor("#outdated", 1)
+		panel.snapshot("panel-outdated")
 		if _, complaint := r.run(1, "", "login", "claude"); !strings.Contains(complaint, "reload") {
 			t.Errorf("login said %q", complaint)
 		}
@@ -201,6 +204,7 @@ func TestSettingUpAndTheSidePanel(t *testing.T) {
 	if !inWorker[bool](r, `chrome.sidePanel.getPanelBehavior().then((behavior) => behavior.openPanelOnActionClick)`) {
 		t.Error("the toolbar button does not open the side panel")
 	}
+	r.run(0, "", "allow", "claude")
 	panel := r.openSidePanel()
 	ui = r.framedUI()
 	ui.waitFor(".member[data-name]", 1)

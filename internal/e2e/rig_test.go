@@ -47,6 +47,7 @@ type rig struct {
 	dataDir string
 	// browserFlags tell Parley which browser to use.
 	browserFlags []string
+	env          []string
 	// serve is the command that runs the server, if not "serve".
 	serve string
 	// loadsExtension starts Chrome with the first server, which writes the extension.
@@ -165,7 +166,9 @@ func (r *rig) answer(reply replica.Reply) {
 }
 
 func (r *rig) parley(args ...string) *exec.Cmd {
-	return command(binary, append(append(args, "--data-dir", r.dataDir), r.browserFlags...)...)
+	cmd := command(binary, append(append(args, "--data-dir", r.dataDir), r.browserFlags...)...)
+	cmd.Env = append(cmd.Env, r.env...)
+	return cmd
 }
 
 // start runs the server, on the port that it had before if there was one.

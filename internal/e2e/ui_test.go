@@ -3,6 +3,8 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -225,6 +227,9 @@ func TestTheDemoFitsEveryWidthInBothThemes(t *testing.T) {
 	r.start()
 	ui := r.openUI("")
 	ui.waitForText("#banners", "scripted replies")
+	if _, err := os.Stat(filepath.Join(r.dataDir, "extension")); err == nil {
+		t.Error("the demo offers an extension, which would reach the real sites")
+	}
 	ui.click("#starter")
 	ui.click("#send")
 	ui.waitFor(completeReply, 5)
