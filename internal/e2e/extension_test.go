@@ -191,7 +191,8 @@ func TestSettingUpAndTheSidePanel(t *testing.T) {
 	ui.snapshot("extension-connected")
 
 	t.Run("only the extension may frame the UI", func(t *testing.T) {
-		response := must(http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), http.MethodGet, r.url, nil))))
+		response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), http.MethodGet, r.url, nil)))
+		must(0, err)
 		defer func() { _ = response.Body.Close() }()
 		if policy := response.Header.Get("Content-Security-Policy"); !strings.HasSuffix(policy, "frame-ancestors "+r.extension().Origin) {
 			t.Errorf("the policy is %q", policy)

@@ -57,22 +57,29 @@ func (t transport) Write(_ context.Context, command *cdproto.Message) error {
 	if err != nil {
 		return err
 	}
-	t.mu.Lock()
-	if command.Method == cdproto.CommandTargetDetachFromTarget {
-		delete(t.sessions, sessionIn(command.Params))
-	}
-	conn := t.conn
-	if conn == nil || t.mismatch != nil {
-		t.mu.Unlock()
+	conn := t.track(command)
+	if conn == nil {
 		go t.interrupt(command) // The caller is also what reads answers.
 		return nil
 	}
-	t.pending[command.ID] = &cdproto.Message{ID: command.ID, SessionID: command.SessionID, Method: command.Method}
-	t.mu.Unlock()
 	if err := errors.Join(conn.SetWriteDeadline(time.Now().Add(writeTimeout)), conn.WriteMessage(websocket.TextMessage, data)); err != nil {
 		return errors.Join(err, conn.Close()) // Closing interrupts what is pending.
 	}
 	return nil
+}
+
+// track notes a command as under way, and returns the socket for it, if there is one to use.
+func (r *Relay) track(command *cdproto.Message) *websocket.Conn {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if command.Method == cdproto.CommandTargetDetachFromTarget {
+		delete(r.sessions, sessionIn(command.Params))
+	}
+	if r.conn == nil || r.mismatch != nil {
+		return nil
+	}
+	r.pending[command.ID] = &cdproto.Message{ID: command.ID, SessionID: command.SessionID, Method: command.Method}
+	return r.conn
 }
 
 func (t transport) Close() error { return nil }
