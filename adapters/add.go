@@ -100,7 +100,7 @@ func adviceOnAdding(problem *orchestrator.Problem, p *profile) error {
 	message := strings.NewReplacer(
 		"parley login "+p.Name, "parley login "+p.NewChat,
 		"the Sign in button or ", "",
-		"Use Point and fix under Sites (`parley site point "+p.Name+"`), or paste by hand.", "Add it again and point at its parts yourself (--point).",
+		"Use Point and fix (`parley site point "+p.Name+"`), or paste by hand.", "Add it again and point at its parts yourself (--point).",
 		p.Title+"'s page is not as Parley knows it, and Parley", "Parley",
 	).Replace(problem.Message)
 	return orchestrator.Problemf(problem.Code, "%s was not added. %s", p.Title, message)

@@ -97,7 +97,7 @@ func (x *exchange) learn(ctx context.Context) (notice string) {
 	switch p := x.profile; {
 	case len(confirmed) > 0:
 		x.log.Info("override-learnt")
-		return fmt.Sprintf("Parley has learnt how to find %s's %s. To undo that, use Forget under Sites, or `parley site forget %s`.", p.Title, listParts(confirmed), p.Name)
+		return fmt.Sprintf("Parley has learnt how to find %s's %s. To undo that, use Forget under Sites and accounts, or `parley site forget %s`.", p.Title, listParts(confirmed), p.Name)
 	case len(dropped) > 0:
 		x.log.Info("override-dropped")
 		return fmt.Sprintf("What Parley had learnt of %s's %s no longer fits, and has been dropped.", p.Title, listParts(dropped))

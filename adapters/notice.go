@@ -78,5 +78,5 @@ func (p *profile) problem(means, words string) error {
 // changed reports a page that Parley could not work out.
 func (p *profile) changed(what string) error {
 	return orchestrator.Problemf(orchestrator.SiteChanged,
-		"%s's page is not as Parley knows it, and Parley %s. Use Point and fix under Sites (`parley site point %s`), or paste by hand.", p.Title, what, p.Name)
+		"%s's page is not as Parley knows it, and Parley %s. Use Point and fix (`parley site point %s`), or paste by hand.", p.Title, what, p.Name)
 }

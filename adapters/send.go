@@ -199,7 +199,7 @@ func (x *exchange) confirm(ctx context.Context, text string, clicked bool) error
 	pressedAgain := false
 	v, err := x.await(ctx, x.completion.Timeout+x.waits.Confirm, func(v view, waited time.Duration) (bool, error) {
 		// A search box shows its query too, but keeps it.
-		if v.Turn != nil && !(v.Turn.blind() && v.Composer != nil && v.Composer.HoldsTag) {
+		if v.Turn != nil && (!v.Turn.blind() || v.Composer == nil || !v.Composer.HoldsTag) {
 			return true, nil
 		}
 		if err := cmp.Or(x.profile.wall(v), x.newNotice(view{Notices: slices.Concat(v.Notices, v.Words)}, x.staleNotices)); err != nil {

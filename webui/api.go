@@ -63,6 +63,7 @@ func (s *Server) routes() map[string]endpoint {
 	}
 	maps.Copy(routes, s.flowRoutes())
 	maps.Copy(routes, s.libraryRoutes())
+	maps.Copy(routes, s.doctorRoutes())
 	for _, route := range browserRoutes {
 		routes[route] = s.resuming(routes[route])
 	}

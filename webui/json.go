@@ -31,7 +31,7 @@ var statusByCode = map[orchestrator.Code]int{
 	badJSON: http.StatusBadRequest, orchestrator.Invalid: http.StatusBadRequest,
 	orchestrator.NotFound: http.StatusNotFound, orchestrator.Conflict: http.StatusConflict,
 	orchestrator.TooLong: http.StatusRequestEntityTooLarge, orchestrator.StoreFailed: http.StatusInsufficientStorage,
-	orchestrator.BrowserLost: http.StatusBadGateway,
+	orchestrator.NotAllowed: http.StatusConflict, internal: http.StatusInternalServerError,
 }
 
 // endpoint is a handler that answers with one JSON value, or with a document.
@@ -56,7 +56,8 @@ func writeError(w http.ResponseWriter, err error) {
 	if !ok {
 		problem = orchestrator.Problemf(internal, "%v", err)
 	}
-	writeJSON(w, cmp.Or(statusByCode[problem.Code], http.StatusInternalServerError), map[string]any{"error": problem})
+	// Every other code is the fault of a site or its browser.
+	writeJSON(w, cmp.Or(statusByCode[problem.Code], http.StatusBadGateway), map[string]any{"error": problem})
 }
 
 func writeJSON(w http.ResponseWriter, status int, value any) {

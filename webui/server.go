@@ -11,6 +11,7 @@ import (
 	"github.com/a-h/templ"
 	"go.uber.org/zap"
 
+	"github.com/parley-chat/parley/adapters"
 	"github.com/parley-chat/parley/internal/flow"
 	"github.com/parley-chat/parley/internal/persona"
 	"github.com/parley-chat/parley/orchestrator"
@@ -22,6 +23,8 @@ var files embed.FS
 // Options configure a [Server].
 type Options struct {
 	Hub *orchestrator.Hub
+	// Driver lets the user check, fix and add sites. Without it, that is not offered.
+	Driver *adapters.Driver
 	// Token is the secret that all data needs. With none, nothing is served.
 	Token string
 	// SignIn opens the named sites, or all of them, for the user to sign in, and
@@ -63,7 +66,7 @@ func New(options Options) *Server {
 	s := &Server{options: options, hub: options.Hub, feeds: map[*feed]bool{}, extension: Extension{State: extensionAbsent}}
 	s.flows, s.library = flow.NewEngine(s.hub, options.FlowDir, options.Log), persona.NewLibrary(options.LibraryFile)
 	mux := http.NewServeMux()
-	mux.Handle("GET /{$}", templ.Handler(shell(s.siteViews())))
+	mux.Handle("GET /{$}", templ.Handler(shell()))
 	mux.Handle("GET /static/", http.FileServerFS(files))
 	mux.HandleFunc("GET /api/v1/openapi.json", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, files, "openapi.json") })
 	mux.HandleFunc("GET /ws", s.serveFeed)

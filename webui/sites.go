@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/parley-chat/parley/orchestrator"
 )
@@ -18,6 +19,8 @@ type siteView struct {
 	Decided  bool   `json:"decided"`
 	Automate bool   `json:"automate"`
 	Notice   string `json:"notice"`
+	// Learnt holds the selectors of the site's override, by part. It is absent for a site with no page.
+	Learnt map[string]string `json:"learnt,omitzero"`
 
 	// tone picks the site's colour.
 	tone int
@@ -30,6 +33,12 @@ func (s *Server) siteViews() []siteView {
 		view.Automate, view.Decided = s.hub.Consent(site.Name)
 		view.Notice = fmt.Sprintf("Parley types into and reads %[1]s using your account. %[1]s's terms restrict automated use (%[2]s, as read in August 2026). %[3]s",
 			site.Title, site.TermsURL, noticeRisks)
+		if site.TermsURL == "" {
+			view.Notice = fmt.Sprintf("Parley types into and reads %s using your account. Its terms may restrict automated use. %s", site.Title, noticeRisks)
+		}
+		if s.options.Driver != nil {
+			view.Learnt = s.options.Driver.Learnt(site.Name)
+		}
 		views = append(views, view)
 	}
 	return views
@@ -48,10 +57,18 @@ func findSite(sites []siteView, name string) siteView {
 	return siteView{Name: name, Title: name, tone: tones - 1}
 }
 
-func (s *Server) consent(r *http.Request, body struct{ Automate *bool }) (any, error) {
+func (s *Server) siteInPath(r *http.Request) (orchestrator.Site, error) {
 	site, err := s.hub.Site(r.PathValue("site"))
 	if err != nil {
-		return nil, orchestrator.Problemf(orchestrator.NotFound, "%v", err)
+		return site, orchestrator.Problemf(orchestrator.NotFound, "%v", err)
+	}
+	return site, nil
+}
+
+func (s *Server) consent(r *http.Request, body struct{ Automate *bool }) (any, error) {
+	site, err := s.siteInPath(r)
+	if err != nil {
+		return nil, err
 	}
 	if body.Automate == nil {
 		return nil, orchestrator.Problemf(orchestrator.Invalid, `The body needs "automate": true, or false to paste by hand.`)
@@ -71,7 +88,7 @@ func (s *Server) login(r *http.Request, body struct{ Sites []string }) (any, err
 		return nil, orchestrator.Problemf(orchestrator.Conflict, "This server's sites need no sign-in.")
 	}
 	for _, name := range body.Sites {
-		if _, err := s.hub.Site(name); err != nil {
+		if _, err := s.hub.Site(name); err != nil && !strings.HasPrefix(name, "https://") && !strings.HasPrefix(name, "http://") {
 			return nil, err
 		}
 	}

@@ -21,7 +21,7 @@ func namesAll(args []string) bool {
 
 func (c *cli) loginCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "login [SITE...]",
+		Use:   "login [SITE|URL...]",
 		Short: "Sign in to the sites, in the browser that Parley uses",
 		Long: "Opens Parley's browser profile in an ordinary window. Sign in, then quit that browser.\n" +
 			"If Parley uses your own Chrome, this only opens the sites there.\n" + sitesHelp(),

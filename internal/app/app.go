@@ -65,7 +65,7 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 	a.closers = append(a.closers, lock.Close)
 
 	driving := options.Browser
-	driving.ProfileDir, driving.SiteDir = folder.path("chrome"), folder.path("sites")
+	driving.ProfileDir, driving.SiteDir = folder.path("chrome"), SiteDir(string(folder))
 	driving.ExtensionDir = folder.path("extension")
 	warnings, err := config.Apply(folder.path("config.toml"), &driving)
 	if err != nil {
@@ -93,6 +93,9 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 
 	a.driver = adapters.New(driving)
 	a.onClose(a.driver.Close)
+	for _, warning := range a.driver.Warnings() {
+		options.say("Warning: %s.", warning)
+	}
 	a.hub, err = orchestrator.Open(ctx, orchestrator.Options{Store: database, Sites: a.driver.Sites(), AssumeConsent: options.Demo, Log: driving.Log})
 	if err != nil {
 		return nil, err
@@ -105,7 +108,7 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 	})
 
 	web := webui.Options{
-		Hub: a.hub, Token: a.token, SignIn: a.driver.SignIn, Resume: a.driver.Resume, Log: driving.Log,
+		Hub: a.hub, Driver: a.driver, Token: a.token, SignIn: a.driver.SignIn, Resume: a.driver.Resume, Log: driving.Log,
 		FlowDir: folder.path("flows"), LibraryFile: folder.path("library.toml"),
 	}
 	if options.Demo {

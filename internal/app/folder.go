@@ -26,7 +26,7 @@ type Folder string
 // OpenFolder makes sure that the folder exists. With no name it is
 // PARLEY_DATA_DIR, or else the platform's own place.
 func OpenFolder(name string) (Folder, error) {
-	path, err := filepath.Abs(cmp.Or(name, os.Getenv("PARLEY_DATA_DIR"), filepath.Join(xdg.DataHome, "parley")))
+	path, err := filepath.Abs(folderPath(name))
 	if err == nil {
 		err = os.MkdirAll(path, 0o700)
 	}
@@ -35,6 +35,13 @@ func OpenFolder(name string) (Folder, error) {
 	}
 	return Folder(path), nil
 }
+
+func folderPath(name string) string {
+	return cmp.Or(name, os.Getenv("PARLEY_DATA_DIR"), filepath.Join(xdg.DataHome, "parley"))
+}
+
+// SiteDir is where a data folder keeps site profiles. Unlike OpenFolder, it creates nothing.
+func SiteDir(name string) string { return filepath.Join(folderPath(name), "sites") }
 
 func (f Folder) path(name string) string { return filepath.Join(string(f), name) }
 

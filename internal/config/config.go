@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -106,7 +108,8 @@ func Apply(path string, options *adapters.Options) (warnings []string, err error
 	}
 	options.MaxTabs, options.Gaps = int(b.MaxTabs), map[string]time.Duration{}
 	for name, site := range f.Sites {
-		if !slices.Contains(adapters.SiteNames(), strings.ToLower(name)) {
+		_, notAdded := os.Stat(filepath.Join(options.SiteDir, strings.ToLower(name)+".toml"))
+		if notAdded != nil && !slices.Contains(adapters.SiteNames(), strings.ToLower(name)) {
 			warnings = append(warnings, fmt.Sprintf("%s: there is no site %q, so its settings are ignored", path, name))
 		} else if site.Gap != nil {
 			options.Gaps[strings.ToLower(name)] = site.Gap.Duration

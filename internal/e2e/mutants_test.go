@@ -34,7 +34,8 @@ func mutantReply(p replica.Prompt) replica.Reply {
 	switch kind := (seed/10 + question) % 5; {
 	case kind == 0 && p.Site == "gemini":
 		// Its formulas' source is itself a data attribute, so goes with the hooks.
-		reply.Text = strings.ReplaceAll(richReply[:strings.Index(richReply, "Inline $")], "$x^2$", "2") + "The end."
+		prose, _, _ := strings.Cut(richReply, "Inline $")
+		reply.Text = strings.ReplaceAll(prose, "$x^2$", "2") + "The end."
 	case kind == 0:
 		reply.Text = richReply
 	case kind == 1:

@@ -3,7 +3,7 @@
 import { api, current, request } from "./api.js";
 import { addQuote, addText } from "./composer.js";
 import { field, memberPath, openDialog, openMember, openPaste, openSent } from "./dialogs.js";
-import { byId, create, messageOf, toast } from "./dom.js";
+import { byId, download, messageOf, toast } from "./dom.js";
 import { ask } from "./feed.js";
 
 /** @typedef {(button: HTMLElement, messageId: string) => unknown} Action */
@@ -63,9 +63,7 @@ export const actions = {
   async export({ dataset }) {
     byId("export-menu").hidePopover();
     const response = await request("GET", `/rooms/${current.room}/${dataset.what}?format=${dataset.format}`);
-    const href = URL.createObjectURL(await response.blob());
-    create("a", { href, download: `${byId("room-name").textContent}.${dataset.format}` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    download(await response.blob(), `${byId("room-name").textContent}.${dataset.format}`);
   },
   "add-member": () => openMember(),
   "edit-member": ({ dataset }) => openMember(dataset.name),

@@ -37,6 +37,9 @@ export async function openMember(name) {
   const member = members.find((candidate) => candidate.name === name);
   const form = formIn("member-dialog");
   const site = /** @type {HTMLSelectElement} */ (form.elements.namedItem("site"));
+  /** @type {{ sites: Record<string, string>[] }} */
+  const { sites } = await api("GET", "/sites");
+  site.replaceChildren(...sites.map((known) => create("option", { value: known.name, "data-budget": known.budget }, known.title)));
   const showDefaults = () => {
     const { text, dataset } = site.selectedOptions[0];
     let suggestion = text;

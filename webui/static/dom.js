@@ -25,6 +25,16 @@ export function create(tag, attributes, ...children) {
   return element;
 }
 
+/**
+ * @param {Blob} content
+ * @param {string} name
+ */
+export function download(content, name) {
+  const href = URL.createObjectURL(content);
+  create("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 let toastTimer = 0;
 
 /** @param {string} text */

@@ -1,6 +1,7 @@
 import { applyPreferences } from "./actions.js";
 import { current, inPanel, signIn } from "./api.js";
 import { loadDraft } from "./composer.js";
+import "./doctor.js";
 import { connect } from "./feed.js";
 import "./library.js";
 import { applyPatches } from "./patch.js";

@@ -1,0 +1,153 @@
+// Checking the sites' pages, fixing them by pointing, and adding a site.
+
+import { actions, formOf } from "./actions.js";
+import { api } from "./api.js";
+import { field, openDialog, submitters } from "./dialogs.js";
+import { byId, create, download, messageOf, toast } from "./dom.js";
+
+/**
+ * @typedef {object} Diagnosis
+ * @property {string} site
+ * @property {"ok" | "degraded" | "blocked" | "broken"} status
+ * @property {boolean | null} signed_in
+ * @property {string} layout
+ * @property {Record<string, string>} parts
+ * @property {Record<string, string>} learnt
+ * @property {{ code: string, message: string }} [error]
+ * @property {string} [reply]
+ * @property {string} [notice]
+ * @property {string} [report]
+ */
+
+const PARTS = { composer: "Message box", send: "Send", stop: "Stop", prompt: "Prompt", answer: "Reply", finished: "Finished sign" };
+/** @type {Record<string, string>} */
+const SOURCES = { profile: "by profile", override: "learnt", generic: "by structure", none: "not found", unchecked: "not checked" };
+const STATUSES = { ok: "Works", degraded: "Works, more slowly", blocked: "Needs you", broken: "Does not work" };
+
+/** @type {Map<string, string>} */
+const titles = new Map();
+
+/**
+ * @param {string} site
+ * @param {string} status
+ * @param {...(Node | string)} content
+ */
+function show(site, status, ...content) {
+  const id = `diagnosis-${site}`;
+  const card = create("section", { id, class: "diagnosis", "data-status": status }, create("h3", {}, titles.get(site) ?? site), ...content);
+  const old = document.getElementById(id);
+  if (old) old.replaceWith(card);
+  else byId("diagnoses").append(card);
+}
+
+/** @param {Diagnosis} diagnosis */
+function showDiagnosis({ site, status, signed_in, layout, parts, learnt, error, reply, notice }) {
+  /** @param {string} action @param {string} label */
+  const button = (action, label) => create("button", { type: "button", class: "button", "data-action": action, "data-sites": site }, label);
+  const facts = [signed_in === null ? "" : signed_in ? "Signed in" : "Signed out", layout === "unknown" ? "" : `Layout: ${layout}`];
+  show(
+    site,
+    status,
+    create(
+      "p",
+      {},
+      create("strong", { class: "verdict" }, STATUSES[status]),
+      create("span", { class: "muted" }, facts.filter(Boolean).join(" · ")),
+    ),
+    create(
+      "dl",
+      {},
+      ...Object.entries(PARTS).map(([part, title]) =>
+        create("div", { "data-source": parts[part] }, create("dt", {}, title), create("dd", {}, SOURCES[parts[part]])),
+      ),
+    ),
+    ...[error?.message, notice].filter(Boolean).map((words) => create("p", { class: "muted" }, words ?? "")),
+    ...(reply
+      ? [create("details", {}, create("summary", {}, "The reply as Parley read it"), create("pre", { tabindex: "0" }, reply))]
+      : []),
+    create(
+      "div",
+      { class: "diagnosis-actions" },
+      error?.code === "signed_out" ? button("sign-in", "Sign in") : "",
+      button("test-site", "Send a test message"),
+      button("point", "Point and fix"),
+      Object.keys(learnt).length > 0 ? button("forget-site", "Forget what was learnt") : "",
+      button("site-report", "Save a report"),
+    ),
+  );
+}
+
+/**
+ * @param {string} site
+ * @param {string} doing
+ * @param {() => Promise<Diagnosis>} look
+ */
+async function examine(site, doing, look) {
+  show(site, "", create("p", { class: "state working" }, doing));
+  try {
+    const diagnosis = await look();
+    showDiagnosis(diagnosis);
+    return diagnosis;
+  } catch (error) {
+    show(site, "broken", create("p", { class: "muted" }, messageOf(error)));
+    return undefined;
+  }
+}
+
+/**
+ * @param {string} site
+ * @param {{ send?: boolean, report?: boolean }} [options]
+ */
+const check = (site, options = {}) =>
+  examine(site, options.send ? "Sending a test message…" : "Looking…", async () => {
+    const { sites, warnings } = await api("POST", "/doctor", { sites: [site], ...options });
+    byId("profile-warnings").textContent = warnings.map((/** @type {string} */ warning) => `${warning}.`).join("\n");
+    return sites[0];
+  });
+
+/** Opens the dialog empty, and returns the sites that have a page. */
+async function openDoctor() {
+  /** @type {{ sites: { name: string, title: string, learnt?: object }[] }} */
+  const { sites } = await api("GET", "/sites");
+  for (const { name, title } of sites) titles.set(name, title);
+  if (!byId("doctor-dialog", HTMLDialogElement).open) {
+    byId("diagnoses").replaceChildren(create("p", { id: "profile-warnings", class: "form-error" }));
+    openDialog("doctor-dialog");
+  }
+  return sites.filter(({ learnt }) => learnt).map(({ name }) => name);
+}
+
+Object.assign(
+  actions,
+  /** @satisfies {typeof actions} */ ({
+    async "open-doctor"() {
+      for (const site of await openDoctor()) void check(site);
+    },
+    "test-site": ({ dataset }) => check(dataset.sites ?? "", { send: true }),
+    async point({ dataset: { sites: site = "" } }) {
+      await openDoctor();
+      await examine(site, "Follow the requests in the site's tab.", () => api("POST", `/sites/${site}/point`));
+    },
+    async "forget-site"({ dataset: { sites: site = "" } }) {
+      await api("DELETE", `/sites/${site}/learnt`);
+      toast("Parley has forgotten what it learnt of this page.");
+      if (byId("doctor-dialog", HTMLDialogElement).open) await check(site);
+    },
+    async "site-report"({ dataset: { sites: site = "" } }) {
+      const report = (await check(site, { report: true }))?.report;
+      if (report) download(new Blob([report], { type: "text/markdown" }), `parley-${site}-report.md`);
+    },
+    "open-add-site": () => openDialog("add-site-dialog", {}),
+    async "sign-in-to-new-site"(button) {
+      const url = field(formOf(button), "url");
+      if (url.reportValidity()) await api("POST", "/login", { sites: [url.value] });
+    },
+  }),
+);
+
+submitters.site = async (form) => {
+  const [name, url] = [field(form, "name").value, field(form, "url").value];
+  const diagnosis = await api("POST", "/sites", { name, url, point: field(form, "point").checked });
+  await openDoctor();
+  showDiagnosis(diagnosis);
+};
