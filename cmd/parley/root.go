@@ -48,9 +48,10 @@ func (c *cli) root() *cobra.Command {
 	root.AddCommand(
 		c.serveCommand("serve", "Run the server and open the web UI", false),
 		c.serveCommand("demo", "Try Parley on stand-in sites with scripted replies", true),
-		c.loginCommand(), c.allowCommand(), c.askCommand(), c.reviewCommand(), c.runCommand(), c.reportCommand(), c.exportCommand(),
+		c.loginCommand(), c.allowCommand(), c.askCommand(), c.reviewCommand(), c.runCommand(), c.reportCommand(),
 		c.doctorCommand(), c.siteCommand(),
 	)
+	root.AddCommand(c.roomCommands()...)
 	return root
 }
 
