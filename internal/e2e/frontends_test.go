@@ -1,0 +1,102 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/parley-chat/parley/adapters"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+const frontEndFolder = "testdata/frontends"
+
+// scriptedModel stands behind a front end's page, and pauses in the middle of each answer.
+type scriptedModel struct {
+	mu      sync.Mutex
+	prompts []string
+}
+
+func modelAnswer(number int) string {
+	return fmt.Sprintf("Answer %d has a **bold** point and `some_code`.\n\n```\nif x < 3:\n    go()\n```\n\nAfter a pause, it ends here.", number)
+}
+
+func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodPost {
+		http.FileServer(http.Dir(frontEndFolder)).ServeHTTP(w, r)
+		return
+	}
+	prompt, events := string(must(io.ReadAll(r.Body))), r.URL.Path == "/events"
+	if events {
+		var body struct{ Messages []struct{ Text string } }
+		must(0, json.Unmarshal([]byte(prompt), &body))
+		prompt = body.Messages[len(body.Messages)-1].Text
+		w.Header().Set("Content-Type", "text/event-stream")
+	}
+	m.mu.Lock()
+	m.prompts = append(m.prompts, prompt)
+	answer := modelAnswer(len(m.prompts))
+	m.mu.Unlock()
+	for _, word := range strings.SplitAfter(answer, " ") {
+		if word == "a " {
+			time.Sleep(pause / 2)
+		}
+		if events {
+			word = fmt.Sprintf("data: %s\n\n", must(json.Marshal(map[string]string{"text": word})))
+		}
+		_, _ = io.WriteString(w, word)
+		_ = http.NewResponseController(w).Flush()
+		time.Sleep(15 * time.Millisecond)
+	}
+}
+
+func TestSiteAddOnOpenSourceFrontEnds(t *testing.T) {
+	if _, err := os.Stat(frontEndFolder + "/node_modules"); err != nil {
+		missing(t, "The folder of chat front ends")
+	}
+	r := newRig(t, setup{config: strings.Replace(quickConfig, `debounce = "700ms"`, `debounce = "1s"`, 1)})
+	names := []string{"deep-chat", "nlux", "quikchat"}
+	models := map[string]*scriptedModel{}
+	var adding sync.WaitGroup
+	for _, name := range names {
+		models[name] = &scriptedModel{}
+		server := httptest.NewServer(models[name])
+		t.Cleanup(server.Close)
+		adding.Go(func() {
+			var added adapters.Diagnosis
+			output, err := r.parley("site", "add", name, server.URL+"/"+name+".html", "--json").Output()
+			if err != nil || json.Unmarshal(output, &added) != nil || added.Reply != modelAnswer(1) {
+				t.Errorf("adding %s gave %v and %s", name, err, output)
+			}
+		})
+	}
+	if adding.Wait(); t.Failed() {
+		return
+	}
+
+	r.stop()
+	r.start()
+	room := r.room(names...)
+	for number := 2; number <= 3; number++ {
+		text := fmt.Sprintf("Question %d:\n    with an indented line", number)
+		for _, reply := range r.ask(room, text) {
+			if reply.Status != orchestrator.Complete || reply.Text != modelAnswer(number) {
+				t.Errorf("%s is %s (%v) with %q", reply.Member, reply.Status, reply.Error, reply.Text)
+			}
+			models[reply.Site].mu.Lock()
+			prompts := slices.Clone(models[reply.Site].prompts)
+			models[reply.Site].mu.Unlock()
+			if len(prompts) != number || !strings.HasSuffix(prompts[number-1], text) {
+				t.Errorf("%s's model got %q", reply.Member, prompts)
+			}
+		}
+	}
+}
