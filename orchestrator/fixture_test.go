@@ -151,9 +151,10 @@ type fixture struct {
 	hub   *o.Hub
 	room  string
 
-	mu     sync.Mutex
-	heard  []*heard
-	behave map[string]behaviour
+	mu       sync.Mutex
+	heard    []*heard
+	behave   map[string]behaviour
+	released []string
 }
 
 var (

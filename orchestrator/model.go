@@ -52,6 +52,8 @@ type Room struct {
 	CreatedAt time.Time  `json:"created_at"`
 	UpdatedAt time.Time  `json:"updated_at"`
 	Flow      FlowStatus `json:"flow,omitzero"`
+	// Archived puts the room away until the user next posts in it.
+	Archived bool `json:"archived"`
 	// State is the hub's bookkeeping. A Store keeps it as JSON and never reads it.
 	State roomState `json:"-"`
 }

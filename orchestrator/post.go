@@ -183,7 +183,7 @@ func (r *Room) openRound(asked Message, recipients []Member, briefs map[string]B
 		replies = append(replies, reply)
 	}
 	if r.UpdatedAt = asked.CreatedAt; briefs == nil {
-		r.State.LastAddressed = asked.State.To
+		r.State.LastAddressed, r.Archived = asked.State.To, false
 	}
 	return Round{Message: asked, Replies: replies}
 }

@@ -56,4 +56,7 @@ func storeProblem(err error) *Problem {
 	return Problemf(StoreFailed, "Parley cannot use its database: %v. Check that the data folder's disk has space, then try again.", err)
 }
 
-var errClosed = Problemf(Conflict, "Parley is shutting down.")
+var (
+	errClosed  = Problemf(Conflict, "Parley is shutting down.")
+	errDeleted = Problemf(NotFound, "The room has been deleted.")
+)

@@ -17,6 +17,8 @@ const saveRetryInterval = 2 * time.Second
 type room struct {
 	hub   *Hub
 	calls chan func()
+	// gone is closed when a deleted room's goroutine has ended.
+	gone chan struct{}
 	// published is the latest Room, for readers on other goroutines.
 	published atomic.Pointer[Room]
 
@@ -26,10 +28,13 @@ type room struct {
 	live    map[string]Message
 	unsaved map[string]bool
 	lanes   map[string]*lane // by member ID
+	// A deleted room lasts until its speakers have returned, and then releases what it held.
+	deleted bool
+	held    []heldConversation
 }
 
 func (h *Hub) startRoom(state Room) {
-	r := &room{hub: h, calls: make(chan func()), live: map[string]Message{}, unsaved: map[string]bool{}, lanes: map[string]*lane{}}
+	r := &room{hub: h, calls: make(chan func()), gone: make(chan struct{}), live: map[string]Message{}, unsaved: map[string]bool{}, lanes: map[string]*lane{}}
 	r.adopt(state)
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -40,8 +45,9 @@ func (h *Hub) startRoom(state Room) {
 }
 
 func (r *room) run() {
+	defer r.releaseHeld()
 	var retry <-chan time.Time
-	for {
+	for !r.deleted || r.speaking() {
 		if retry == nil && len(r.unsaved) > 0 {
 			retry = time.After(saveRetryInterval)
 		}
@@ -58,6 +64,7 @@ func (r *room) run() {
 			return
 		}
 	}
+	close(r.gone)
 }
 
 func (r *room) do(ctx context.Context, call func() error) error {
@@ -65,6 +72,8 @@ func (r *room) do(ctx context.Context, call func() error) error {
 	select {
 	case r.calls <- func() { done <- call() }:
 		return <-done
+	case <-r.gone:
+		return errDeleted
 	case <-r.hub.ctx.Done():
 		return errClosed
 	case <-ctx.Done():
@@ -112,6 +121,9 @@ func (r *room) adopt(next Room) {
 // commit makes a change only if it can be saved. It is for what the user asks,
 // and for what must be on disk before a send.
 func (r *room) commit(next *Room, batch Batch) error {
+	if r.deleted {
+		return errDeleted
+	}
 	changed := batch.Messages
 	batch.Rooms = []Room{*next}
 	batch.Messages = nil

@@ -25,8 +25,9 @@ type RoomSpec struct {
 
 // RoomEdit changes the fields that are not nil.
 type RoomEdit struct {
-	Name *string `json:"name"`
-	Mode *Mode   `json:"mode"`
+	Name     *string `json:"name"`
+	Mode     *Mode   `json:"mode"`
+	Archived *bool   `json:"archived"`
 }
 
 // DraftRoom returns the room that spec describes, without adding it.
@@ -85,9 +86,10 @@ func (h *Hub) Room(id string) (Room, error) {
 	return r.snapshot(), nil
 }
 
-// EditRoom renames a room or switches its mode. Messages already posted keep theirs.
+// EditRoom renames or archives a room, or switches its mode. Messages already posted keep theirs.
 func (h *Hub) EditRoom(ctx context.Context, id string, edit RoomEdit) (Room, error) {
 	return h.changeRoom(ctx, id, func(next *Room) (note string, err error) {
+		assign(&next.Archived, edit.Archived)
 		if edit.Name != nil {
 			if next.Name, err = cleanName("room", *edit.Name, maxRoomNameChars); err != nil {
 				return "", err

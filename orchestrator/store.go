@@ -20,6 +20,14 @@ type Store interface {
 	Consents(ctx context.Context) (map[string]bool, error)
 }
 
+// Deleter is a Store that can delete rooms.
+type Deleter interface {
+	// Delete removes a room and all that belongs to it, or nothing.
+	Delete(ctx context.Context, roomID string) error
+	// Erase wipes whatever traces Delete has left. It may be slow.
+	Erase(ctx context.Context) error
+}
+
 // Batch is a set of values to add, or to replace by their identity.
 type Batch struct {
 	Rooms    []Room

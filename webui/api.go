@@ -15,8 +15,9 @@ import (
 func (s *Server) routes() map[string]endpoint {
 	hub := s.hub
 	routes := map[string]endpoint{
-		"GET /rooms":      func(*http.Request) (any, error) { return map[string]any{"rooms": hub.Rooms()}, nil },
-		"GET /rooms/{id}": func(r *http.Request) (any, error) { return hub.Room(r.PathValue("id")) },
+		"GET /rooms":         s.listRooms,
+		"DELETE /rooms/{id}": s.deleteRoom,
+		"GET /rooms/{id}":    func(r *http.Request) (any, error) { return hub.Room(r.PathValue("id")) },
 		"POST /rooms": withBody(func(r *http.Request, spec orchestrator.RoomSpec) (any, error) {
 			return hub.CreateRoom(r.Context(), spec)
 		}),

@@ -145,14 +145,15 @@ func (f *feed) run(ctx context.Context, page *screen, requests <-chan feedReques
 				err = page.showOlder(ctx)
 				break
 			}
-			roomID := page.resolve(request.Room)
-			f.take(roomID) // Before reading the room, so that no change falls between.
-			err = page.open(ctx, roomID, request.Room)
+			err = f.open(ctx, page, request.Room)
 		case <-f.wake:
 			if began = time.Now(); page.opened() {
 				messages, frame := f.take(page.roomID)
 				err = page.update(ctx, messages, frame)
 			}
+		}
+		for err != nil && page.roomDeleted() {
+			err = f.open(ctx, page, "")
 		}
 		if err != nil {
 			return err
@@ -162,6 +163,12 @@ func (f *feed) run(ctx context.Context, page *screen, requests <-chan feedReques
 		}
 		time.Sleep(min(max(leastFlushGap, time.Since(began)), 10*leastFlushGap))
 	}
+}
+
+func (f *feed) open(ctx context.Context, page *screen, requested string) error {
+	roomID := page.resolve(requested)
+	f.take(roomID) // Before reading the room, so that no change falls between.
+	return page.open(ctx, roomID, requested)
 }
 
 func (f *feed) flush(page *screen) error {

@@ -46,6 +46,11 @@ type screen struct {
 
 func (s *screen) opened() bool { return s.drawn != nil }
 
+func (s *screen) roomDeleted() bool {
+	_, err := s.server.hub.Room(s.roomID)
+	return s.roomID != "" && err != nil
+}
+
 func (s *screen) drain() []patch {
 	patches := s.patches
 	s.patches = nil
@@ -57,7 +62,7 @@ func (s *screen) resolve(requested string) string {
 	if _, err := s.server.hub.Room(requested); err == nil {
 		return requested
 	}
-	if rooms := s.server.hub.Rooms(); requested != newRoomScreen && requested != newFlowScreen && len(rooms) > 0 {
+	if rooms := shelved(s.server.hub.Rooms(), false); requested != newRoomScreen && requested != newFlowScreen && len(rooms) > 0 {
 		return rooms[0].ID
 	}
 	return ""

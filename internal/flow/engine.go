@@ -93,12 +93,17 @@ func (e *Engine) work() {
 			if room, err := e.hub.Room(id); err != nil || room.Flow.Name == "" {
 				continue
 			}
-			if _, err := e.change(e.ctx, id, nil); err != nil && e.ctx.Err() == nil {
+			if _, err := e.change(e.ctx, id, nil); err != nil && e.ctx.Err() == nil && e.exists(id) {
 				e.log.Error("flow-stalled", zap.String("room", id), zap.Error(err))
 				time.AfterFunc(retryInterval, func() { e.touch(id) })
 			}
 		}
 	}
+}
+
+func (e *Engine) exists(roomID string) bool {
+	_, err := e.hub.Room(roomID)
+	return err == nil
 }
 
 // Start makes a room for a flow, and posts its first step.

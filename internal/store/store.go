@@ -63,7 +63,9 @@ func open(ctx context.Context, path string) (*Store, error) {
 	if err := migrate(ctx, db); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &Store{db: db}, nil
+	s := &Store{db: db}
+	_ = s.Erase(ctx) // It stays owed if it fails, and a full disk must not lock the user out.
+	return s, nil
 }
 
 func migrate(ctx context.Context, db *sql.DB) error {

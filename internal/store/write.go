@@ -10,6 +10,10 @@ import (
 
 // Save writes a batch in one transaction.
 func (s *Store) Save(ctx context.Context, batch orchestrator.Batch) error {
+	return s.write(ctx, func(w *writer) { w.save(batch) })
+}
+
+func (s *Store) write(ctx context.Context, statements func(*writer)) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	tx, err := s.db.BeginTx(ctx, nil)
@@ -19,6 +23,13 @@ func (s *Store) Save(ctx context.Context, batch orchestrator.Batch) error {
 	defer func() { _ = tx.Rollback() }() // Does nothing after Commit.
 
 	w := writer{ctx: ctx, tx: tx}
+	if statements(&w); w.err != nil {
+		return w.err
+	}
+	return tx.Commit()
+}
+
+func (w *writer) save(batch orchestrator.Batch) {
 	for _, room := range batch.Rooms {
 		w.exec(`INSERT INTO rooms (id, body, state) VALUES (?, ?, ?)
 			ON CONFLICT (id) DO UPDATE SET body = excluded.body, state = excluded.state`,
@@ -44,10 +55,6 @@ func (s *Store) Save(ctx context.Context, batch orchestrator.Batch) error {
 	for roomID, state := range batch.Flows {
 		w.exec(`REPLACE INTO flows (room_id, state) VALUES (?, ?)`, roomID, string(state))
 	}
-	if w.err != nil {
-		return w.err
-	}
-	return tx.Commit()
 }
 
 // writer runs statements until one fails, and keeps that error.

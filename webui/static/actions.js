@@ -58,10 +58,9 @@ export const actions = {
     button.closest("dialog")?.close();
   },
 
-  "rename-room": (button) => openDialog("rename-dialog", { name: button.textContent }),
+  "rename-room": () => openDialog("rename-dialog", { name: byId("room-name").textContent }),
   "set-mode": ({ dataset }) => api("PATCH", `/rooms/${current.room}`, { mode: dataset.mode }),
   async export({ dataset }) {
-    byId("export-menu").hidePopover();
     const response = await request("GET", `/rooms/${current.room}/${dataset.what}?format=${dataset.format}`);
     download(await response.blob(), `${byId("room-name").textContent}.${dataset.format}`);
   },
@@ -104,6 +103,7 @@ addEventListener("click", async ({ target }) => {
   // A second click while the first is being served could spend the user's quota twice.
   if (!(button instanceof HTMLElement) || button.ariaBusy) return;
   button.ariaBusy = "true";
+  if (button.parentElement?.popover) button.parentElement.hidePopover();
   try {
     await actions[button.dataset.action ?? ""](button, button.closest("[data-message]")?.getAttribute("data-message") ?? "");
   } catch (error) {

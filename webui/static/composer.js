@@ -16,10 +16,13 @@ let sending = false;
 /** @param {string} room */
 const draftKey = (room) => `parley.draft.${room}`;
 
+/** @param {string} room */
+export const forgetDraft = (room) => localStorage.removeItem(draftKey(room));
+
 function saveDraft() {
   try {
     if (box.value || quotes.length > 0) localStorage.setItem(draftKey(current.room), JSON.stringify({ text: box.value, quotes }));
-    else localStorage.removeItem(draftKey(current.room));
+    else forgetDraft(current.room);
   } catch {
     toast("This draft is too large to survive a reload. Send it, or keep a copy.");
   }
@@ -80,7 +83,7 @@ async function send() {
   followNewest();
   try {
     await api("POST", `/rooms/${room}/messages`, { text, quotes: quotes.map(({ id }) => id) });
-    localStorage.removeItem(draftKey(room));
+    forgetDraft(room);
     if (room === current.room) {
       // Keeps whatever was typed while the message was on its way.
       box.value = box.value.startsWith(text) ? box.value.slice(text.length) : box.value;

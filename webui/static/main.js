@@ -6,6 +6,7 @@ import { connect } from "./feed.js";
 import "./library.js";
 import { applyPatches } from "./patch.js";
 import { keepingReportState } from "./report.js";
+import "./rooms.js";
 import { restoreFlowForm } from "./start.js";
 
 // The side panel has no address bar to keep its room in.

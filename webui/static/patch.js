@@ -65,8 +65,13 @@ export function applyPatches(patches, newRoom) {
   const addsRound = patches.some((patch) => patch.id === "entries");
   following ||= newRoom || (addsRound && scrollHeight - scrollTop - clientHeight < NEAR_END);
 
+  const archiveOpen = document.querySelector("#archived[open]");
+  const roomScroll = byId("rooms").scrollTop;
+
   for (const patch of patches) apply(patch);
 
+  if (archiveOpen) document.getElementById("archived")?.toggleAttribute("open", true);
+  byId("rooms").scrollTop = roomScroll;
   byId("members").scrollLeft = memberScroll;
   if (focused && document.activeElement === document.body) document.getElementById(focused)?.focus({ preventScroll: true });
   if (patches.some((patch) => patch.id === "older")) scroller.scrollTop = scrollTop + scroller.scrollHeight - scrollHeight;

@@ -1,0 +1,66 @@
+package store
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	o "github.com/parley-chat/parley/orchestrator"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// onDisk reports whether any of the database's files holds the text.
+func onDisk(path, text string) bool {
+	for _, file := range must(filepath.Glob(path + "*")) {
+		if bytes.Contains(must(os.ReadFile(file)), []byte(text)) {
+			return true
+		}
+	}
+	return false
+}
+
+// fill saves a word everywhere that a room can hold one, and in a draft that is then replaced.
+func fill(t *testing.T, s *Store, room, word string, number int64) {
+	id := fmt.Sprint(room, number)
+	for _, m := range []o.Message{
+		{Status: o.Streaming, Text: strings.Repeat(word+" draft ", 900)},
+		{Status: o.Complete, Text: word, Files: []o.File{{Name: "f", Text: word}}},
+	} {
+		m.ID, m.RoomID, m.Seq = id, room, number
+		must(0, s.Save(t.Context(), o.Batch{
+			Rooms: []o.Room{{ID: room, Name: word}}, Messages: []o.Message{m}, Attempts: []o.Attempt{{MessageID: id, Prompt: word}},
+			Notes: []o.Note{{RoomID: room, Seq: number, Text: word}}, Flows: map[string][]byte{room: []byte(word)},
+		}))
+	}
+}
+
+func TestADeletedRoomLeavesNoTextInTheFiles(t *testing.T) {
+	const secret = "zanzibar"
+	for name, finish := range map[string]func(s *Store, path string) *Store{
+		"at once":       func(s *Store, _ string) *Store { must(0, s.Erase(t.Context())); return s },
+		"after a crash": func(s *Store, path string) *Store { must(0, s.Close()); return openAt(t, path) },
+	} {
+		path := filepath.Join(t.TempDir(), "parley.db")
+		s := openAt(t, path)
+		for number := range int64(5) {
+			fill(t, s, "gone", secret, number)
+			fill(t, s, "kept", "harmless", number)
+		}
+		if must(0, s.Delete(t.Context(), "gone")); !onDisk(path, secret) {
+			t.Fatal("the test cannot see the text even before it is erased")
+		}
+		s = finish(s, path)
+		if kept := must(s.Messages(t.Context(), o.Query{})); onDisk(path, secret) || len(kept) != 5 {
+			t.Errorf("%s: the text is on disk: %v; %d messages are left", name, onDisk(path, secret), len(kept))
+		}
+	}
+}
