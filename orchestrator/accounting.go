@@ -1,5 +1,7 @@
 package orchestrator
 
+import "slices"
+
 // changeConversation edits the conversation that a reply's turn went to, if
 // the member is still in it.
 func (r *Room) changeConversation(reply Message, change func(*conversation)) {
@@ -33,7 +35,12 @@ func (r *Room) absorb(reply *Message, overhead int) {
 	t := &reply.State.Turn
 	r.charge(reply, t.PromptChars+overhead+chars(reply.Text))
 	if !t.Answered {
-		r.changeConversation(*reply, func(c *conversation) { c.Started, c.Knows = true, c.Knows.with(t.Brings) })
+		r.changeConversation(*reply, func(c *conversation) {
+			c.Started, c.Knows = true, c.Knows.with(t.Brings)
+			if c.Replayed {
+				c.Turns = append(slices.Clip(c.Turns), attemptRef{reply.ID, reply.Attempt})
+			}
+		})
 	}
 	t.Answered = true
 }

@@ -118,7 +118,9 @@ func (h *Hub) Paste(ctx context.Context, id, text string) (Message, error) {
 func (h *Hub) Resync(ctx context.Context, id string) (Message, error) {
 	var reading *job
 	reply, err := h.withReply(ctx, id, func(r *room, reply Message) error {
-		switch {
+		switch site, _ := h.Site(reply.Site); {
+		case site.API:
+			return Problemf(Conflict, "%s answers through an API, so there is no page to read. Retry the reply instead.", reply.Member)
 		case reply.Status.Running():
 		case !reply.State.Turn.sent() || reply.State.Turn.ByHand:
 			return Problemf(Conflict, "Parley did not send this prompt, so there is no page to read. Retry the reply instead.")

@@ -130,7 +130,7 @@ func (h *Hub) Consent(site string) (automate, decided bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	automate, decided = h.consents[site]
-	if !decided && h.assumeConsent {
+	if !decided && (h.assumeConsent || slices.ContainsFunc(h.sites, func(s Site) bool { return s.API && s.Name == site })) {
 		return true, true
 	}
 	return automate, decided

@@ -17,7 +17,10 @@ type Site struct {
 	// TermsURL links the terms that the user is warned of before consenting.
 	TermsURL string
 	// Budget is a new member's budget. The default is 100,000.
-	Budget  int
+	Budget int
+	// API marks a site that the user set up, which is consent. It has no page
+	// and keeps no conversation, so every Request brings the History.
+	API     bool
 	Speaker Speaker
 }
 
@@ -62,11 +65,18 @@ type Request struct {
 	// Speak returns ErrConversationLost. Otherwise it starts a blank conversation.
 	Continues bool
 	Prompt    string
+	// History holds the conversation's earlier turns, oldest first, for an API site.
+	History []Exchange
 	// Bookmark is the last one emitted: for the conversation in Speak and Show,
 	// and for the turn in Reread.
 	Bookmark Bookmark
 	// QueuedAt is when the user asked for this turn.
 	QueuedAt time.Time
+}
+
+// Exchange is an earlier turn. Reply is empty if it was stopped before any text.
+type Exchange struct {
+	Prompt, Reply string
 }
 
 // Bookmark is a speaker's note of where a turn can be found again.

@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -41,6 +42,9 @@ func (r *room) prepareReading(reply Message) (speakFunc, error) {
 	if automate, _ := r.hub.Consent(site.Name); !automate {
 		return nil, notAllowed(site)
 	}
+	if site.API {
+		return nil, Problemf(Interrupted, "Parley stopped while %s was answering, and an API cannot be asked for the rest. Nothing was sent again: retry to ask once more.", reply.Member)
+	}
 	reader, ok := site.Speaker.(Rereader)
 	if !ok {
 		return nil, Problemf(SendUnconfirmed, "%s's reply cannot be read again. Retry to send the prompt once more.", reply.Member)
@@ -68,6 +72,14 @@ func (r *room) prepareSending(j *job, reply Message) (speakFunc, error) {
 	}
 	automate, decided := r.hub.Consent(site.Name)
 	previous := next.State.Conversations[member.ID]
+	replayed := site.API && automate
+	history, whole, err := r.replay(previous)
+	if err != nil {
+		return nil, err
+	}
+	if previous.Started && !previous.ByHand && automate && (!whole || previous.Replayed != replayed) {
+		previous.Closed = cmp.Or(previous.Closed, ErrConversationLost.Error())
+	}
 	planned, err := r.plan(reply.State.Brief, planner{
 		member: *member, current: previous, asked: asked, mode: reply.Mode, byHand: decided && !automate,
 		history: r.changedAfter,
@@ -76,9 +88,10 @@ func (r *room) prepareSending(j *job, reply Message) (speakFunc, error) {
 		return nil, err
 	}
 
+	planned.conversation.Replayed = replayed
 	next.State.Conversations[member.ID] = planned.conversation
 	if planned.fresh {
-		member.Used = 0
+		member.Used, history = 0, nil
 	}
 	reply.Notice = planned.notice
 	reply.State.Informed = planned.conversation.Others > 0
@@ -108,7 +121,7 @@ func (r *room) prepareSending(j *job, reply Message) (speakFunc, error) {
 	}
 	request := Request{
 		Conversation: planned.conversation.ID, Continues: !planned.fresh, Bookmark: planned.conversation.Bookmark,
-		Prompt: planned.prompt, QueuedAt: j.queuedAt,
+		Prompt: planned.prompt, History: history, QueuedAt: j.queuedAt,
 	}
 	return func(ctx context.Context, emit Emit) (Result, error) { return site.Speaker.Speak(ctx, request, emit) }, nil
 }

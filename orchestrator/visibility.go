@@ -51,6 +51,14 @@ type conversation struct {
 	Closed string `json:"closed,omitempty"`
 	// Trimmed says that the conversation replaced one that was too long.
 	Trimmed bool `json:"trimmed,omitempty"`
+	// Replayed says that the site keeps nothing, and Turns what to send it again.
+	Replayed bool         `json:"replayed,omitempty"`
+	Turns    []attemptRef `json:"turns,omitempty"`
+}
+
+type attemptRef struct {
+	MessageID string `json:"m"`
+	Number    int    `json:"n"`
 }
 
 // knowledge is what a conversation has been told. Two clocks stand for the

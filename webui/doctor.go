@@ -2,6 +2,7 @@ package webui
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 	"sync"
@@ -45,7 +46,7 @@ func (s *Server) doctor(r *http.Request, request doctorRequest) (any, error) {
 		}
 	}
 	if len(sites) == 0 {
-		sites = s.options.Driver.Sites()
+		sites = s.hub.Sites()
 	}
 	diagnoses, failures := make([]adapters.Diagnosis, len(sites)), make([]error, len(sites))
 	var looking sync.WaitGroup
@@ -62,7 +63,13 @@ func (s *Server) doctor(r *http.Request, request doctorRequest) (any, error) {
 
 func (s *Server) diagnose(ctx context.Context, site orchestrator.Site, request doctorRequest) (adapters.Diagnosis, error) {
 	refusal := s.needConsent(site)
-	diagnosis, err := s.options.Driver.Diagnose(ctx, site.Name, request.Send && refusal == nil)
+	var diagnosis adapters.Diagnosis
+	var err error
+	if send := request.Send && refusal == nil; site.API {
+		diagnosis, err = diagnoseAPI(ctx, site, send)
+	} else {
+		diagnosis, err = s.options.Driver.Diagnose(ctx, site.Name, send)
+	}
 	if request.Send && refusal != nil && diagnosis.Problem == nil {
 		diagnosis.Status, diagnosis.Problem = "blocked", refusal
 	}
@@ -70,6 +77,43 @@ func (s *Server) diagnose(ctx context.Context, site orchestrator.Site, request d
 		diagnosis.Report = ""
 	}
 	return diagnosis, err
+}
+
+// diagnoseAPI has no page to look over, so it asks the endpoint.
+func diagnoseAPI(ctx context.Context, site orchestrator.Site, send bool) (adapters.Diagnosis, error) {
+	diagnosis := adapters.Diagnosis{
+		Site: site.Name, Status: "ok", Layout: "api", Parts: map[string]string{}, Learnt: map[string]string{},
+		Notice: "This is an API, so it has no page.",
+	}
+	var err error
+	if send {
+		var result orchestrator.Result
+		request := orchestrator.Request{Prompt: "This is a test message from Parley. Please reply with one short sentence."}
+		result, err = site.Speaker.Speak(ctx, request, func(orchestrator.Event) error { return nil })
+		diagnosis.Reply = result.Text
+	} else if checker, ok := site.Speaker.(orchestrator.Checker); ok {
+		err = checker.Check(ctx)
+	}
+	if err == nil || ctx.Err() != nil {
+		return diagnosis, ctx.Err()
+	}
+	diagnosis.Status, diagnosis.Problem = "broken", orchestrator.Problemf(orchestrator.NotAccepted, "%v", err)
+	if problem, ok := errors.AsType[*orchestrator.Problem](err); ok {
+		diagnosis.Problem = problem
+	}
+	if slices.Contains([]orchestrator.Code{orchestrator.SignedOut, orchestrator.UsageLimit, orchestrator.SiteBusy}, diagnosis.Problem.Code) {
+		diagnosis.Status = "blocked"
+	}
+	return diagnosis, nil
+}
+
+// pageInPath is siteInPath for what only a site with a page can do.
+func (s *Server) pageInPath(r *http.Request) (orchestrator.Site, error) {
+	site, err := s.siteInPath(r)
+	if site.API {
+		return site, orchestrator.Problemf(orchestrator.Conflict, "%s is an API, so it has no page. Its settings are under [api.%s] in config.toml.", site.Title, site.Name)
+	}
+	return site, err
 }
 
 func (s *Server) needConsent(site orchestrator.Site) *orchestrator.Problem {
@@ -96,7 +140,7 @@ func (s *Server) addSite(r *http.Request, spec adapters.NewSite) (any, error) {
 }
 
 func (s *Server) point(r *http.Request) (any, error) {
-	site, err := s.siteInPath(r)
+	site, err := s.pageInPath(r)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +154,7 @@ func (s *Server) point(r *http.Request) (any, error) {
 }
 
 func (s *Server) forget(r *http.Request) (any, error) {
-	site, err := s.siteInPath(r)
+	site, err := s.pageInPath(r)
 	if err == nil {
 		err = s.options.Driver.Forget(site.Name)
 	}

@@ -19,6 +19,8 @@ type siteView struct {
 	Decided  bool   `json:"decided"`
 	Automate bool   `json:"automate"`
 	Notice   string `json:"notice"`
+	// API says that the site is an endpoint in config.toml, with no page or sign-in.
+	API bool `json:"api,omitempty"`
 	// Learnt holds the selectors of the site's override, by part. It is absent for a site with no page.
 	Learnt map[string]string `json:"learnt,omitzero"`
 
@@ -29,14 +31,16 @@ type siteView struct {
 func (s *Server) siteViews() []siteView {
 	var views []siteView
 	for i, site := range s.hub.Sites() {
-		view := siteView{Name: site.Name, Title: site.Title, TermsURL: site.TermsURL, Budget: site.Budget, tone: i % tones}
+		view := siteView{Name: site.Name, Title: site.Title, TermsURL: site.TermsURL, Budget: site.Budget, API: site.API, tone: i % tones}
 		view.Automate, view.Decided = s.hub.Consent(site.Name)
 		view.Notice = fmt.Sprintf("Parley types into and reads %[1]s using your account. %[1]s's terms restrict automated use (%[2]s, as read in August 2026). %[3]s",
 			site.Title, site.TermsURL, noticeRisks)
 		if site.TermsURL == "" {
 			view.Notice = fmt.Sprintf("Parley types into and reads %s using your account. Its terms may restrict automated use. %s", site.Title, noticeRisks)
 		}
-		if s.options.Driver != nil {
+		if site.API {
+			view.Notice = fmt.Sprintf("Your text, and the other models' replies, go to the address under [api.%s] in config.toml.", site.Name)
+		} else if s.options.Driver != nil {
 			view.Learnt = s.options.Driver.Learnt(site.Name)
 		}
 		views = append(views, view)
@@ -87,12 +91,21 @@ func (s *Server) login(r *http.Request, body struct{ Sites []string }) (any, err
 	if s.options.SignIn == nil {
 		return nil, orchestrator.Problemf(orchestrator.Conflict, "This server's sites need no sign-in.")
 	}
+	var pages []string
 	for _, name := range body.Sites {
-		if _, err := s.hub.Site(name); err != nil && !strings.HasPrefix(name, "https://") && !strings.HasPrefix(name, "http://") {
+		site, err := s.hub.Site(name)
+		if err != nil && !strings.HasPrefix(name, "https://") && !strings.HasPrefix(name, "http://") {
 			return nil, err
 		}
+		if !site.API {
+			pages = append(pages, name)
+		}
 	}
-	closed, err := s.options.SignIn(r.Context(), body.Sites...)
+	if len(pages) == 0 && len(body.Sites) > 0 {
+		return nil, orchestrator.Problemf(orchestrator.Conflict,
+			"%s is an API, with no page to sign in to. Put its key in the environment variable that key_env names in config.toml, and start Parley again.", body.Sites[0])
+	}
+	closed, err := s.options.SignIn(r.Context(), pages...)
 	if err != nil {
 		return nil, signInProblem(err)
 	}

@@ -48,7 +48,7 @@ func (c *cli) allowCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "allow SITE...",
 		Short: "Read the notice on a site's terms, and let Parley drive that site",
-		Long:  "Prints the notice and records your consent.\n" + sitesHelp() + ` "all" means every one.`,
+		Long:  "Prints the notice and records your consent.\n" + sitesHelp() + ` "all" means every one that has a page.`,
 		Args:  arguments(1, -1, `one or more sites, or "all"`),
 	}
 	byHand := command.Flags().Bool("by-hand", false, "do not automate: copy each prompt and paste each answer yourself")
@@ -67,7 +67,7 @@ func (c *cli) allowCommand() *cobra.Command {
 				chosen = append(chosen, site)
 			}
 			if namesAll(names) {
-				chosen = known
+				chosen = slices.DeleteFunc(known, func(site client.Site) bool { return site.API })
 			}
 			var report strings.Builder
 			for i, site := range chosen {
@@ -75,9 +75,12 @@ func (c *cli) allowCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if *byHand {
+				switch {
+				case *byHand:
 					fmt.Fprintf(&report, "Recorded: you paste by hand for %s.\n", site.Title)
-				} else {
+				case site.API:
+					fmt.Fprintf(&report, "%s\nIts entry there is your consent, so %s is ready to use.\n\n", site.Notice, site.Title)
+				default:
 					fmt.Fprintf(&report, "%s\nRecorded: Parley may automate %s. To paste by hand instead: parley allow --by-hand %s\n\n", site.Notice, site.Title, site.Name)
 				}
 			}

@@ -67,13 +67,14 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 	driving := options.Browser
 	driving.ProfileDir, driving.SiteDir = folder.path("chrome"), SiteDir(string(folder))
 	driving.ExtensionDir = folder.path("extension")
-	warnings, err := config.Apply(folder.path("config.toml"), &driving)
+	apis, warnings, err := config.Apply(folder.path("config.toml"), &driving)
 	if err != nil {
 		return nil, err
 	}
 	for _, warning := range warnings {
 		options.say("Warning: %s.", warning)
 	}
+	apiSites := apiSites(apis)
 	if a.token, err = folder.token(); err != nil {
 		return nil, err
 	}
@@ -96,7 +97,7 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 	for _, warning := range a.driver.Warnings() {
 		options.say("Warning: %s.", warning)
 	}
-	a.hub, err = orchestrator.Open(ctx, orchestrator.Options{Store: database, Sites: a.driver.Sites(), AssumeConsent: options.Demo, Log: driving.Log})
+	a.hub, err = orchestrator.Open(ctx, orchestrator.Options{Store: database, Sites: append(a.driver.Sites(), apiSites...), AssumeConsent: options.Demo, Log: driving.Log})
 	if err != nil {
 		return nil, err
 	}

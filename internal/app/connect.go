@@ -53,9 +53,10 @@ func (c *Connection) ReadyToSend(ctx context.Context, sites []string) error {
 	if c.local == nil {
 		return nil
 	}
-	automated := slices.ContainsFunc(sites, func(site string) bool {
-		automate, _ := c.local.hub.Consent(site)
-		return automate
+	automated := slices.ContainsFunc(sites, func(name string) bool {
+		site, _ := c.local.hub.Site(name)
+		automate, _ := c.local.hub.Consent(name)
+		return automate && !site.API
 	})
 	if automated && !c.options.attaches() {
 		if err := c.local.driver.Check(ctx); err != nil {

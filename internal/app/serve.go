@@ -65,7 +65,7 @@ func Serve(ctx context.Context, options ServeOptions) (err error) {
 	a.closers = append(a.closers, server.Close)
 
 	if err := a.driver.Check(ctx); err != nil {
-		options.say("Warning: %v. Until then, only pasting by hand will work.", err)
+		options.say("Warning: %v. Until then, only pasting by hand and API members will work.", err)
 	}
 	if err := a.prepare(ctx, options.Demo); err != nil {
 		return err

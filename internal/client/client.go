@@ -82,6 +82,7 @@ type Site struct {
 	Title    string `json:"title"`
 	Automate bool   `json:"automate"`
 	Notice   string `json:"notice"`
+	API      bool   `json:"api,omitempty"`
 }
 
 // Sites lists the server's sites.

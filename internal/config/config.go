@@ -16,6 +16,7 @@ import (
 
 	"github.com/parley-chat/parley/adapters"
 	"github.com/parley-chat/parley/completion"
+	"github.com/parley-chat/parley/internal/chatapi"
 	"github.com/parley-chat/parley/internal/textfile"
 )
 
@@ -47,6 +48,7 @@ type file struct {
 	Sites map[string]struct {
 		Gap *wait `toml:"gap"`
 	} `toml:"sites"`
+	API map[string]api `toml:"api"`
 }
 
 type wait struct{ time.Duration }
@@ -70,14 +72,14 @@ func (w badWait) lineIn(text string) int {
 	return 1 + strings.Count(before, "\n")
 }
 
-// Apply reads the file at path, if there is one, into options. It returns a
-// warning for each setting that it does not know, which a later version may.
-func Apply(path string, options *adapters.Options) (warnings []string, err error) {
+// Apply reads the file at path, if there is one, into options. It returns the API
+// sites, and a warning for each setting that it does not know, which a later version may.
+func Apply(path string, options *adapters.Options) (apis []chatapi.Endpoint, warnings []string, err error) {
 	text, err := textfile.Load(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return nil, nil, nil
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var f file
 	err = toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&f)
@@ -88,11 +90,11 @@ func Apply(path string, options *adapters.Options) (warnings []string, err error
 		}
 	} else if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return nil, fmt.Errorf("%s, line %d: %s", path, line, strings.TrimPrefix(bad.Error(), "toml: "))
+		return nil, nil, fmt.Errorf("%s, line %d: %s", path, line, strings.TrimPrefix(bad.Error(), "toml: "))
 	} else if bad, ok := errors.AsType[badWait](err); ok {
-		return nil, fmt.Errorf("%s, line %d: %w", path, bad.lineIn(text), bad)
+		return nil, nil, fmt.Errorf("%s, line %d: %w", path, bad.lineIn(text), bad)
 	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}
 
 	c, b := f.Completion, f.Browser
@@ -108,12 +110,19 @@ func Apply(path string, options *adapters.Options) (warnings []string, err error
 	}
 	options.MaxTabs, options.Gaps = int(b.MaxTabs), map[string]time.Duration{}
 	for name, site := range f.Sites {
-		_, notAdded := os.Stat(filepath.Join(options.SiteDir, strings.ToLower(name)+".toml"))
-		if notAdded != nil && !slices.Contains(adapters.SiteNames(), strings.ToLower(name)) {
+		if !hasPage(name, options.SiteDir) {
 			warnings = append(warnings, fmt.Sprintf("%s: there is no site %q, so its settings are ignored", path, name))
 		} else if site.Gap != nil {
 			options.Gaps[strings.ToLower(name)] = site.Gap.Duration
 		}
 	}
-	return warnings, nil
+	if apis, err = readAPIs(f.API, options); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return apis, warnings, nil
+}
+
+func hasPage(site, siteDir string) bool {
+	_, notAdded := os.Stat(filepath.Join(siteDir, strings.ToLower(site)+".toml"))
+	return notAdded == nil || slices.Contains(adapters.SiteNames(), strings.ToLower(site))
 }

@@ -15,7 +15,7 @@ func apply(t *testing.T, content string) (options adapters.Options, warnings []s
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	warnings, err = Apply(path, &options)
+	_, warnings, err = Apply(path, &options)
 	return options, warnings, err
 }
 

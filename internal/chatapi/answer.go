@@ -1,0 +1,137 @@
+package chatapi
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+	"unicode"
+)
+
+const thinkOpen, thinkClose = "<think>", "</think>"
+
+// message is a turn as the API takes it. Providers refuse a tool turn that comes back without its reasoning.
+type message struct {
+	Role             string            `json:"role"`
+	Content          string            `json:"content"`
+	Reasoning        string            `json:"reasoning_content,omitempty"`
+	ReasoningDetails []json.RawMessage `json:"reasoning_details,omitempty"`
+	ToolCalls        []toolCall        `json:"tool_calls,omitempty"`
+}
+
+type toolCall struct {
+	ID       string `json:"id"`
+	Type     string `json:"type"`
+	Function struct {
+		Name      string `json:"name"`
+		Arguments string `json:"arguments"`
+	} `json:"function"`
+}
+
+// answer gathers a stream's chunks.
+type answer struct {
+	content, reasoning strings.Builder
+	details            []json.RawMessage
+	calls              []toolCall
+	// callAt maps a fragment's index to its place in calls.
+	callAt map[int]int
+	finish string
+	size   int
+}
+
+// add reports whether the chunk brought anything.
+func (a *answer) add(c chunk) bool {
+	if len(c.Choices) == 0 {
+		return false
+	}
+	choice, before := c.Choices[0], a.size
+	d := cmp.Or(choice.Message, &choice.Delta)
+	a.finish = cmp.Or(choice.FinishReason, a.finish)
+	// No message may hold a NUL, so a reply with one could not be quoted.
+	text := strings.ReplaceAll(d.Content+d.Refusal, "\x00", "")
+	// Providers that send two of these put the same words in both.
+	thought := cmp.Or(d.ReasoningContent, d.Reasoning, detailsText(d.ReasoningDetails))
+	a.content.WriteString(text)
+	a.reasoning.WriteString(thought)
+	a.details = append(a.details, d.ReasoningDetails...)
+	a.size += len(text) + len(thought) + len(d.ReasoningDetails)
+	for _, fragment := range d.ToolCalls {
+		a.addCall(fragment.Index, fragment.toolCall)
+	}
+	return a.size > before
+}
+
+func (a *answer) addCall(index int, fragment toolCall) {
+	at, begun := a.callAt[index]
+	// Some gateways give every call the index 0.
+	if !begun || (fragment.ID != "" && fragment.ID != a.calls[at].ID) {
+		if a.callAt == nil {
+			a.callAt = map[int]int{}
+		}
+		at, a.callAt[index] = len(a.calls), len(a.calls)
+		a.calls = append(a.calls, toolCall{ID: fragment.ID, Type: "function"})
+	}
+	function := &a.calls[at].Function
+	function.Name = cmp.Or(function.Name, fragment.Function.Name)
+	function.Arguments += fragment.Function.Arguments
+	a.size += len(fragment.Function.Name) + len(fragment.Function.Arguments)
+}
+
+// check returns what ends the stream at this chunk, if anything does.
+func (a *answer) check(c chunk) error {
+	failures := []json.RawMessage{c.Error}
+	for _, choice := range c.Choices {
+		failures = append(failures, choice.Error)
+	}
+	for _, failure := range failures {
+		if len(failure) > 0 && string(failure) != "null" {
+			return parseRefusal(failure)
+		}
+	}
+	if a.size > maxAnswerBytes {
+		return errEndless
+	}
+	return nil
+}
+
+func detailsText(details []json.RawMessage) (text string) {
+	for _, raw := range details {
+		var detail struct{ Text, Summary string }
+		if json.Unmarshal(raw, &detail) == nil {
+			text += cmp.Or(detail.Text, detail.Summary)
+		}
+	}
+	return text
+}
+
+func (a *answer) draft() (text, activity string) {
+	thought, text := splitThinking(a.content.String())
+	if text == "" && (thought != "" || a.reasoning.Len() > 0) {
+		activity = "Thinking"
+	}
+	return text, activity
+}
+
+func (a *answer) message() message {
+	thought, text := splitThinking(a.content.String())
+	return message{
+		Role: "assistant", Content: strings.TrimRightFunc(text, unicode.IsSpace),
+		Reasoning: cmp.Or(a.reasoning.String(), thought), ReasoningDetails: a.details, ToolCalls: a.calls,
+	}
+}
+
+// splitThinking takes a leading <think> block off, whole or still arriving.
+func splitThinking(content string) (thought, text string) {
+	start := strings.TrimLeftFunc(content, unicode.IsSpace)
+	if rest, thinks := strings.CutPrefix(start, thinkOpen); thinks {
+		thought, text, _ = strings.Cut(rest, thinkClose)
+		return thought, strings.TrimLeftFunc(text, unicode.IsSpace)
+	}
+	if strings.HasPrefix(thinkOpen, start) {
+		return "", ""
+	}
+	// Some chat templates open the block themselves, so only its end arrives.
+	if thought, text, ends := strings.Cut(content, "\n"+thinkClose+"\n"); ends && !strings.Contains(thought, thinkOpen) && !strings.Contains(thought, "```") {
+		return thought, strings.TrimLeftFunc(text, unicode.IsSpace)
+	}
+	return "", strings.TrimLeft(content, "\r\n")
+}

@@ -1,0 +1,159 @@
+package chatapi
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+const (
+	hiddenKey = "[key]"
+	// A shorter key is a placeholder such as "ollama", which a reply may well mention.
+	shortestRealKey = 12
+)
+
+var (
+	saysTooLong  = regexp.MustCompile(`(?i)context[ _](length|size|window)|maximum context|prompt is too long|too many tokens`)
+	saysNoCredit = regexp.MustCompile(`(?i)insufficient[ _](quota|balance|credit)`)
+)
+
+// refusal is an error in the provider's words, from a status or from inside a stream.
+type refusal struct {
+	status     int
+	kind, said string
+	retryAfter string
+}
+
+func (r *refusal) Error() string { return r.said }
+
+// passing reports whether asking again could help.
+func (r *refusal) passing() bool {
+	return (r.status == http.StatusTooManyRequests || r.status == http.StatusServiceUnavailable) && !saysNoCredit.MatchString(r.kind+" "+r.said)
+}
+
+// parseRefusal reads an error object, one wrapped in "error", a JSON string or plain text.
+func parseRefusal(body []byte) *refusal {
+	var fields struct {
+		Error                       json.RawMessage
+		Message, Detail, Code, Type any
+	}
+	r := &refusal{}
+	switch {
+	case json.Unmarshal(body, &r.said) == nil:
+	case json.Unmarshal(body, &fields) != nil:
+		if text := strings.TrimSpace(string(body)); !strings.HasPrefix(text, "<") {
+			r.said = text
+		}
+	case len(fields.Error) > 0 && fields.Message == nil:
+		return parseRefusal(fields.Error)
+	default:
+		message, _ := fields.Message.(string)
+		detail, _ := fields.Detail.(string)
+		r.said, r.kind = cmp.Or(message, detail), fmt.Sprintf("%v %v", fields.Code, fields.Type)
+		r.status, _ = strconv.Atoi(fmt.Sprint(fields.Code)) // A code is a status or a word.
+	}
+	return r
+}
+
+func (s *speaker) explain(r *refusal) error {
+	// The key goes before the words are cut short, or half of it could stay.
+	words := fmt.Sprintf("%.300s", strings.Join(strings.Fields(strings.ToValidUTF8(s.withoutKey(r.said), "")), " "))
+	if r.status != 0 {
+		words = strings.TrimSuffix(fmt.Sprintf("%d: %s", r.status, cmp.Or(words, http.StatusText(r.status))), ": ")
+	}
+	words = cmp.Or(words, "it gave no reason")
+	later := "Retry later."
+	if wait := retryWait(r.retryAfter, 0); wait > maxRetryWait {
+		later = fmt.Sprintf("It asks you to wait %v.", wait.Round(time.Second))
+	}
+	switch all := r.kind + " " + r.said; {
+	case r.status == http.StatusUnauthorized:
+		return s.problem(orchestrator.SignedOut, "%s wants a valid key (%s). Put one in %s, and start Parley again.", s.Title, words, s.keyPlace())
+	case r.status == http.StatusPaymentRequired || saysNoCredit.MatchString(all):
+		return s.problem(orchestrator.UsageLimit, "%s's account has no credit left (%s). Add some, then retry.", s.Title, words)
+	case r.status == http.StatusTooManyRequests || strings.Contains(r.kind, "rate_limit"):
+		return s.problem(orchestrator.UsageLimit, "%s has reached a rate limit (%s). %s", s.Title, words, later)
+	case r.status == http.StatusRequestEntityTooLarge || saysTooLong.MatchString(all):
+		return fmt.Errorf("%w (%s)", orchestrator.ErrConversationFull, words)
+	case r.status >= http.StatusInternalServerError || strings.Contains(r.kind, "server_error") || strings.Contains(r.kind, "overloaded"):
+		return s.problem(orchestrator.SiteBusy, "%s's server is busy or failing (%s). %s", s.Title, words, later)
+	case r.status == 0:
+		return s.problem(orchestrator.Interrupted, "%s reported an error (%s). Retry it.", s.Title, words)
+	case r.status < http.StatusBadRequest:
+		return s.problem(orchestrator.NotAccepted, "%s's server points to another address (%s), and Parley follows none. Correct base_url in config.toml.", s.Title, words)
+	}
+	return s.problem(orchestrator.NotAccepted, "%s refused the request (%s). Check its key, and its model and base_url in config.toml; most addresses end in /v1.", s.Title, words)
+}
+
+// judge says why an answer is not whole, from its finish reason and from how its stream ended.
+func (s *speaker) judge(finish string, ending error) error {
+	if refused, ok := errors.AsType[*refusal](ending); ok {
+		return s.explain(refused)
+	}
+	switch finish {
+	case "stop", "tool_calls":
+		return nil
+	case "length":
+		return s.problem(orchestrator.TooLong, "%s reached the model's limit on length before it had finished. Ask for less, or give the model a larger context.", s.Title)
+	case "content_filter":
+		return s.problem(orchestrator.NotAccepted, "%s's content filter cut the answer off. Reword the message.", s.Title)
+	case "insufficient_system_resource":
+		return s.problem(orchestrator.SiteBusy, "%s's server ran short of capacity before it had finished. Retry later.", s.Title)
+	case "":
+	default:
+		return s.problem(orchestrator.Interrupted, "%s ended its answer as %.60q, so it may be cut off. Retry it.", s.Title, s.withoutKey(finish))
+	}
+	switch {
+	case ending == nil:
+		return nil
+	case errors.Is(ending, errNotAStream):
+		return s.problem(orchestrator.NotAccepted, "%s's answer cannot be read: %v. Check base_url in config.toml; most addresses end in /v1.", s.Title, ending)
+	}
+	return s.problem(orchestrator.Interrupted, "%s's answer broke off (%v). Retry it.", s.Title, ending)
+}
+
+func (s *speaker) timedOut(how string, wait time.Duration, setting string) error {
+	return s.problem(orchestrator.Timeout, "%s %s %v. Retry, or raise %s in config.toml.", s.Title, how, wait, setting)
+}
+
+func (s *speaker) needKey() error {
+	if s.KeyEnv == "" || s.key != "" {
+		return nil
+	}
+	return s.problem(orchestrator.SignedOut, "%s has no key. Put it in %s, and start Parley again.", s.Title, s.keyPlace())
+}
+
+// keyPlace repeats key_env only if it looks like a variable's name, and not like a key put there by mistake.
+func (s *speaker) keyPlace() string {
+	if s.KeyEnv != "" && s.KeyEnv == strings.ToUpper(s.KeyEnv) {
+		return "the environment variable " + s.KeyEnv
+	}
+	return "an environment variable, named by key_env under [api." + s.Title + "] in config.toml"
+}
+
+func (s *speaker) problem(code orchestrator.Code, format string, args ...any) error {
+	return orchestrator.Problemf(code, "%s", s.withoutLongKey(fmt.Sprintf(format, args...)))
+}
+
+// withoutKey is for the provider's own words, which often repeat the key.
+func (s *speaker) withoutKey(text string) string {
+	if s.key == "" {
+		return text
+	}
+	return strings.ReplaceAll(text, s.key, hiddenKey)
+}
+
+func (s *speaker) withoutLongKey(text string) string {
+	if len(s.key) < shortestRealKey {
+		return text
+	}
+	return s.withoutKey(text)
+}

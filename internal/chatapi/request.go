@@ -1,0 +1,157 @@
+package chatapi
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+const (
+	maxRetries     = 2
+	maxRetryWait   = 30 * time.Second
+	firstRetryWait = time.Second
+	checkTimeout   = 15 * time.Second
+	maxRefusalSize = 64 << 10
+)
+
+// draftFunc gets the answer so far, and what the model is doing.
+type draftFunc func(text, activity string)
+
+// complete streams one answer. With an error it still returns what had arrived.
+func (s *speaker) complete(ctx context.Context, messages []message, draft draftFunc) (message, error) {
+	body, err := json.Marshal(map[string]any{"model": s.Model, "messages": messages, "stream": true})
+	if err != nil {
+		return message{}, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, s.Waits.Ceiling, s.timedOut("was still answering after", s.Waits.Ceiling, "ceiling under [completion]"))
+	defer cancel()
+	for tries := 0; ; tries++ {
+		answer, err := s.exchange(ctx, body, draft)
+		refused, ok := errors.AsType[*refusal](err)
+		if !ok {
+			return answer, err
+		}
+		wait := retryWait(refused.retryAfter, tries)
+		if !refused.passing() || tries == maxRetries || wait > maxRetryWait {
+			return answer, s.explain(refused)
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return answer, context.Cause(ctx)
+		}
+	}
+}
+
+func retryWait(retryAfter string, tries int) time.Duration {
+	if seconds, err := strconv.ParseUint(retryAfter, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if date, err := http.ParseTime(retryAfter); err == nil {
+		return time.Until(date)
+	}
+	return firstRetryWait << tries
+}
+
+func (s *speaker) exchange(ctx context.Context, body []byte, draft draftFunc) (message, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	silence := time.AfterFunc(s.Waits.Timeout, func() {
+		cancel(s.timedOut("sent nothing for", s.Waits.Timeout, "timeout under [api."+s.Title+"]"))
+	})
+	defer silence.Stop()
+	stall := time.AfterFunc(s.Waits.Thinking, func() {
+		cancel(s.timedOut("kept the line open but wrote nothing for", s.Waits.Thinking, "thinking under [completion]"))
+	})
+	defer stall.Stop()
+
+	response, err := s.send(ctx, http.MethodPost, "chat/completions", body)
+	if err != nil {
+		return message{}, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	var a answer
+	err = readChunks(heard{response.Body, func() { silence.Reset(s.Waits.Timeout) }}, response.Header.Get("Content-Type"), func(c chunk) error {
+		if a.add(c) {
+			stall.Reset(s.Waits.Thinking)
+			draft(a.draft())
+		}
+		return a.check(c)
+	})
+	if _, refused := errors.AsType[*refusal](err); !refused && a.finish == "" && ctx.Err() != nil {
+		return a.message(), context.Cause(ctx)
+	}
+	return a.message(), s.judge(a.finish, err)
+}
+
+// heard reports every read that brings something, keep-alives included.
+type heard struct {
+	io.Reader
+	report func()
+}
+
+func (h heard) Read(p []byte) (int, error) {
+	n, err := h.Reader.Read(p)
+	if n > 0 {
+		h.report()
+	}
+	return n, err
+}
+
+// send returns a response with the status 200, or else a *refusal or a problem.
+func (s *speaker) send(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, s.BaseURL.JoinPath(path).String(), bytes.NewReader(body))
+	var response *http.Response
+	if err == nil {
+		request.Header.Set("Content-Type", "application/json")
+		if s.key != "" {
+			request.Header.Set("Authorization", "Bearer "+s.key)
+		}
+		response, err = s.http.Do(request)
+	}
+	if withAddress, ok := errors.AsType[*url.Error](err); ok {
+		err = withAddress.Err // Some gateways take a key in the address.
+	}
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case err != nil:
+		return nil, s.problem(orchestrator.NotAccepted, "%s did not answer at %s (%v). Start its server, or correct base_url in config.toml.", s.Title, s.BaseURL.Host, err)
+	case response.StatusCode == http.StatusOK:
+		return response, nil
+	}
+	defer func() { _ = response.Body.Close() }()
+	said, _ := io.ReadAll(io.LimitReader(response.Body, maxRefusalSize)) // The status alone says enough.
+	refused := parseRefusal(said)
+	refused.status, refused.retryAfter = response.StatusCode, response.Header.Get("Retry-After")
+	return nil, refused
+}
+
+// Check asks for the list of models, which costs nothing and tries the key.
+func (s *speaker) Check(ctx context.Context) error {
+	if err := s.needKey(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, checkTimeout, s.problem(orchestrator.Timeout, "%s did not answer at %s within %v. Check its server, and base_url in config.toml.", s.Title, s.BaseURL.Host, checkTimeout))
+	defer cancel()
+	response, err := s.send(ctx, http.MethodGet, "models", nil)
+	if err == nil {
+		return response.Body.Close()
+	}
+	refused, ok := errors.AsType[*refusal](err)
+	switch {
+	case !ok:
+		return err
+	case refused.status == http.StatusUnauthorized || refused.status == http.StatusPaymentRequired || refused.status < http.StatusBadRequest:
+		return s.explain(refused)
+	}
+	return nil // Not every server lists its models, and not every key may read the list.
+}

@@ -1,0 +1,97 @@
+// Package chatapi makes a member's voice of any OpenAI-compatible endpoint.
+//
+// It reads the stream itself because openai-go's reader drops a bare "error:"
+// line and an unterminated last event, and cannot tell [DONE] from a cut.
+package chatapi
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+
+	"github.com/parley-chat/parley/completion"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+const completedByAPI = "api"
+
+// Endpoint is one model at one address.
+type Endpoint struct {
+	Name, Title string
+	BaseURL     *url.URL
+	Model       string
+	// KeyEnv names the variable that the key comes from, if one is needed.
+	KeyEnv string
+	Budget int
+	// Parallel is how many replies it writes at once. The default is 1.
+	Parallel int
+	// Waits gives the Timeout for silence, Thinking for keep-alives alone, and the Ceiling.
+	Waits completion.Settings
+}
+
+// Site returns the endpoint as a site that members can come from.
+func Site(endpoint Endpoint, key string) orchestrator.Site {
+	return orchestrator.Site{Name: endpoint.Name, Title: endpoint.Title, Budget: endpoint.Budget, API: true, Speaker: newSpeaker(endpoint, key)}
+}
+
+type speaker struct {
+	Endpoint
+	key   string
+	http  *http.Client
+	slots chan struct{}
+}
+
+func newSpeaker(endpoint Endpoint, key string) *speaker {
+	endpoint.Waits = endpoint.Waits.WithDefaults()
+	return &speaker{Endpoint: endpoint, key: key, slots: make(chan struct{}, max(endpoint.Parallel, 1)), http: &http.Client{
+		// A kept connection that the server has just closed would fail a send that cannot be repeated.
+		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, ForceAttemptHTTP2: true},
+		// The key and the user's text go only to the address that the user gave.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+}
+
+func (s *speaker) Speak(ctx context.Context, request orchestrator.Request, emit orchestrator.Emit) (orchestrator.Result, error) {
+	if err := s.needKey(); err != nil {
+		return orchestrator.Result{}, err
+	}
+	select {
+	case s.slots <- struct{}{}:
+		defer func() { <-s.slots }()
+	case <-ctx.Done():
+		return orchestrator.Result{}, ctx.Err()
+	}
+	if err := emit(orchestrator.Event{Kind: orchestrator.EventSending, Text: "Sent through the API, after the conversation's earlier turns."}); err != nil {
+		return orchestrator.Result{}, err
+	}
+	answer, err := s.complete(ctx, conversation(request), func(text, activity string) {
+		// A draft is refused only once the turn is stopped, which ends ctx too.
+		_ = emit(orchestrator.Event{Kind: orchestrator.EventDraft, Text: s.withoutLongKey(text), Activity: activity})
+	})
+	result := orchestrator.Result{Text: s.withoutLongKey(answer.Content)}
+	switch {
+	case err != nil:
+	case len(answer.ToolCalls) > 0:
+		err = s.problem(orchestrator.Interrupted, "%s asked for a tool, and a chat has none. Retry, or choose another model.", s.Title)
+	case result.Text == "":
+		err = s.problem(orchestrator.NotAccepted, "%s finished without an answer. Retry, or reword the message.", s.Title)
+	default:
+		result.CompletedBy = completedByAPI
+	}
+	return result, err
+}
+
+// conversation keeps the roles alternating, which many chat templates insist on.
+func conversation(request orchestrator.Request) []message {
+	var messages []message
+	unanswered := ""
+	for _, turn := range request.History {
+		if turn.Reply == "" {
+			unanswered += turn.Prompt + "\n\n"
+			continue
+		}
+		messages = append(messages, message{Role: "user", Content: unanswered + turn.Prompt}, message{Role: "assistant", Content: turn.Reply})
+		unanswered = ""
+	}
+	return append(messages, message{Role: "user", Content: unanswered + request.Prompt})
+}
