@@ -45,6 +45,11 @@ tasks:
     deps: [test-tools]
     cmds: ["go test ./internal/e2e -run TestSoak -count=1 -v -timeout 60m -soak.replies 1000 {{.CLI_ARGS}}"]
 
+  mutants:
+    desc: Read 200 seeded redesigns of the stand-in sites
+    deps: [test-tools]
+    cmds: ["go test ./internal/e2e -run TestMutants -count=1 -v -timeout 60m -mutants 200 {{.CLI_ARGS}}"]
+
   fuzz:
     desc: Run each fuzz target for a minute
     cmds:
@@ -85,6 +90,7 @@ tasks:
     cmds:
       - sh internal/dev/need chrome xvfb node cc
       - task: npm
+      - task: front-ends
       - '"{{.NPM_BIN}}/esbuild" internal/dev/editors.js --bundle --minify --format=esm --log-level=warning --outfile=.tools/editors.js'
 
   npm:
@@ -95,6 +101,13 @@ tasks:
     cmds:
       - sh internal/dev/need node
       - npm ci --prefix internal/dev --no-audit --no-fund
+
+  front-ends:
+    internal: true
+    dir: internal/e2e/testdata/frontends
+    sources: [package-lock.json]
+    generates: [node_modules/.package-lock.json]
+    cmds: [npm ci --ignore-scripts --no-audit --no-fund]
 
   golangci-lint:
     internal: true

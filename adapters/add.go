@@ -86,7 +86,7 @@ func (d *Driver) checkNewSite(name, address string) error {
 		return orchestrator.Problemf(orchestrator.Invalid, "%v.", err)
 	}
 	if !isWebAddress(address) {
-		return orchestrator.Problemf(orchestrator.Invalid, "%.200q is not the address of a chat page. Give one that starts with https:// or http://, with no password in it.", address)
+		return orchestrator.Problemf(orchestrator.Invalid, "That is not the address of a chat page. Give one that starts with https:// or http://, with no password in it.")
 	}
 	_, err := os.Stat(filepath.Join(d.options.SiteDir, name+".toml"))
 	if _, unknown := d.site(name); unknown == nil || (err == nil && d.options.SiteDir != "") {

@@ -26,7 +26,9 @@ export function knownComposer() {
 
 export function hintedComposer() {
   const boxes = hints.parts.composer ? messageBoxes().filter((box) => hinted("composer", box)) : [];
-  return boxes.length === 1 ? boxes[0] : undefined;
+  // After another redesign, an old selector may fit a search box.
+  const likeliest = hints.pointed.includes("composer") || boxes.length !== 1 ? undefined : genericComposer();
+  return boxes.length === 1 && (likeliest ?? boxes[0]) === boxes[0] ? boxes[0] : undefined;
 }
 
 /** The composer that was last used, even while it takes no text. */

@@ -45,6 +45,21 @@ export function headerOf(wrapper, content) {
   return joinWords(words.filter((node) => precedes(node, content)));
 }
 
+/** @param {Element} element */
+function showsAnything(element) {
+  if (element.matches('[aria-hidden="true"]')) return false;
+  return element.matches(CONTROLS) || textNodes(element, () => false).length + queryAll(CONTROLS, element).length > 0;
+}
+
+/**
+ * Whether all that a wrapper says besides its content could be a header or a footer.
+ * @param {Element} wrapper
+ * @param {Element} content
+ */
+export function onlyFrames(wrapper, content) {
+  return joinWords(textNodes(wrapper, (inner) => inner === content || inner.matches(CONTROLS))).length <= LONGEST_HEADER;
+}
+
 /**
  * The content with its own header, and no more: a second header would be the reply's.
  * @param {Element} content
@@ -53,10 +68,7 @@ export function wrapperOf(content) {
   let wrapper = content;
   let headed = content.matches("pre") && queryAll(CONTROLS, content).length > 0;
   for (const parent of lineage(content).slice(1)) {
-    const others = elementsIn(parent).filter(
-      (child) =>
-        child !== wrapper && (child.matches(CONTROLS) || textNodes(child, () => false).length + queryAll(CONTROLS, child).length > 0),
-    );
+    const others = elementsIn(parent).filter((child) => child !== wrapper && showsAnything(child));
     if (!parent.matches("div, span, figure, section") && !parent.localName.includes("-")) break;
     if (holdsText(parent) || elementsIn(parent).some((child) => !encloses(child, content) && child.matches(PROSE))) break;
     if (others.length > 0) {

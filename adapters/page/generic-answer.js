@@ -64,7 +64,12 @@ export function readGenerically(prompt, tag, composer, inTurn) {
 
   // Activity can share its markup with the answer, so it rules nothing out once the prompt's has changed too.
   const furniture = promptByProfile ? anyOf("drop", "activity") : anyOf("drop");
-  const passages = items.filter(isPassage).filter((passage) => !wasThereBefore(passage) && !closest(passage.blocks[0], furniture));
+  const fresh = items.filter(isPassage).filter((passage) => !wasThereBefore(passage));
+  // A rule that would drop the very text that the toolbar belongs to has been broken by the change.
+  const broken =
+    !promptByProfile &&
+    fresh.some((passage) => passage.prose && isIcon(items[items.indexOf(passage) + 1]) && closest(passage.blocks[0], furniture));
+  const passages = fresh.filter((passage) => broken || !closest(passage.blocks[0], furniture));
   const grown = grownOf(passages);
   const thinking = passages.filter((passage) => isStatus(passage) || markedAsThinking(passage.blocks[0], prompt));
   const alerts = passages.filter((passage) => !grown.has(passage) && isAlert(passage, prompt));
@@ -115,7 +120,7 @@ function choose(passages, scene) {
     (run) => (run[0].prose || grew(run)) && closed(run) && isIcon(items[items.indexOf(run[run.length - 1]) + 1]),
   );
   const kept = runs.filter(
-    (run, i) => toolbar < 0 || i <= toolbar || grew(run) || runs.slice(0, i).some((earlier) => kinship(earlier[0], run[0]).named),
+    (run, i) => toolbar < 0 || i <= toolbar || grew(run) || runs.slice(0, toolbar + 1).some((earlier) => kinship(earlier[0], run[0]).named),
   );
   const lastGrown = kept.findLastIndex(grew);
   // What arrives whole after the writing is the answer only if the toolbar is its own.

@@ -94,9 +94,12 @@ export function genericSend(box, guess) {
   const woken = controls.filter((control) => !switchedOff(control) && !resting.has(stateOf(control)));
   const named = controls.filter((control) => LABELS.send.test(`${nameOf(control)} ${codeNameOf(control)}`));
   const submits = controls.filter((control) => control.getAttribute("type") === "submit");
-  const sure = [controls.filter((control) => hinted("send", control)), named.filter((control) => woken.includes(control)), named];
+  const sure = [named.filter((control) => woken.includes(control)), named];
   const last = woken.length === 1 && woken[0] === controls.at(-1) ? woken : [];
-  return [...sure, last, submits].find((found) => found.length === 1)?.[0] ?? (guess ? (woken.at(-1) ?? controls.at(-1)) : undefined);
+  return (
+    [...sure, last, submits, controls.filter((control) => hinted("send", control))].find((found) => found.length === 1)?.[0] ??
+    (guess ? (woken.at(-1) ?? controls.at(-1)) : undefined)
+  );
 }
 
 /**

@@ -20,6 +20,9 @@ export function forgetSightings() {
   sightings = {};
 }
 
+/** Whether some part has had to be found without the profile, which makes its other selectors suspect. */
+export const pageHasChanged = () => Object.values(sightings).some(({ source }) => source !== "profile");
+
 /**
  * @param {string} part
  * @param {Element} element

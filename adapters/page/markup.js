@@ -1,7 +1,7 @@
 // An answer's HTML, with what only the live page knows written into it: shadow content, hidden text, and what styles mean.
 
 import { anyOf, CONTROLS, profile } from "./dom.js";
-import { headerOf, isCodeBlock, onlyEmbedded, wrapperOf } from "./embeds.js";
+import { headerOf, isCodeBlock, onlyEmbedded, onlyFrames, wrapperOf } from "./embeds.js";
 import { PROSE } from "./generic-prompt.js";
 import { offstage } from "./looks.js";
 import { childrenOf, closest, elementsIn, encloses, parentOf, queryAll, textOf } from "./tree.js";
@@ -33,8 +33,10 @@ export function htmlOf(element) {
 function write(node, kept, around, inProse) {
   if (!(node instanceof Element)) return escapeHTML(textOf(node));
   if (node.matches("script, style, svg") && !node.matches(kept)) return "";
-  if (node.matches(kept) && queryAll(CONTROLS, node).every((control) => control.getRootNode() === node.getRootNode()))
-    return node.outerHTML;
+  // A pre that holds its own header needs reading unless its code is marked.
+  const headed = node.matches("pre") && queryAll(CONTROLS, node).length > 0 && queryAll("code, .cm-content", node).length === 0;
+  if (headed) return codeBlock(node, node);
+  if (node.matches(kept)) return node.outerHTML;
   const style = getComputedStyle(node);
   // KaTeX keeps its source out of sight.
   if (style.display === "none" || offstage(node, style)) return node.querySelector("math")?.outerHTML ?? "";
@@ -42,7 +44,7 @@ function write(node, kept, around, inProse) {
   const [content, more] = isCodeBlock(node) ? [node] : node.matches(PROSE) || style.display === "inline" ? [] : onlyEmbedded(node);
   if (content && !more && !content.matches(kept) && (!inProse || encloses(wrapperOf(content), node)) && !content.matches("math")) {
     if (isCodeBlock(content) && encloses(wrapperOf(content), node)) return codeBlock(node, content);
-    if (content.matches("table") && node.matches("div, figure") && !node.matches(anyOf("answer"))) return write(content, kept, style, true);
+    if (content.matches("table") && onlyFrames(node, content) && !node.matches(anyOf("answer"))) return write(content, kept, style, true);
   }
   const name = node.matches("slot") ? "span" : node.localName;
   const attributes = [...node.attributes].map((attribute) => ` ${attribute.name}="${escapeHTML(attribute.value)}"`).join("");

@@ -44,12 +44,29 @@ function isBareText(element) {
 }
 
 /**
+ * Whether these are the blocks of one text, each in the same plain wrapper.
+ * @param {Element[]} children
+ */
+function isSheet(children) {
+  const wrappers = children.filter((child) => onlyEmbedded(child).length === 0);
+  const kind = (/** @type {Element} */ wrapper) => `${wrapper.localName} ${wrapper.className} ${wrapper.getAttributeNames()}`;
+  /** @param {Element} wrapper */
+  const plain = (wrapper) => {
+    const [block, more] = elementsIn(wrapper);
+    return block?.matches(PROSE) && !more && !wrapper.matches(PROSE) && !holdsText(wrapper) && kind(wrapper) === kind(wrappers[0]);
+  };
+  if (children.length < 2 || wrappers.length === 0 || !wrappers.every(plain)) return false;
+  const tones = [wrappers[0], wrappers[wrappers.length - 1]].map(toneOf);
+  return !fainter(tones[0], tones[1]) && !fainter(tones[1], tones[0]);
+}
+
+/**
  * @param {Element[]} region
  * @param {Element} prompt
  * @returns {Item[]}
  */
 export function outline(region, prompt) {
-  const ignored = `script, style, svg, time, input, select, ${EDITABLE}, [role="tooltip"], [role="progressbar"], ${anyOf("attachment")}`;
+  const ignored = `script, style, svg, time, input, select, ${EDITABLE}, [aria-hidden="true"], [role="tooltip"], [role="progressbar"], ${anyOf("attachment")}`;
   /** @type {Item[]} */
   const items = [];
 
@@ -92,6 +109,10 @@ export function outline(region, prompt) {
       if (content && (besideProse || encloses(wrapperOf(content), element))) return addProse(element);
     }
     const children = elementsIn(element);
+    if (isSheet(children) && !encloses(element, prompt)) {
+      const blocks = children.filter((child) => readable(child));
+      return void items.push({ blocks, holder: element, prose: true, tone: toneOf(element) });
+    }
     const hasProse = children.some((child) => child.matches(PROSE) && readable(child));
     for (const child of children) visit(child, hasProse);
   }

@@ -1,9 +1,10 @@
 // Finding our own prompt, and what answers it.
 
 import { anyOf, bestMatches, CONTROLS, displayedMatches, hints, labelOf, profile } from "./dom.js";
-import { readGenerically } from "./generic-answer.js";
+import { isPassage, readGenerically } from "./generic-answer.js";
 import { genericPrompt } from "./generic-prompt.js";
 import { LABELS } from "./labels.js";
+import { pageHasChanged } from "./learn.js";
 import { columnOf, fainter, toneOf } from "./looks.js";
 import { markedAsThinking } from "./passages.js";
 import { closest, encloses, inDocumentOrder, lineage, outermost, precedes, queryAll, textOf } from "./tree.js";
@@ -54,15 +55,17 @@ export function findTurn(anchor, composer) {
   let next = prompts.find((element) => precedes(start, element));
   /** @param {Node} node */
   const holds = (node) => (precedes(start, node) || (!prompt && encloses(start, node))) && (!next || precedes(node, next));
+  const profiled = knownAnswers(start, holds);
   // With the prompt's markup changed, a selector that still matches may well match the wrong thing.
   const profileReads = !hints.pointed.includes("answer") && (!prompt || (known && answersAreKnown(prompts)));
-  const reading = prompt && !profileReads ? readGenerically(prompt, tag, composer, holds) : undefined;
+  const second = prompt && (!profileReads || pageHasChanged()) ? readGenerically(prompt, tag, composer, holds) : undefined;
+  const reading = second && (!profileReads || narrows(second, profiled)) ? second : undefined;
   next ??= reading?.next;
 
   const rows = outermost(displayedMatches(anyOf("row"))).filter((row) => encloses(row, start) || holds(row));
   const replies = outermost(displayedMatches(anyOf("reply"))).filter(holds);
   const extras = displayedMatches(anyOf("card", "media")).filter(holds);
-  const answers = reading?.blocks ?? knownAnswers(start, holds);
+  const answers = reading?.blocks ?? profiled;
   const found = outermost(inDocumentOrder([...new Set([...answers, ...extras])]));
   const choices = rows
     .flatMap((row) => displayedMatches(CONTROLS, row))
@@ -71,6 +74,18 @@ export function findTurn(anchor, composer) {
 
   if (prompt && replies[0]) bind(tag, replies[0]);
   return { tag, prompt, promptKnown: known !== undefined, start, composer, last: !next, reading, holds, rows, replies, parts, choices };
+}
+
+/**
+ * Whether generic reading finds an answer where the profile finds none, or finds more than the answer.
+ * @param {import("./generic-answer.js").Reading} reading
+ * @param {Element[]} profiled
+ */
+function narrows({ items, answer }, profiled) {
+  const inside = items.filter(isPassage).filter(({ blocks }) => profiled.some((element) => encloses(element, blocks[0])));
+  return (
+    answer.length > 0 && (inside.length === 0 || (answer.every((passage) => inside.includes(passage)) && inside.length > answer.length))
+  );
 }
 
 /** @param {Element[]} prompts */

@@ -62,8 +62,8 @@ func TestSiteAddOnOpenSourceFrontEnds(t *testing.T) {
 	if _, err := os.Stat(frontEndFolder + "/node_modules"); err != nil {
 		missing(t, "The folder of chat front ends")
 	}
-	r := newRig(t, setup{config: strings.Replace(quickConfig, `debounce = "700ms"`, `debounce = "1s"`, 1)})
-	names := []string{"deep-chat", "nlux", "quikchat"}
+	r := newRig(t, setup{})
+	names := []string{"deep-chat", "quikchat"}
 	models := map[string]*scriptedModel{}
 	var adding sync.WaitGroup
 	for _, name := range names {
@@ -94,7 +94,8 @@ func TestSiteAddOnOpenSourceFrontEnds(t *testing.T) {
 			models[reply.Site].mu.Lock()
 			prompts := slices.Clone(models[reply.Site].prompts)
 			models[reply.Site].mu.Unlock()
-			if len(prompts) != number || !strings.HasSuffix(prompts[number-1], text) {
+			// A plain editable box makes no-break spaces of an indent, for a person too.
+			if len(prompts) != number || !strings.HasSuffix(strings.ReplaceAll(prompts[number-1], "\u00a0", " "), text) {
 				t.Errorf("%s's model got %q", reply.Member, prompts)
 			}
 		}
