@@ -28,6 +28,12 @@ type Deleter interface {
 	Erase(ctx context.Context) error
 }
 
+// Searcher is a Store that can search the messages that are not Running.
+type Searcher interface {
+	// Search returns the newest matches first, without their RoomName.
+	Search(ctx context.Context, query string, limit int) ([]Match, error)
+}
+
 // Batch is a set of values to add, or to replace by their identity.
 type Batch struct {
 	Rooms    []Room

@@ -36,6 +36,7 @@ func (s *Server) routes() map[string]endpoint {
 		"POST /rooms/{id}/messages": withBody(s.post),
 		"GET /rooms/{id}/messages":  s.messages,
 		"GET /rooms/{id}/export":    s.export,
+		"GET /search":               s.search,
 
 		"GET /messages/{id}":         onMessage(hub.Message),
 		"POST /messages/{id}/retry":  s.retry,

@@ -3,6 +3,7 @@ package webui
 import (
 	"context"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -25,6 +26,7 @@ const (
 type feedRequest struct {
 	Token string `json:"token"`
 	// Room is the room to show: an ID, a start screen, or empty for the latest.
+	// "ROOM/MESSAGE" draws the room back as far as that message.
 	Room string `json:"room"`
 	// Older asks for the messages before those on screen.
 	Older bool `json:"older"`
@@ -165,19 +167,23 @@ func (f *feed) run(ctx context.Context, page *screen, requests <-chan feedReques
 	}
 }
 
-func (f *feed) open(ctx context.Context, page *screen, requested string) error {
+func (f *feed) open(ctx context.Context, page *screen, address string) error {
+	requested, messageID, _ := strings.Cut(address, "/")
 	roomID := page.resolve(requested)
 	f.take(roomID) // Before reading the room, so that no change falls between.
-	return page.open(ctx, roomID, requested)
+	if err := page.open(ctx, roomID, requested); err != nil {
+		return err
+	}
+	return page.reach(ctx, messageID)
 }
 
 func (f *feed) flush(page *screen) error {
-	patches := page.drain()
+	patches, landing := page.drain()
 	if len(patches) == 0 {
 		return nil
 	}
 	if err := f.conn.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
 		return err
 	}
-	return f.conn.WriteJSON(map[string]any{"room": page.roomID, "patches": patches})
+	return f.conn.WriteJSON(map[string]any{"room": page.roomID, "landing": landing, "patches": patches})
 }

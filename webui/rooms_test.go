@@ -72,3 +72,25 @@ func TestASiteWithNoPageHasNoSignInOrSwitch(t *testing.T) {
 		t.Error(foot)
 	}
 }
+
+func TestASearchLeadsToAMessageThatIsPagesBack(t *testing.T) {
+	s := newTestServer(t)
+	s.ok("POST", "/rooms/"+s.room+"/messages?wait=true", `{"text":"<i>支付</i>系统"}`)
+	for range pageSize/2 + 1 {
+		s.ok("POST", "/rooms/"+s.room+"/messages?wait=true", `{"text":"filler"}`)
+	}
+	if many := s.ok("GET", "/search?q=filler&limit=3", ""); len(many["matches"].([]any)) != 3 || many["more"] != true {
+		t.Errorf("with a limit: %v", many)
+	}
+	match := s.ok("GET", "/search?q=支付", "")["matches"].([]any)[0].(map[string]any)
+	if match["room_name"] != "Private <plan> | #1" || match["before"] != "<i>" || match["after"] != "</i>系统" {
+		t.Errorf("the match is %v", match)
+	}
+	id := match["message_id"].(string)
+	if frame := s.watch(s.room + "/" + id)(s.room); !strings.Contains(frame, `"landing":"`+id) || !strings.Contains(frame, "支付") {
+		t.Error("the page did not land on the message")
+	}
+	if frame := s.watch(s.room + "/m_gone")(s.room); strings.Contains(frame, "支付") {
+		t.Error("an unknown message drew the whole room")
+	}
+}

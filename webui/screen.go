@@ -32,6 +32,8 @@ type screen struct {
 	server  *Server
 	roomID  string
 	patches []patch
+	// landing is the message to show once the patches are applied.
+	landing string
 
 	// drawn holds the HTML last sent for each part that is often redrawn.
 	drawn map[string]string
@@ -51,10 +53,10 @@ func (s *screen) roomDeleted() bool {
 	return s.roomID != "" && err != nil
 }
 
-func (s *screen) drain() []patch {
-	patches := s.patches
-	s.patches = nil
-	return patches
+func (s *screen) drain() (patches []patch, landing string) {
+	patches, landing = s.patches, s.landing
+	s.patches, s.landing = nil, ""
+	return patches, landing
 }
 
 // resolve returns the room to show for a request, or "" for a screen that starts one.
@@ -91,6 +93,23 @@ func (s *screen) showOlder(ctx context.Context) error {
 		s.add(ctx, "replace", "older", olderEntries(entries, more))
 	}
 	return err
+}
+
+// reach draws earlier messages until the given one is on the page. An address
+// may outlive its message, and then just opens the room.
+func (s *screen) reach(ctx context.Context, messageID string) error {
+	m, _ := s.server.hub.Message(ctx, messageID)
+	if m.ID == "" || m.RoomID != s.roomID {
+		return nil
+	}
+	for before := int64(0); m.Seq < s.oldest && s.oldest != before; {
+		before = s.oldest
+		if err := s.showOlder(ctx); err != nil {
+			return err
+		}
+	}
+	s.landing = m.ID
+	return nil
 }
 
 // page reads the whole rounds that end before a place, or at the end if it is 0.

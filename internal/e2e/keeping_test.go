@@ -30,6 +30,7 @@ func TestTheCommandsKeepRooms(t *testing.T) {
 		t.Errorf("an archived room is listed: %s", listed)
 	}
 	r.wantOutput(0, "支付系统的设计", "rooms", "show", "plan")
+	r.wantOutput(0, "Plan · You\n    Plan 支付系统的设计", "search", "设计", "plan")
 	r.wantOutput(0, `Deleted "Plan"`, "rooms", "delete", "plan")
 	r.wantOutput(1, "no room with the id or name", "rooms", "show", "plan")
 }

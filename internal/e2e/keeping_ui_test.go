@@ -42,4 +42,25 @@ func TestFindingAndKeepingInTheUI(t *testing.T) {
 	ui.click(`#delete-dialog [type="submit"]`)
 	ui.waitFor("#link-"+kept+"[aria-current]", 1)
 	eventually(t, "the deleted room's tab has closed", func() bool { return len(r.chrome.tabs("grok.com")) == 0 })
+
+	first := r.ask(kept, "支付系统的设计 needs <img src=x> a second look")
+	answer := call[orchestrator.Message](r, http.MethodPost, "/messages/"+first[0].ID+"/paste", map[string]string{"text": richReply + "\n\n这个设计会重复扣款。"})
+	for i := range 21 {
+		r.post(kept, fmt.Sprint("Filler ", i))
+	}
+	ui.click(`[href="#new"]`)
+	ui.waitFor(`[data-form="room"]`, 1)
+	ui.click("#open-search")
+	ui.typeText("设计")
+	ui.waitFor("#search-results mark", 2)
+	ui.waitForText("#search-results", "<img src=x>")
+	ui.inspect("search")
+	ui.press("ArrowDown", 40)
+	ui.press("ArrowDown", 40)
+	ui.press("Enter", 13)
+	ui.waitFor("#"+answer.ID+":focus", 1)
+	if top := evaluate[float64](ui, `document.activeElement.getBoundingClientRect().top`); top < 0 || top > 300 {
+		t.Errorf("the message that was found is at %v px", top)
+	}
+	ui.inspect("landed")
 }

@@ -8,6 +8,8 @@ import (
 // Delete removes a room and all that belongs to it.
 func (s *Store) Delete(ctx context.Context, roomID string) error {
 	return s.write(ctx, func(w *writer) {
+		w.exec(`DELETE FROM search WHERE rowid IN (SELECT number FROM messages WHERE room_id = ?)`, roomID)
+		w.exec(`DELETE FROM unindexed WHERE number IN (SELECT number FROM messages WHERE room_id = ?)`, roomID)
 		w.exec(`DELETE FROM rooms WHERE id = ?`, roomID)
 		w.exec(`INSERT INTO unerased (room_id) VALUES (?)`, roomID)
 	})
@@ -22,7 +24,8 @@ func (s *Store) Erase(ctx context.Context) error {
 	if err := s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM unerased)`).Scan(&owed); err != nil || !owed {
 		return err
 	}
-	if _, err := s.db.ExecContext(ctx, `VACUUM`); err != nil {
+	// The index only marks a row as deleted until its segments are merged.
+	if _, err := s.db.ExecContext(ctx, `INSERT INTO search (search) VALUES ('optimize'); VACUUM`); err != nil {
 		return err
 	}
 	var busy bool

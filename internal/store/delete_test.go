@@ -41,6 +41,9 @@ func fill(t *testing.T, s *Store, room, word string, number int64) {
 			Notes: []o.Note{{RoomID: room, Seq: number, Text: word}}, Flows: map[string][]byte{room: []byte(word)},
 		}))
 	}
+	if number < 4 { // The last is left waiting for the index.
+		must(0, s.catchUp(t.Context()))
+	}
 }
 
 func TestADeletedRoomLeavesNoTextInTheFiles(t *testing.T) {
@@ -59,7 +62,7 @@ func TestADeletedRoomLeavesNoTextInTheFiles(t *testing.T) {
 			t.Fatal("the test cannot see the text even before it is erased")
 		}
 		s = finish(s, path)
-		if kept := must(s.Messages(t.Context(), o.Query{})); onDisk(path, secret) || len(kept) != 5 {
+		if kept := must(s.Messages(t.Context(), o.Query{})); onDisk(path, secret) || len(kept) != 5 || len(must(s.Search(t.Context(), "harmless", 10))) != 5 {
 			t.Errorf("%s: the text is on disk: %v; %d messages are left", name, onDisk(path, secret), len(kept))
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 // Rooms returns every room.
 func (s *Store) Rooms(ctx context.Context) ([]orchestrator.Room, error) {
-	return collect(ctx, s, `SELECT body, state FROM rooms`, nil, func(rows *sql.Rows, room *orchestrator.Room) error {
+	return collect(ctx, s.db, `SELECT body, state FROM rooms`, nil, func(rows *sql.Rows, room *orchestrator.Room) error {
 		return rows.Scan(jsonColumn{room}, jsonColumn{&room.State})
 	})
 }
@@ -37,7 +37,7 @@ func (s *Store) Messages(ctx context.Context, query orchestrator.Query) ([]orche
 	if query.Newest > 0 {
 		statement, args = statement+` ORDER BY seq DESC LIMIT ?`, append(args, query.Newest)
 	}
-	messages, err := collect(ctx, s, statement, args, func(rows *sql.Rows, m *orchestrator.Message) error {
+	messages, err := collect(ctx, s.db, statement, args, func(rows *sql.Rows, m *orchestrator.Message) error {
 		return rows.Scan(jsonColumn{m}, jsonColumn{&m.State}, &m.Text)
 	})
 	// Sorted here because ORDER BY would draw SQLite away from the clock index.
@@ -47,12 +47,12 @@ func (s *Store) Messages(ctx context.Context, query orchestrator.Query) ([]orche
 
 // Notes returns a room's notes in order.
 func (s *Store) Notes(ctx context.Context, roomID string) ([]orchestrator.Note, error) {
-	return collect(ctx, s, `SELECT body FROM notes WHERE room_id = ? ORDER BY seq`, []any{roomID}, scanBody[orchestrator.Note])
+	return collect(ctx, s.db, `SELECT body FROM notes WHERE room_id = ? ORDER BY seq`, []any{roomID}, scanBody[orchestrator.Note])
 }
 
 // Attempts returns a reply's attempts in order.
 func (s *Store) Attempts(ctx context.Context, messageID string) ([]orchestrator.Attempt, error) {
-	return collect(ctx, s, `SELECT body FROM attempts WHERE message_id = ? ORDER BY number`, []any{messageID}, scanBody[orchestrator.Attempt])
+	return collect(ctx, s.db, `SELECT body FROM attempts WHERE message_id = ? ORDER BY number`, []any{messageID}, scanBody[orchestrator.Attempt])
 }
 
 // Flow returns the flow state saved for a room.
@@ -64,7 +64,7 @@ func (s *Store) Flow(ctx context.Context, roomID string) (state []byte, err erro
 // Consents returns the user's decision for each site that has one.
 func (s *Store) Consents(ctx context.Context) (map[string]bool, error) {
 	consents := map[string]bool{}
-	_, err := collect(ctx, s, `SELECT site, automate FROM consents`, nil, func(rows *sql.Rows, site *string) error {
+	_, err := collect(ctx, s.db, `SELECT site, automate FROM consents`, nil, func(rows *sql.Rows, site *string) error {
 		var automate bool
 		err := rows.Scan(site, &automate)
 		consents[*site] = automate
@@ -73,8 +73,13 @@ func (s *Store) Consents(ctx context.Context) (map[string]bool, error) {
 	return consents, err
 }
 
-func collect[T any](ctx context.Context, s *Store, statement string, args []any, scan func(*sql.Rows, *T) error) (values []T, err error) {
-	rows, err := s.db.QueryContext(ctx, statement, args...)
+// querier is a database or a transaction.
+type querier interface {
+	QueryContext(ctx context.Context, statement string, args ...any) (*sql.Rows, error)
+}
+
+func collect[T any](ctx context.Context, from querier, statement string, args []any, scan func(*sql.Rows, *T) error) (values []T, err error) {
+	rows, err := from.QueryContext(ctx, statement, args...)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // The driver, with no cgo.
@@ -21,11 +22,15 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// Store implements orchestrator.Store.
+// Store implements orchestrator.Store, Deleter and Searcher.
 type Store struct {
-	db *sql.DB
+	db       *sql.DB
+	prepared map[string]*sql.Stmt
 	// writing queues writers here, rather than in SQLite's sleeping busy handler.
 	writing sync.Mutex
+	// quiet runs the indexer once saves have paused.
+	quiet       *time.Timer
+	stopIndexer context.CancelFunc
 }
 
 // Open opens the database at path, creating or upgrading it as needed.
@@ -64,7 +69,11 @@ func open(ctx context.Context, path string) (*Store, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	s := &Store{db: db}
+	if err := s.prepare(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
 	_ = s.Erase(ctx) // It stays owed if it fails, and a full disk must not lock the user out.
+	s.startIndexer()
 	return s, nil
 }
 
@@ -89,4 +98,8 @@ func migrate(ctx context.Context, db *sql.DB) error {
 }
 
 // Close closes the database.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error {
+	s.stopIndexer()
+	s.quiet.Stop()
+	return s.db.Close()
+}

@@ -10,7 +10,7 @@ import (
 	o "github.com/parley-chat/parley/orchestrator"
 )
 
-func openAt(t *testing.T, path string) *Store {
+func openAt(t testing.TB, path string) *Store {
 	s, err := Open(t.Context(), path)
 	if err != nil {
 		t.Fatal(err)

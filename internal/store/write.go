@@ -8,8 +8,29 @@ import (
 	"github.com/parley-chat/parley/orchestrator"
 )
 
+// The statements of nearly every save, which are compiled once.
+const (
+	saveRoom = `INSERT INTO rooms (id, body, state) VALUES (?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET body = excluded.body, state = excluded.state`
+	saveMessage = `INSERT INTO messages (id, room_id, seq, clock, running, state, body, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET clock = excluded.clock, running = excluded.running,
+			state = excluded.state, body = excluded.body, text = excluded.text`
+	queueMessage = `INSERT OR IGNORE INTO unindexed SELECT number FROM messages WHERE id = ?`
+)
+
+func (s *Store) prepare(ctx context.Context) (err error) {
+	s.prepared = map[string]*sql.Stmt{}
+	for _, statement := range []string{saveRoom, saveMessage, queueMessage} {
+		if s.prepared[statement], err = s.db.PrepareContext(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Save writes a batch in one transaction.
 func (s *Store) Save(ctx context.Context, batch orchestrator.Batch) error {
+	s.quiet.Reset(quietBeforeIndexing)
 	return s.write(ctx, func(w *writer) { w.save(batch) })
 }
 
@@ -22,7 +43,7 @@ func (s *Store) write(ctx context.Context, statements func(*writer)) error {
 	}
 	defer func() { _ = tx.Rollback() }() // Does nothing after Commit.
 
-	w := writer{ctx: ctx, tx: tx}
+	w := writer{ctx: ctx, tx: tx, prepared: s.prepared}
 	if statements(&w); w.err != nil {
 		return w.err
 	}
@@ -31,17 +52,15 @@ func (s *Store) write(ctx context.Context, statements func(*writer)) error {
 
 func (w *writer) save(batch orchestrator.Batch) {
 	for _, room := range batch.Rooms {
-		w.exec(`INSERT INTO rooms (id, body, state) VALUES (?, ?, ?)
-			ON CONFLICT (id) DO UPDATE SET body = excluded.body, state = excluded.state`,
-			room.ID, w.json(room), w.json(room.State))
+		w.exec(saveRoom, room.ID, w.json(room), w.json(room.State))
 	}
 	for _, m := range batch.Messages {
 		text := m.Text
 		m.Text = ""
-		w.exec(`INSERT INTO messages (id, room_id, seq, clock, running, state, body, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
-			ON CONFLICT (id) DO UPDATE SET clock = excluded.clock, running = excluded.running,
-				state = excluded.state, body = excluded.body, text = excluded.text`,
-			m.ID, m.RoomID, m.Seq, m.Clock(), m.Status.Running(), w.json(m.State), w.json(m), text)
+		w.exec(saveMessage, m.ID, m.RoomID, m.Seq, m.Clock(), m.Status.Running(), w.json(m.State), w.json(m), text)
+		if !m.Status.Running() {
+			w.exec(queueMessage, m.ID)
+		}
 	}
 	for _, attempt := range batch.Attempts {
 		w.exec(`REPLACE INTO attempts (message_id, number, body) VALUES (?, ?, ?)`, attempt.MessageID, attempt.Number, w.json(attempt))
@@ -59,13 +78,18 @@ func (w *writer) save(batch orchestrator.Batch) {
 
 // writer runs statements until one fails, and keeps that error.
 type writer struct {
-	ctx context.Context
-	tx  *sql.Tx
-	err error
+	ctx      context.Context
+	tx       *sql.Tx
+	prepared map[string]*sql.Stmt
+	err      error
 }
 
 func (w *writer) exec(statement string, args ...any) {
-	if w.err == nil {
+	switch prepared := w.prepared[statement]; {
+	case w.err != nil:
+	case prepared != nil:
+		_, w.err = w.tx.StmtContext(w.ctx, prepared).ExecContext(w.ctx, args...)
+	default:
 		_, w.err = w.tx.ExecContext(w.ctx, statement, args...)
 	}
 }

@@ -3,13 +3,13 @@
 import { token } from "./api.js";
 import { byId } from "./dom.js";
 
-/** @typedef {{ room: string, patches: import("./patch.js").Patch[] }} Frame */
+/** @typedef {{ room: string, landing: string, patches: import("./patch.js").Patch[] }} Frame */
 
 const UNAUTHORIZED = 4401;
 /** @type {WebSocket | undefined} */
 let socket;
 
-const wantedRoom = () => location.hash.slice(1, 100);
+const wantedRoom = () => location.hash.slice(1, 200);
 
 /** @param {{ room?: string, older?: boolean }} request */
 export function ask(request) {

@@ -5,8 +5,9 @@ import "./doctor.js";
 import { connect } from "./feed.js";
 import "./library.js";
 import { applyPatches } from "./patch.js";
-import { keepingReportState } from "./report.js";
+import { keepingReportState, revealMessage } from "./report.js";
 import "./rooms.js";
+import "./search.js";
 import { restoreFlowForm } from "./start.js";
 
 // The side panel has no address bar to keep its room in.
@@ -17,7 +18,7 @@ applyPreferences();
 await signIn();
 
 let drawn = false;
-connect(({ room, patches }) => {
+connect(({ room, landing, patches }) => {
   const newRoom = !drawn || room !== current.room;
   drawn = true;
   current.room = room;
@@ -28,6 +29,10 @@ connect(({ room, patches }) => {
   }
   keepingReportState(newRoom, () => applyPatches(patches, newRoom));
   if (patches.some((patch) => patch.id === "view")) restoreFlowForm();
+  if (landing) {
+    history.replaceState(null, "", `#${room}`);
+    revealMessage(landing);
+  }
   const name = document.getElementById("room-name")?.textContent;
   document.title = name ? `${name} · Parley` : "Parley";
 });

@@ -2,7 +2,7 @@
 
 import { actions } from "./actions.js";
 import { api, current } from "./api.js";
-import { byId, toast } from "./dom.js";
+import { byId } from "./dom.js";
 import { stopFollowing } from "./patch.js";
 
 /** The view that the user picked. Until then the answers show as they come, and the report once it is ready. */
@@ -24,6 +24,20 @@ function showView() {
 function chooseView(view) {
   chosenView = view;
   showView();
+}
+
+/**
+ * Brings a message on the page into view, and gives it the keyboard.
+ * @param {string} id
+ */
+export function revealMessage(id) {
+  chooseView("conversation");
+  stopFollowing();
+  const message = byId(id);
+  message.tabIndex = -1;
+  message.classList.add("current");
+  message.scrollIntoView();
+  message.focus({ preventScroll: true });
 }
 
 /**
@@ -71,11 +85,8 @@ actions["show-words"] = (button) => {
   byId(button.dataset.anchor ?? "").focus();
 };
 actions["go-to-reply"] = (_, id) => {
-  chooseView("conversation");
-  stopFollowing();
-  const reply = document.getElementById(id);
-  if (reply) reply.scrollIntoView();
-  else toast("That reply is further back. Press “Show earlier messages”.");
+  if (document.getElementById(id)) revealMessage(id);
+  else location.hash = `${current.room}/${id}`;
 };
 actions.merge = async () => {
   const findings = findingsWith(":checked");

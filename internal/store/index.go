@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"strings"
+	"time"
+
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+const (
+	// quietBeforeIndexing is longer than the gap between saves of a streaming reply.
+	quietBeforeIndexing = 10 * time.Second
+	// indexBatch bounds how long a save can wait behind the indexer.
+	indexBatch = 200
+)
+
+// startIndexer indexes whenever saves have paused, so that a search has little to catch up on.
+func (s *Store) startIndexer() {
+	ctx, cancel := context.WithCancel(context.Background())
+	s.stopIndexer = cancel
+	// What fails stays queued, and the next search reports why.
+	s.quiet = time.AfterFunc(quietBeforeIndexing, func() { _ = s.catchUp(ctx) })
+}
+
+// catchUp indexes every message that is waiting.
+func (s *Store) catchUp(ctx context.Context) error {
+	for {
+		var waiting bool
+		if err := s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM unindexed)`).Scan(&waiting); err != nil || !waiting {
+			return err
+		}
+		if err := s.write(ctx, (*writer).index); err != nil {
+			return err
+		}
+	}
+}
+
+func (w *writer) index() {
+	type entry struct {
+		number int64
+		terms  string
+	}
+	var entries []entry
+	entries, w.err = collect(w.ctx, w.tx, `SELECT number, body, text FROM unindexed CROSS JOIN messages USING (number) ORDER BY number LIMIT ?`,
+		[]any{indexBatch}, func(rows *sql.Rows, e *entry) error {
+			var m orchestrator.Message
+			err := rows.Scan(&e.number, jsonColumn{&m}, &m.Text)
+			e.terms = indexTerms(searchable(m))
+			return err
+		})
+	var values []any
+	for _, e := range entries {
+		values = append(values, e.number, e.terms)
+	}
+	if len(entries) > 0 {
+		// One statement, because FTS5 writes a segment for each.
+		w.exec(`REPLACE INTO search (rowid, terms) VALUES (?, ?)`+strings.Repeat(", (?, ?)", len(entries)-1), values...)
+	}
+	w.exec(`DELETE FROM unindexed WHERE number IN (SELECT number FROM unindexed ORDER BY number LIMIT ?)`, indexBatch)
+}
+
+// searchable is a message's text and files. A quote is found where it was first written.
+func searchable(m orchestrator.Message) string {
+	parts := []string{m.Text}
+	for _, file := range m.Files {
+		parts = append(parts, file.Name, file.Text)
+	}
+	return strings.Join(parts, "\n")
+}

@@ -1,0 +1,121 @@
+// Searching every room, and landing on what was found.
+
+import { actions } from "./actions.js";
+import { api } from "./api.js";
+import { openDialog } from "./dialogs.js";
+import { byId, composing, create, messageOf } from "./dom.js";
+import { ask } from "./feed.js";
+
+/** @typedef {{ room_id: string, room_name: string, message_id: string, member?: string, created_at: string, before: string, text: string, after: string }} Match */
+/** @typedef {{ address: string, title: string, detail: string, match?: Match }} Result */
+
+const TYPING_PAUSE = 120;
+const ROOMS_OFFERED = 8;
+const box = byId("search-box", HTMLInputElement);
+const list = byId("search-results");
+/** @type {Result[]} */
+let results = [];
+let selected = 0;
+let timer = 0;
+/** The query that the results on screen answer. */
+let answered = "";
+
+/** @returns {Result[]} */
+const roomsNamed = (/** @type {string} */ query) =>
+  [...byId("rooms").querySelectorAll("a")]
+    .map((link) => ({ address: link.hash.slice(1), title: link.querySelector(".room-name")?.textContent ?? "", detail: "Room" }))
+    .filter(({ title }) => title.toLowerCase().includes(query.trim().toLowerCase()))
+    .slice(0, ROOMS_OFFERED);
+
+/** @returns {Result} */
+const resultOf = (/** @type {Match} */ match) => ({
+  address: `${match.room_id}/${match.message_id}`,
+  title: match.room_name,
+  detail: `${match.member ?? "You"} · ${new Date(match.created_at).toLocaleDateString([], { dateStyle: "medium" })}`,
+  match,
+});
+
+async function search() {
+  const query = box.value;
+  const found = roomsNamed(query);
+  let status = "Type to search every message, archived rooms included.";
+  try {
+    if (query.trim()) {
+      const { matches, more } = await api("GET", `/search?${new URLSearchParams({ q: query })}`);
+      found.push(...matches.map(resultOf));
+      status = ["No message holds all of those words.", "1 message"][matches.length] ?? `${matches.length} messages, newest first`;
+      if (more) status = `The newest ${matches.length} messages. Add a word to narrow it down.`;
+    }
+  } catch (error) {
+    status = messageOf(error);
+  }
+  if (query !== box.value) return;
+  [results, answered] = [found, query];
+  byId("search-status").textContent = status;
+  list.replaceChildren(...results.map(option));
+  list.hidden = results.length === 0;
+  box.ariaExpanded = String(!list.hidden);
+  select(0);
+}
+
+/**
+ * @param {Result} result
+ * @param {number} index
+ */
+function option(result, index) {
+  const { title, detail, match } = result;
+  const head = create("div", { class: "found-head" }, create("strong", {}, title), create("span", { class: "muted" }, detail));
+  const element = create("li", { id: `found-${index}`, role: "option" }, head);
+  if (match) element.append(create("div", { class: "found-text", dir: "auto" }, match.before, create("mark", {}, match.text), match.after));
+  element.onclick = () => go(result);
+  return element;
+}
+
+/** @param {number} index */
+function select(index) {
+  selected = index;
+  for (const [i, element] of [...list.children].entries()) element.ariaSelected = String(i === index);
+  list.children[index]?.scrollIntoView({ block: "nearest" });
+  box.setAttribute("aria-activedescendant", list.children[index]?.id ?? "");
+}
+
+/** @param {Result} result */
+function go({ address }) {
+  byId("search-dialog", HTMLDialogElement).close();
+  byId("app").classList.remove("sidebar-open");
+  if (location.hash === `#${address}`) ask({ room: address });
+  else location.hash = address;
+}
+
+actions.search = () => {
+  openDialog("search-dialog");
+  box.select();
+  return search();
+};
+
+box.oninput = () => {
+  clearTimeout(timer);
+  timer = setTimeout(search, TYPING_PAUSE);
+};
+
+box.onkeydown = async (event) => {
+  const step = { ArrowDown: 1, ArrowUp: results.length - 1 }[event.key];
+  if (composing(event) || (step === undefined && event.key !== "Enter")) return;
+  event.preventDefault();
+  if (answered !== box.value) {
+    clearTimeout(timer);
+    await search();
+  }
+  if (results.length === 0) return;
+  if (step === undefined) go(results[selected]);
+  else select((selected + step) % results.length);
+};
+
+const onMac = navigator.platform.startsWith("Mac");
+for (const key of document.querySelectorAll(".search-key")) key.textContent = onMac ? "⌘K" : "Ctrl K";
+
+addEventListener("keydown", (event) => {
+  if (event.key?.toLowerCase() !== "k" || !(onMac ? event.metaKey : event.ctrlKey) || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  if (!document.querySelector("dialog[open]")) byId("open-search").click();
+});
