@@ -11,7 +11,6 @@ import (
 	"github.com/parley-chat/parley/adapters"
 	"github.com/parley-chat/parley/internal/app"
 	"github.com/parley-chat/parley/internal/client"
-	"github.com/parley-chat/parley/internal/markdown"
 	"github.com/parley-chat/parley/internal/textfile"
 	"github.com/parley-chat/parley/orchestrator"
 )
@@ -84,34 +83,21 @@ func readPost(command *cobra.Command, text string, paths []string) (post orchest
 }
 
 func (c *cli) printRound(command *cobra.Command, round orchestrator.Round) error {
-	var sections []string
 	var outcome error
 	for _, reply := range round.Replies {
-		heading := "## " + reply.Member
 		if reply.Notice != "" {
 			command.PrintErrf("%s: %s\n", reply.Member, reply.Notice)
 		}
 		if reply.Status != orchestrator.Complete {
-			heading, outcome = fmt.Sprintf("%s (%s)", heading, reply.Status), errIncomplete
-			command.PrintErrf("%s: %s\n", reply.Member, client.Printable(whyIncomplete(reply.Status, reply.Error)))
+			outcome = errIncomplete
+			command.PrintErrf("%s: %s\n", reply.Member, client.Printable(client.WhyIncomplete(reply.Status, reply.Error)))
 		}
-		sections = append(sections, strings.TrimSpace(heading+"\n\n"+markdown.CloseFences(reply.Text))+"\n")
 	}
-	if err := c.print(command, round, client.Printable(strings.Join(sections, "\n"))); err != nil {
+	if err := c.print(command, round, client.Printable(client.RepliesMarkdown(round.Replies))); err != nil {
 		return err
 	}
 	command.PrintErrf("To carry on: --room %s\n", round.Message.RoomID)
 	return outcome
-}
-
-func whyIncomplete(status orchestrator.Status, problem *orchestrator.Problem) string {
-	switch {
-	case problem != nil:
-		return fmt.Sprintf("%s (%s): %s", status, problem.Code, problem.Message)
-	case status == orchestrator.WaitingForUser:
-		return "waiting for you to paste its answer in the web UI"
-	}
-	return string(status)
 }
 
 func splitList(list string) []string {

@@ -170,7 +170,7 @@ func (c *cli) followFlow(command *cobra.Command, parley *app.Connection, roomID,
 		return err
 	}
 	for _, m := range report.Missing {
-		command.PrintErrln(client.Printable(fmt.Sprintf("%s, %s: %s", m.Member, m.Step, whyIncomplete(m.Status, m.Error))))
+		command.PrintErrln(client.Printable(fmt.Sprintf("%s, %s: %s", m.Member, m.Step, client.WhyIncomplete(m.Status, m.Error))))
 	}
 	if report.Status == flow.Paused {
 		command.PrintErrf("The flow is paused. Carry on in the web UI, or with: parley report --resume %s\n", roomID)

@@ -20,6 +20,7 @@ type Connection struct {
 	options Options
 	// local is nil when a server is running.
 	local *app
+	leave func() error
 }
 
 // Connect waits its turn if another command is working alone on the folder.
@@ -27,23 +28,45 @@ func Connect(ctx context.Context, options Options) (*Connection, error) {
 	for tries := 0; ; tries++ {
 		local, err := open(ctx, options)
 		if err == nil {
-			return &Connection{Client: client.New("http://localhost", local.token, inProcess{local.web}), options: options, local: local}, nil
+			return &Connection{Client: client.New("http://localhost", local.token, inProcess{local.web}), options: options, local: local, leave: local.close}, nil
 		}
 		if !errors.Is(err, ErrInUse) {
 			return nil, err
 		}
-		if info, ok := options.Folder.serverInfo(); ok {
-			// No proxy: the token goes nowhere but loopback.
-			return &Connection{Client: client.New(info.URL, info.Token, &http.Transport{})}, nil
+		if guest, err := join(options.Folder); guest != nil || err != nil {
+			return guest, err
 		}
-		if tries == 10 {
-			options.say("Waiting for another parley command on %s to finish…", options.Folder)
+		if err := options.waitForFolder(ctx, tries); err != nil {
+			return nil, err
 		}
-		select {
-		case <-time.After(lockRetryInterval):
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
+	}
+}
+
+// join returns nil if the folder has no server just now.
+func join(folder Folder) (*Connection, error) {
+	seat := folder.guestLock()
+	seated, err := seat.TryRLock()
+	info, ok := folder.serverInfo()
+	if !seated || !ok {
+		return nil, errors.Join(err, seat.Close())
+	}
+	// No proxy: the token goes nowhere but loopback.
+	transport := &http.Transport{}
+	return &Connection{Client: client.New(info.URL, info.Token, transport), leave: func() error {
+		transport.CloseIdleConnections()
+		return seat.Close()
+	}}, nil
+}
+
+func (o Options) waitForFolder(ctx context.Context, tries int) error {
+	if tries == 10 {
+		o.say("Waiting for another parley command on %s to finish…", o.Folder)
+	}
+	select {
+	case <-time.After(lockRetryInterval):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 
@@ -68,12 +91,7 @@ func (c *Connection) ReadyToSend(ctx context.Context, sites []string) error {
 }
 
 // Close shuts down what Connect started, if anything.
-func (c *Connection) Close() error {
-	if c.local == nil {
-		return nil
-	}
-	return c.local.close()
-}
+func (c *Connection) Close() error { return c.leave() }
 
 type inProcess struct{ handler http.Handler }
 

@@ -76,6 +76,21 @@ func (f Folder) token() (string, error) {
 type ServerInfo struct {
 	URL   string `json:"url"`
 	Token string `json:"token"`
+	// Temporary marks a server that a Host runs only while it has work.
+	Temporary bool `json:"temporary,omitempty"`
+}
+
+func (f Folder) publish(info ServerInfo) error {
+	encoded, _ := json.Marshal(info) // Strings always encode.
+	return textfile.Replace(f.path("server.json"), append(encoded, '\n'))
+}
+
+func (f Folder) unpublish() error { return os.RemoveAll(f.path("server.json")) }
+
+// guestLock is shared by the commands that use another process's server, so
+// that a temporary one does not close between two of their requests.
+func (f Folder) guestLock() *flock.Flock {
+	return flock.New(f.path("guests.lock"), flock.SetPermissions(0o600))
 }
 
 func (f Folder) serverInfo() (info ServerInfo, ok bool) {

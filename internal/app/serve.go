@@ -2,20 +2,17 @@ package app
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
-	"os"
 	"os/exec"
 	"runtime"
 	"strconv"
 	"time"
 
 	"github.com/parley-chat/parley/internal/browser"
-	"github.com/parley-chat/parley/internal/textfile"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
@@ -43,10 +40,8 @@ func Serve(ctx context.Context, options ServeOptions) (err error) {
 		}
 		options.Browser.Headless = options.Browser.Headless || !browser.HasDisplay()
 	}
-	a, err := open(ctx, options.Options)
-	if errors.Is(err, ErrInUse) {
-		return inUse(options.Folder)
-	} else if err != nil {
+	a, err := openInTurn(ctx, options.Options)
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, a.close()) }()
@@ -59,7 +54,7 @@ func Serve(ctx context.Context, options ServeOptions) (err error) {
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
+	server := newServer(handler)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	a.closers = append(a.closers, server.Close)
@@ -71,11 +66,10 @@ func Serve(ctx context.Context, options ServeOptions) (err error) {
 		return err
 	}
 	info := ServerInfo{URL: "http://" + listener.Addr().String(), Token: a.token}
-	encoded, _ := json.Marshal(info) // Strings always encode.
-	if err := textfile.Replace(options.Folder.path("server.json"), append(encoded, '\n')); err != nil {
+	if err := options.Folder.publish(info); err != nil {
 		return err
 	}
-	a.closers = append(a.closers, func() error { return os.RemoveAll(options.Folder.path("server.json")) })
+	a.closers = append(a.closers, options.Folder.unpublish)
 	options.Ready(info)
 	options.explainExtension()
 	if options.Open && browser.HasDisplay() {
@@ -106,11 +100,29 @@ func (a *app) prepare(ctx context.Context, demo bool) error {
 	return a.resume(ctx)
 }
 
-func inUse(folder Folder) error {
-	if info, ok := folder.serverInfo(); ok {
-		return fmt.Errorf("%w (%s), at %s: use that one, stop it, or choose another --data-dir", ErrInUse, folder, info.URL)
+func newServer(handler http.Handler) *http.Server {
+	return &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
+}
+
+// openInTurn waits for whatever holds the folder, unless that is a lasting server.
+func openInTurn(ctx context.Context, options Options) (*app, error) {
+	var told ServerInfo
+	for tries := 0; ; tries++ {
+		a, err := open(ctx, options)
+		if !errors.Is(err, ErrInUse) {
+			return a, err
+		}
+		switch info, ok := options.Folder.serverInfo(); {
+		case ok && !info.Temporary:
+			return nil, fmt.Errorf("%w (%s), at %s: use that one, stop it, or choose another --data-dir", ErrInUse, options.Folder, info.URL)
+		case ok && info != told:
+			told = info
+			options.say("parley mcp is at work in this data folder, and this server starts when it has finished. Until then, use %s/?token=%s", info.URL, info.Token)
+		}
+		if err := options.waitForFolder(ctx, tries); err != nil {
+			return nil, err
+		}
 	}
-	return fmt.Errorf("%w (%s): wait for it to finish, or choose another --data-dir", ErrInUse, folder)
 }
 
 func checkAddress(address string) error {

@@ -20,10 +20,13 @@ type Question struct {
 	RoomID  string
 	Mode    orchestrator.Mode
 	Post    orchestrator.Post
+	// Progress, if set, gets the replies as they stand, several times a second.
+	Progress func([]orchestrator.Message)
 }
 
 // Ask posts a question and waits for its replies. ready is called with the
-// members' sites before anything is changed, and can refuse.
+// members' sites before anything is changed, and can refuse. With Progress, a
+// wait that is cut short still returns the round, so that it can be stopped.
 func (c *Client) Ask(ctx context.Context, q Question, ready func(sites []string) error) (orchestrator.Round, error) {
 	var room orchestrator.Room
 	var err error
@@ -46,7 +49,14 @@ func (c *Client) Ask(ctx context.Context, q Question, ready func(sites []string)
 	if room, err = c.arrange(ctx, room, q, newcomers); err != nil {
 		return orchestrator.Round{}, err
 	}
-	return Call[orchestrator.Round](ctx, c, http.MethodPost, Path("/rooms/%s/messages?wait=true", room.ID), q.Post)
+	if q.Progress == nil {
+		return Call[orchestrator.Round](ctx, c, http.MethodPost, Path("/rooms/%s/messages?wait=true", room.ID), q.Post)
+	}
+	round, err := Call[orchestrator.Round](context.WithoutCancel(ctx), c, http.MethodPost, Path("/rooms/%s/messages", room.ID), q.Post)
+	if err != nil {
+		return round, err
+	}
+	return round, c.watch(ctx, round.Replies, q.Progress)
 }
 
 func (c *Client) resolve(ctx context.Context, room orchestrator.Room, names []string) (members, newcomers []orchestrator.MemberSpec, err error) {

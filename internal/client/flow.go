@@ -52,3 +52,13 @@ func (c *Client) Follow(ctx context.Context, roomID string, progress func(flow.R
 		}
 	}
 }
+
+// StepTitle names the newest step that a flow has begun.
+func StepTitle(report flow.Report) (title string) {
+	for _, step := range report.Steps {
+		if step.Asked > 0 {
+			title = step.Title
+		}
+	}
+	return title
+}

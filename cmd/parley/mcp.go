@@ -1,0 +1,26 @@
+package main
+
+import (
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/cobra"
+
+	"github.com/parley-chat/parley/internal/mcpserver"
+)
+
+func (c *cli) mcpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "mcp",
+		Short:   "Let a coding agent ask for second opinions and reviews, over MCP on stdio",
+		Long:    "Serves the tools ask, review, list_rooms and export_room. An MCP client starts it for you.",
+		Example: `  {"mcpServers": {"parley": {"command": "parley", "args": ["mcp"]}}}`,
+		Args:    arguments(0, 0, "no arguments"),
+		RunE: func(command *cobra.Command, _ []string) error {
+			c.printed = true // Stdout is the protocol's alone.
+			options, err := c.options(command)
+			if err != nil {
+				return err
+			}
+			return mcpserver.Run(command.Context(), options, version(), &mcp.StdioTransport{})
+		},
+	}
+}

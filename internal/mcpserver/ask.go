@@ -1,0 +1,64 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/parley-chat/parley/internal/client"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+const stopTimeout = 10 * time.Second
+
+type askInput struct {
+	Members []string `json:"members" jsonschema:"Who answers: sites, NAME=SITE, or members of the room"`
+	Text    string   `json:"text" jsonschema:"The message"`
+	RoomID  string   `json:"room_id,omitempty" jsonschema:"A room to carry on in. The default is a new one"`
+	Mode    string   `json:"mode,omitempty" jsonschema:"independent (the default), or collaborative to show members each other's earlier replies"`
+}
+
+func ask(ctx context.Context, c call, input askInput) (outcome, error) {
+	if len(input.Members) == 0 {
+		return outcome{}, errors.New("members is empty: name who should answer, from the sites in list_rooms")
+	}
+	post := orchestrator.Post{Text: input.Text}
+	if err := post.Check(); err != nil {
+		return outcome{}, err
+	}
+	round, err := c.Ask(ctx, client.Question{
+		Members: input.Members, RoomID: input.RoomID, Mode: orchestrator.Mode(strings.ToLower(input.Mode)), Post: post,
+		Progress: func(replies []orchestrator.Message) { c.progress.report(ctx, "", replies) },
+	}, func(sites []string) error { return c.ReadyToSend(ctx, sites) })
+	if err != nil {
+		return outcome{}, errors.Join(err, ifCancelled(ctx, func(ctx context.Context) error { return c.Stop(ctx, round.Replies) }))
+	}
+
+	text := client.RepliesMarkdown(round.Replies) + "\n---\n"
+	for _, reply := range round.Replies {
+		if reply.Notice != "" {
+			text += fmt.Sprintf("%s: %s\n", reply.Member, reply.Notice)
+		}
+		if reply.Status != orchestrator.Complete {
+			text += fmt.Sprintf("%s: %s\n", reply.Member, client.WhyIncomplete(reply.Status, reply.Error))
+		}
+	}
+	return outcome{
+		text:   text + "To carry on, pass room_id " + round.Message.RoomID,
+		value:  map[string]any{"room_id": round.Message.RoomID, "replies": round.Replies},
+		failed: !slices.ContainsFunc(round.Replies, func(reply orchestrator.Message) bool { return reply.Status == orchestrator.Complete }),
+	}, nil
+}
+
+// ifCancelled stops what a cancelled call began, so that it spends no more quota.
+func ifCancelled(ctx context.Context, stop func(context.Context) error) error {
+	if ctx.Err() == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
+	defer cancel()
+	return stop(ctx)
+}

@@ -1,0 +1,62 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/parley-chat/parley/internal/client"
+	"github.com/parley-chat/parley/internal/flow"
+)
+
+type reviewInput struct {
+	Text    string   `json:"text,omitempty" jsonschema:"The document to review"`
+	Members []string `json:"members,omitempty" jsonschema:"Sites, or NAME=SITE. The default is every site that the user has allowed"`
+	Rounds  *int     `json:"rounds,omitempty" jsonschema:"The most debate rounds, from 0 to 3. The default is 1"`
+	Close   string   `json:"close,omitempty" jsonschema:"rebut (the default), vote or separate"`
+}
+
+func review(ctx context.Context, c call, input reviewInput) (outcome, error) {
+	report, err := c.startReview(ctx, input, flow.Request{Flow: flow.Review, Text: input.Text, Rounds: input.Rounds, Close: input.Close})
+	if err != nil {
+		return outcome{}, err
+	}
+	roomID := report.RoomID
+	report, err = c.Follow(ctx, roomID, func(report flow.Report) {
+		if replies, err := c.StepReplies(ctx, report); err == nil {
+			c.progress.report(ctx, client.StepTitle(report)+". ", replies)
+		}
+	})
+	if err != nil {
+		return outcome{}, errors.Join(err, ifCancelled(ctx, func(ctx context.Context) error { return c.Halt(ctx, roomID) }))
+	}
+	text := report.Markdown + "\n---\n"
+	if report.Status != flow.Done {
+		text += "The review has not finished. The user can carry on with it in Parley's web UI.\n"
+	}
+	return outcome{
+		text: fmt.Sprintf("%sIts room_id is %s", text, roomID), value: report,
+		failed: !slices.ContainsFunc(report.Members, func(m flow.Reviewer) bool { return m.Answered }),
+	}, nil
+}
+
+func (c call) startReview(ctx context.Context, input reviewInput, request flow.Request) (report flow.Report, err error) {
+	if request.Members, err = c.LineUp(ctx, "", input.Members); err != nil {
+		return report, err
+	}
+	preflight, err := client.Call[flow.Preflight](ctx, c.Client, http.MethodPost, "/preflight", request)
+	if err != nil {
+		return report, err
+	}
+	var sites []string
+	for _, member := range preflight.Members {
+		sites = append(sites, member.Site)
+	}
+	if err := c.ReadyToSend(ctx, sites); err != nil {
+		return report, err
+	}
+	// A run that has started must be known, or a cancellation could not halt it.
+	return client.Call[flow.Report](context.WithoutCancel(ctx), c.Client, http.MethodPost, "/runs", request)
+}
