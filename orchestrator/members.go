@@ -112,10 +112,15 @@ func (h *Hub) checkMember(in *Room, member Member) (Member, error) {
 		return Member{}, err
 	}
 	member.Site, member.Budget, member.Persona = site.Name, cmp.Or(member.Budget, site.Budget), strings.TrimSpace(member.Persona)
+	return in.admit(member)
+}
+
+// admit checks all of a member but its site, and tidies its name.
+func (r Room) admit(member Member) (_ Member, err error) {
 	if member.Name, err = cleanName("member", member.Name, maxMemberNameChars); err != nil {
 		return Member{}, err
 	}
-	twin, noTwin := in.Member(member.Name)
+	twin, noTwin := r.Member(member.Name)
 	switch {
 	case noTwin == nil && twin.ID != member.ID:
 		return Member{}, Problemf(Conflict, "This room already has a member called %q. Choose another name.", twin.Name)

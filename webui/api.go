@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/parley-chat/parley/internal/export"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
@@ -37,6 +36,7 @@ func (s *Server) routes() map[string]endpoint {
 		"GET /rooms/{id}/messages":  s.messages,
 		"GET /rooms/{id}/export":    s.export,
 		"GET /search":               s.search,
+		"POST /import":              s.importRoom,
 
 		"GET /messages/{id}":         onMessage(hub.Message),
 		"POST /messages/{id}/retry":  s.retry,
@@ -132,16 +132,4 @@ func (s *Server) messages(r *http.Request) (any, error) {
 	}
 	messages, err := s.hub.Messages(r.Context(), r.PathValue("id"), orchestrator.Page{Newest: int(limit), Before: int64(before)})
 	return map[string]any{"messages": messages}, err
-}
-
-func (s *Server) export(r *http.Request) (any, error) {
-	format, err := formatOf(r, "md")
-	if err != nil {
-		return nil, err
-	}
-	transcript, err := export.Load(r.Context(), s.hub, r.PathValue("id"))
-	if err != nil || format == "json" {
-		return transcript, err
-	}
-	return document{markdownType, transcript.Markdown()}, nil
 }

@@ -66,7 +66,7 @@ func (s *Server) startRun(r *http.Request, request flow.Request) (any, error) {
 
 func (s *Server) report(r *http.Request) (any, error) {
 	wait, waitError := wantsWait(r)
-	format, formatError := formatOf(r, "json")
+	format, formatError := formatOf(r, "json", "md")
 	if err := cmp.Or(waitError, formatError); err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -126,10 +127,11 @@ func count(r *http.Request, name string) (uint64, error) {
 
 const markdownType = "text/markdown; charset=utf-8"
 
-func formatOf(r *http.Request, usual string) (string, error) {
-	format := strings.ToLower(cmp.Or(r.URL.Query().Get("format"), usual))
-	if format != "md" && format != "json" {
-		return "", orchestrator.Problemf(orchestrator.Invalid, `The format must be "md" or "json".`)
+// formatOf picks one of the formats, by default the first.
+func formatOf(r *http.Request, formats ...string) (string, error) {
+	format := strings.ToLower(cmp.Or(r.URL.Query().Get("format"), formats[0]))
+	if !slices.Contains(formats, format) {
+		return "", orchestrator.Problemf(orchestrator.Invalid, "The format must be one of: %s.", strings.Join(formats, ", "))
 	}
 	return format, nil
 }

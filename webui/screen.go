@@ -125,24 +125,20 @@ func (s *screen) page(ctx context.Context, before int64) (entries []entry, more 
 	more = len(messages) == pageSize
 	messages = messages[max(0, slices.IndexFunc(messages, func(m orchestrator.Message) bool { return m.Member == "" })):]
 	sites := s.server.siteViews()
+	var views []messageView
 	for _, m := range messages {
-		view := s.track(m, sites)
-		if m.Member == "" {
-			entries = append(entries, entry{seq: m.Seq, asked: view})
-		} else if len(entries) > 0 {
-			entries[len(entries)-1].replies = append(entries[len(entries)-1].replies, view)
-		}
+		views = append(views, s.track(m, sites))
 	}
 	if len(messages) > 0 {
 		s.oldest = messages[0].Seq
 	}
+	notes = slices.DeleteFunc(notes, func(note orchestrator.Note) bool {
+		return (more && note.Seq <= s.oldest) || (before != 0 && note.Seq >= before)
+	})
 	for _, note := range notes {
-		if (!more || note.Seq > s.oldest) && (before == 0 || note.Seq < before) {
-			entries, s.lastNote = append(entries, entry{seq: note.Seq, note: note.Text}), max(s.lastNote, note.Seq)
-		}
+		s.lastNote = max(s.lastNote, note.Seq)
 	}
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.seq, b.seq) })
-	return entries, more, nil
+	return entriesOf(views, notes), more, nil
 }
 
 // track records that a message is on the page.

@@ -1,6 +1,7 @@
 package webui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -16,6 +17,22 @@ type entry struct {
 	asked   messageView
 	replies []messageView
 	note    string
+}
+
+// entriesOf gathers messages into rounds, with the notes between them.
+func entriesOf(messages []messageView, notes []orchestrator.Note) (entries []entry) {
+	for _, m := range messages {
+		if m.Member == "" {
+			entries = append(entries, entry{seq: m.Seq, asked: m})
+		} else if len(entries) > 0 {
+			entries[len(entries)-1].replies = append(entries[len(entries)-1].replies, m)
+		}
+	}
+	for _, note := range notes {
+		entries = append(entries, entry{seq: note.Seq, note: note.Text})
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.seq, b.seq) })
+	return entries
 }
 
 type messageView struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,22 +14,26 @@ import (
 	"github.com/parley-chat/parley/orchestrator"
 )
 
+var formatsByEnding = map[string]string{".md": "md", ".html": "html", ".htm": "html", ".json": "json"}
+
 func (c *cli) exportCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "export ROOM",
-		Short: "Write a room's transcript",
-		Long:  "Writes the transcript of the room with that id or name. `parley rooms` lists them.",
-		Args:  arguments(1, 1, "a room's id or name"),
+		Use:     "export ROOM",
+		Short:   "Write a room's transcript",
+		Long:    "Writes the transcript of the room with that id or name. `parley rooms` lists them.\nHTML is one page that loads nothing. JSON holds everything, for `parley import`.",
+		Example: `  parley export "Design review" -o review.html`,
+		Args:    arguments(1, 1, "a room's id or name"),
 	}
-	chosenFormat := command.Flags().String("format", "", "the `format`: md (the default) or json")
+	chosenFormat := command.Flags().String("format", "", "the `format`: md, html or json (default: by the ending of the output file, or else md)")
 	output := command.Flags().StringP("output", "o", "", "write to this `file` instead of stdout")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		format := strings.ToLower(cmp.Or(*chosenFormat, "md"))
-		if c.json && *chosenFormat == "" {
-			format = "json"
+		usual := cmp.Or(formatsByEnding[strings.ToLower(filepath.Ext(*output))], "md")
+		if c.json {
+			usual = "json"
 		}
-		if format != "md" && format != "json" {
-			return usagef("--format must be md or json, not %q", format)
+		format := strings.ToLower(cmp.Or(*chosenFormat, usual))
+		if format != "md" && format != "html" && format != "json" {
+			return usagef("--format must be md, html or json, not %q", format)
 		}
 		return c.export(command, args[0], format, *output)
 	}
@@ -48,6 +53,8 @@ func (c *cli) export(command *cobra.Command, name, format, output string) error 
 			return c.print(command, map[string]string{"file": output}, "")
 		case format == "json":
 			return c.print(command, json.RawMessage(transcript), string(transcript))
+		case format == "html":
+			return c.print(command, map[string]string{"html": string(transcript)}, client.Printable(string(transcript)))
 		}
 		return c.print(command, map[string]string{"markdown": string(transcript)}, client.Printable(string(transcript)))
 	})

@@ -29,7 +29,7 @@ func (c *cli) roomCommands() []*cobra.Command {
 		c.archiveCommand("archive", "Put a room away, and keep it searchable", true),
 		c.archiveCommand("unarchive", "Bring an archived room back", false),
 	)
-	return []*cobra.Command{rooms, c.searchCommand(), c.exportCommand()}
+	return []*cobra.Command{rooms, c.searchCommand(), c.exportCommand(), c.importCommand()}
 }
 
 // withRoom runs work on the room that an argument names.

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"strings"
 	"testing"
 )
@@ -31,6 +32,11 @@ func TestTheCommandsKeepRooms(t *testing.T) {
 	}
 	r.wantOutput(0, "支付系统的设计", "rooms", "show", "plan")
 	r.wantOutput(0, "Plan · You\n    Plan 支付系统的设计", "search", "设计", "plan")
+	saved := r.file("plan.JSON", "")
+	r.run(0, "", "export", "plan", "-o", saved)
+	r.wantOutput(1, "already here", "import", saved)
 	r.wantOutput(0, `Deleted "Plan"`, "rooms", "delete", "plan")
 	r.wantOutput(1, "no room with the id or name", "rooms", "show", "plan")
+	r.wantOutput(0, "Plan [archived]", "import", saved)
+	r.wantOutput(0, string(must(os.ReadFile(saved))), "export", "plan", "--format", "json")
 }

@@ -6,6 +6,10 @@ import (
 	"os"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
+	"github.com/parley-chat/parley/internal/flow"
+	"github.com/parley-chat/parley/internal/replica"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
@@ -63,4 +67,32 @@ func TestFindingAndKeepingInTheUI(t *testing.T) {
 		t.Errorf("the message that was found is at %v px", top)
 	}
 	ui.inspect("landed")
+
+	// A review, through a file and back, and then as a page of its own.
+	r.sites.SetScript(replica.DemoScript)
+	review := call[flow.Report](r, http.MethodPost, "/runs?wait=true", flow.Request{
+		Text: replica.SampleDesign, Rounds: new(0), Members: []orchestrator.MemberSpec{{Site: "grok"}, {Site: "deepseek", Name: "Critic", Persona: "Find fault."}},
+	}).RoomID
+	saved := map[string]string{}
+	for _, format := range []string{"json", "html"} {
+		saved[format] = r.file("review."+format, string(must(r.api.Raw(t.Context(), http.MethodGet, "/rooms/"+review+"/export?format="+format, nil))))
+	}
+	call[any](r, http.MethodDelete, "/rooms/"+review, nil)
+	ui.click(`[href="#new"]`)
+	ui.waitFor(`[data-action="import-room"]`, 1)
+	ui.do(chromedp.SetUploadFiles("#import-file", []string{saved["html"]}))
+	ui.waitForText("#import-error", "review.html: This is not a room's JSON export")
+	ui.inspect("new")
+	ui.do(chromedp.SetUploadFiles("#import-file", []string{saved["json"]}))
+	ui.waitFor(".matrix", 1)
+	ui.inspect("report")
+
+	exported := openPage(t, r.chrome, "file://"+saved["html"])
+	exported.click("details.card summary")
+	exported.inspect("exported")
+	exported.mu.Lock()
+	defer exported.mu.Unlock()
+	if len(exported.requests) != 1 {
+		t.Errorf("the exported page asked for %v", exported.requests)
+	}
 }

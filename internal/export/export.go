@@ -1,4 +1,4 @@
-// Package export writes a room's transcript.
+// Package export writes a room out, and reads its JSON form back in.
 package export
 
 import (
@@ -12,20 +12,18 @@ import (
 	"github.com/parley-chat/parley/orchestrator"
 )
 
-// Transcript is the JSON export.
+// Transcript is what a person reads of a room.
 type Transcript struct {
-	Format   string                 `json:"format"`
-	Version  int                    `json:"version"`
-	Room     orchestrator.Room      `json:"room"`
-	Messages []orchestrator.Message `json:"messages"`
-	Notes    []orchestrator.Note    `json:"notes"`
+	Room     orchestrator.Room
+	Messages []orchestrator.Message
+	Notes    []orchestrator.Note
 
 	titles map[string]string
 }
 
 // Load reads a room's whole history.
 func Load(ctx context.Context, hub *orchestrator.Hub, roomID string) (t Transcript, err error) {
-	t = Transcript{Format: "parley-room", Version: 1, titles: map[string]string{}}
+	t = Transcript{titles: map[string]string{}}
 	for _, site := range hub.Sites() {
 		t.titles[site.Name] = site.Title
 	}
@@ -45,7 +43,7 @@ func (t Transcript) Markdown() string {
 	write := func(format string, args ...any) { fmt.Fprintf(&out, format+"\n\n", args...) }
 
 	write("# %s", markdown.Plain(t.Room.Name))
-	write("Started %s. Mode now: %s.", stamp(t.Room.CreatedAt), t.Room.Mode)
+	write("Started %s. Mode now: %s.", Stamp(t.Room.CreatedAt), t.Room.Mode)
 	if len(t.Room.Members) > 0 {
 		rows := []string{"| Member | Site | Mode | Persona |", "|---|---|---|---|"}
 		for _, m := range t.Room.Members {
@@ -57,7 +55,7 @@ func (t Transcript) Markdown() string {
 	notes := t.Notes
 	writeNotes := func(before int64) {
 		for ; len(notes) > 0 && notes[0].Seq < before; notes = notes[1:] {
-			write("> **%s** %s", markdown.Plain(notes[0].Text), stamp(notes[0].CreatedAt))
+			write("> **%s** %s", markdown.Plain(notes[0].Text), Stamp(notes[0].CreatedAt))
 		}
 	}
 	modes := map[string]orchestrator.Mode{}
@@ -66,10 +64,10 @@ func (t Transcript) Markdown() string {
 		if m.Member == "" {
 			modes[m.ID] = m.Mode
 			write("---\n\n## You → %s", markdown.Plain(strings.Join(m.To, ", ")))
-			write("*%s · %s%s*", stamp(m.CreatedAt), m.Mode, mark(m.Pinned, " · pinned"))
+			write("*%s · %s%s*", Stamp(m.CreatedAt), m.Mode, mark(m.Pinned, " · pinned"))
 		} else {
 			write("### %s (%s)", markdown.Plain(m.Member), t.title(m.Site))
-			write("*%s%s%s%s*", stamp(cmp.Or(m.EndedAt, m.CreatedAt)), mark(m.Mode != modes[m.ReplyTo], " · "+string(m.Mode)),
+			write("*%s%s%s%s*", Stamp(cmp.Or(m.EndedAt, m.CreatedAt)), mark(m.Mode != modes[m.ReplyTo], " · "+string(m.Mode)),
 				mark(m.CompletedBy == "user", " · accepted or pasted by you"), mark(m.Pinned, " · pinned"))
 		}
 		for _, section := range sections(m) {
@@ -106,7 +104,8 @@ func sections(m orchestrator.Message) []string {
 
 func (t Transcript) title(site string) string { return markdown.Plain(cmp.Or(t.titles[site], site)) }
 
-func stamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
+// Stamp writes a time for a reader who may be anywhere.
+func Stamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
 
 func mark(condition bool, text string) string {
 	if condition {

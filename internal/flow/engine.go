@@ -164,7 +164,7 @@ func (e *Engine) Wait(ctx context.Context, roomID string) (Report, error) {
 // SetPaused holds a run before its next step, or lets it go on. Replies under way finish.
 func (e *Engine) SetPaused(ctx context.Context, roomID string, paused bool) (Report, error) {
 	return e.change(ctx, roomID, func(r *run) error {
-		r.Hold = paused && r.Status != Done
+		r.Hold, r.Imported = paused && r.Status != Done, r.Imported && paused
 		return nil
 	})
 }

@@ -41,7 +41,7 @@ func (e *Engine) prepare(request Request) (*run, orchestrator.RoomSpec, error) {
 	if err != nil {
 		return nil, orchestrator.RoomSpec{}, err
 	}
-	r := &run{Version: 1, Definition: definition, Note: request.Text, Files: request.Files, Rounds: -1, Close: strings.ToLower(cmp.Or(request.Close, Closes[0]))}
+	r := &run{Version: runVersion, Definition: definition, Note: request.Text, Files: request.Files, Rounds: -1, Close: strings.ToLower(cmp.Or(request.Close, Closes[0]))}
 	if request.Rounds != nil {
 		if r.Rounds = *request.Rounds; r.Rounds < 0 || r.Rounds > MaxRounds {
 			return invalid("A debate has from 0 to %d rounds, not %d.", MaxRounds, r.Rounds)

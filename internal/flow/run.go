@@ -40,6 +40,8 @@ type run struct {
 	Over bool `json:"over,omitempty"`
 	// Hold stops the run before its next stage.
 	Hold bool `json:"hold,omitempty"`
+	// Imported holds a run that came from a file, whatever the file says, until the user resumes it.
+	Imported bool `json:"imported,omitempty"`
 	// Cleared is the last step whose own pause the user has ended, plus one.
 	Cleared int           `json:"cleared,omitempty"`
 	Stages  []stage       `json:"stages"`
@@ -197,7 +199,7 @@ func (r *run) advance(present []orchestrator.Member) {
 		if step.Pause && r.Cleared <= index {
 			r.Hold, r.Cleared = true, index+1
 		}
-		if r.Status = Paused; !r.Hold {
+		if r.Status = Paused; !r.Hold && !r.Imported {
 			r.Status, r.Stages = Running, append(r.Stages, next)
 		}
 		return

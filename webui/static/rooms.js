@@ -1,10 +1,10 @@
-// Keeping rooms: archiving and deleting.
+// Keeping rooms: archiving, deleting and importing.
 
 import { actions } from "./actions.js";
 import { api, current } from "./api.js";
 import { forgetDraft } from "./composer.js";
 import { openDialog, submitters } from "./dialogs.js";
-import { byId, toast } from "./dom.js";
+import { byId, messageOf, toast } from "./dom.js";
 
 actions["archive-room"] = async ({ dataset }) => {
   const archived = dataset.archived === "true";
@@ -22,3 +22,18 @@ submitters.delete = async (_, room) => {
   forgetDraft(room);
   toast("Room deleted");
 };
+
+actions["import-room"] = () => byId("import-file").click();
+
+addEventListener("change", async ({ target }) => {
+  const file = target instanceof HTMLInputElement && target.id === "import-file" && target.files?.[0];
+  if (!file) return;
+  const problem = byId("import-error");
+  problem.textContent = "";
+  try {
+    location.hash = (await api("POST", "/import", file)).id;
+  } catch (error) {
+    problem.textContent = `${file.name}: ${messageOf(error).replaceAll("`", "")}`;
+  }
+  target.value = ""; // So that choosing the same file again counts as a change.
+});

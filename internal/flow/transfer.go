@@ -1,0 +1,101 @@
+package flow
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/parley-chat/parley/internal/ledger"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+const runVersion = 1
+
+// Export takes out of a dump's flow what holds only on this machine.
+func Export(d *orchestrator.Dump) (err error) {
+	if d.Flow == nil {
+		return nil
+	}
+	var r run
+	if err := json.Unmarshal(d.Flow, &r); err != nil {
+		return fmt.Errorf("the room's flow cannot be read: %w", err)
+	}
+	r.Imported = false
+	d.Flow, err = json.Marshal(r)
+	return err
+}
+
+// Import checks a dump's flow, and holds it so that it posts nothing until the user resumes it.
+func Import(d *orchestrator.Dump) error {
+	var r *run
+	if d.Flow == nil {
+		return nil
+	}
+	err := json.Unmarshal(d.Flow, &r)
+	if err == nil && r == nil {
+		d.Flow = nil
+		return nil
+	}
+	if err == nil {
+		// A stage that was never posted is composed again.
+		r.Stages = slices.DeleteFunc(r.Stages, func(s stage) bool { return s.Pending != nil })
+		err = r.check(*d)
+	}
+	if err != nil {
+		return orchestrator.Problemf(orchestrator.Invalid, "This export's flow is damaged: %v. Export the room again.", err)
+	}
+	switch r.Imported = true; {
+	case r.Over:
+		r.Status = Done
+	case r.Status == Running:
+		r.Status, r.Hold = Paused, true
+	}
+	d.Room.Flow = orchestrator.FlowStatus{Name: r.Definition.Name, Status: r.Status}
+	d.Flow, err = json.Marshal(r)
+	return err
+}
+
+// check reports whatever would break the engine's assumptions about a run.
+func (r *run) check(d orchestrator.Dump) error {
+	switch steps := len(r.Definition.Steps); {
+	case r.Version != runVersion:
+		return fmt.Errorf("it has version %d, and this Parley reads %d", r.Version, runVersion)
+	case r.RoomID != d.Room.ID:
+		return errors.New("it belongs to another room")
+	case r.Definition.Name == "" || steps == 0 || steps > maxSteps || r.Rounds < -1 || r.Rounds > MaxRounds:
+		return errors.New("it has no name, or its steps or rounds are out of range")
+	case !slices.Contains([]string{Running, Paused, NeedsUser, Done}, r.Status):
+		return fmt.Errorf("there is no status called %.40q", r.Status)
+	}
+	for i := range r.Definition.Steps {
+		if _, err := r.Definition.complete(i); err != nil {
+			return fmt.Errorf("in step %d, %w", i+1, err)
+		}
+	}
+	for i, s := range r.Stages {
+		posted := slices.ContainsFunc(d.Messages, func(m orchestrator.Message) bool { return m.ID == s.MessageID && m.Member == "" })
+		if !posted || s.Read == nil || s.Step < 0 || s.Step >= len(r.Definition.Steps) || s.Round < 1 || s.Round > MaxRounds {
+			return fmt.Errorf("stage %d has no message or no step", i+1)
+		}
+	}
+	return checkLedger(&r.Ledger)
+}
+
+var findingID = regexp.MustCompile(`^F\d{1,9}$`)
+
+func checkLedger(l *ledger.Ledger) error {
+	claims := map[string]bool{}
+	for i, claim := range l.Claims {
+		if claims[claim.ID] = true; claim.ID != fmt.Sprint("c", i+1) {
+			return fmt.Errorf("claim %d is out of order", i+1)
+		}
+	}
+	for i, f := range l.Findings {
+		if !findingID.MatchString(f.ID) || len(f.Claims) == 0 || slices.ContainsFunc(f.Claims, func(id string) bool { return !claims[id] }) {
+			return fmt.Errorf("finding %d has a bad id, or lacks its claims", i+1)
+		}
+	}
+	return l.Check()
+}
