@@ -46,7 +46,9 @@ func (x *exchange) withoutProfileSign(t *turnView, o completion.Observation) com
 		o.Stop, o.Delivering, o.Doubtful = false, false, true
 	}
 	if t.blind() && !t.Toolbar && !x.sawWriting {
-		o.Doubtful = x.profile.marksEnd() || (!t.Generic.Grew && !t.Generic.Hinted)
+		// Text that comes over a socket has no request whose end would at least be a hint.
+		unwatched := t.Generic.Grew && o.Received < int64(o.Length)
+		o.Doubtful = x.profile.marksEnd() || unwatched || (!t.Generic.Grew && !t.Generic.Hinted)
 	}
 	return o
 }

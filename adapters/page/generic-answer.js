@@ -46,9 +46,10 @@ export const isPassage = (item) => !(item instanceof Element);
  * @param {string} tag
  * @param {Element | undefined} composer
  * @param {(element: Element) => boolean} inTurn
+ * @param {boolean} changed Some other part of the page has changed.
  * @returns {Reading}
  */
-export function readGenerically(prompt, tag, composer, inTurn) {
+export function readGenerically(prompt, tag, composer, inTurn, changed) {
   const region = regionAfter(prompt, composer);
   const all = outline(region, prompt).filter((item) => inTurn(isPassage(item) ? item.blocks[0] : item));
   const promptByProfile = prompt.matches(anyOf("prompt"));
@@ -66,9 +67,9 @@ export function readGenerically(prompt, tag, composer, inTurn) {
   const furniture = promptByProfile ? anyOf("drop", "activity") : anyOf("drop");
   const fresh = items.filter(isPassage).filter((passage) => !wasThereBefore(passage));
   // A rule that would drop the very text that the toolbar belongs to has been broken by the change.
-  const broken =
-    !promptByProfile &&
-    fresh.some((passage) => passage.prose && isIcon(items[items.indexOf(passage) + 1]) && closest(passage.blocks[0], furniture));
+  const suspect = (/** @type {Item | undefined} */ item) =>
+    isIcon(item) && (!promptByProfile || changed || (item instanceof Element && item.matches(anyOf("finished"))));
+  const broken = fresh.some((passage) => passage.prose && suspect(items[items.indexOf(passage) + 1]) && closest(passage.blocks[0], furniture));
   const passages = fresh.filter((passage) => broken || !closest(passage.blocks[0], furniture));
   const grown = grownOf(passages);
   const thinking = passages.filter((passage) => isStatus(passage) || markedAsThinking(passage.blocks[0], prompt));
@@ -149,7 +150,7 @@ function withoutFurniture(passages, { grown, prompt }) {
   const lengthOf = (passage) => lengths.get(passage) ?? 0;
   return passages.filter((passage, i) => {
     const [text, grew] = [lengthOf(passage) < 200 ? passageText(passage) : "", grown.has(passage)];
-    const outranks = (/** @type {Passage} */ other) => other.prose || grown.has(other) || lengthOf(other) > lengthOf(passage);
+    const outranks = (/** @type {Passage} */ other) => other.prose || grown.has(other) || (!passage.prose && lengthOf(other) > lengthOf(passage));
     if (passages.some((other, j) => outranks(other) && fainter(passage.tone, other.tone) && !(grew && j < i))) return false;
     if (grew) return true;
     if (calledInTurn(passage.blocks[0], prompt, /\b(suggest\w*|follow ?ups?|disclaimer|timestamp|avatar|author|sender)\b/i)) return false;

@@ -2,7 +2,7 @@
 
 import { anyOf, CONTROLS, displayedMatches, EDITABLE, fingerprint, hasSize, hinted, labelOf } from "./dom.js";
 import { codeNameOf, LABELS, nameOf } from "./labels.js";
-import { columnOf, readable } from "./looks.js";
+import { readable } from "./looks.js";
 import { closest, encloses, lineage, outermost, queryAll } from "./tree.js";
 
 const PRESSABLE = `${CONTROLS}, input[type="submit"], input[type="button"]`;
@@ -111,7 +111,7 @@ export function genericStop(box, answered) {
   const controls = controlsAround(box);
   const named =
     controls.find((control) => hinted("stop", control) || LABELS.stop.test(`${nameOf(control)} ${codeNameOf(control)}`)) ??
-    displayedMatches(CONTROLS).find((control) => LABELS.stopWriting.test(labelOf(control)) && columnOf(box)(control));
+    displayedMatches(CONTROLS).find((control) => LABELS.stopWriting.test(labelOf(control)));
   const changed = controls.slice(-1).find((control) => resting.size > 0 && !resting.has(stateOf(control)) && !switchedOff(control));
   // What takes a stop button's place is the resting control of a page that has been laid out anew.
   if (changed && !named && answered && working.size > 0 && !working.has(stateOf(changed))) return undefined;

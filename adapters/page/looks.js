@@ -15,7 +15,7 @@ export function offstage(element, style) {
   if (style.position !== "absolute" && style.position !== "fixed") return false;
   const { width, height, right } = element.getBoundingClientRect();
   const clips = style.overflow !== "visible" || style.clipPath !== "none" || style.clip !== "auto";
-  return right < -500 || (clips && width <= 2 && height <= 2);
+  return right < -500 || style.clipPath === "inset(50%)" || (clips && width <= 2 && height <= 2);
 }
 
 /** @param {Element} element */
@@ -97,7 +97,8 @@ export function toneOf(element) {
  * @param {Tone} b
  */
 export function fainter(a, b) {
-  return a.size <= b.size * 1.05 && (a.size < b.size * 0.95 || a.contrast < b.contrast - 0.15);
+  const noStronger = a.size <= b.size * 1.05 && a.contrast <= b.contrast + 0.15;
+  return noStronger && (a.size < b.size * 0.95 || a.contrast < b.contrast - 0.15);
 }
 
 /**

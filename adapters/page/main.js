@@ -24,7 +24,7 @@ import { askToPoint, pointedAt } from "./point.js";
 import { controlsAfterAnswer, signsOf } from "./signs.js";
 import { skeleton } from "./skeleton.js";
 import { closest, findShadowRoots, hasShadowRoots } from "./tree.js";
-import { allPrompts, findTurn, scrollTranscript } from "./turn.js";
+import { allPrompts, findTurn, scrollTranscript, withoutByline } from "./turn.js";
 import { attachFile, attachments, labelledPoint, removeAttachments, showsFile, useChooser } from "./upload.js";
 
 /** @typedef {import("./turn.js").Anchor} Anchor */
@@ -161,7 +161,7 @@ export function install(site) {
     /** @param {Anchor} anchor */
     read(anchor) {
       const turn = ourTurn(anchor);
-      return { parts: turn && !turn.reading ? turn.parts.map(htmlOf) : [], copyable: copyButton(anchor) !== undefined };
+      return { parts: turn && !turn.reading ? withoutByline(turn).map(htmlOf) : [], copyable: copyButton(anchor) !== undefined };
     },
     /** @param {Anchor} anchor */
     pressCopy: (anchor) => copyButton(anchor)?.click(),

@@ -6,7 +6,7 @@ import { genericPrompt } from "./generic-prompt.js";
 import { LABELS } from "./labels.js";
 import { pageHasChanged } from "./learn.js";
 import { columnOf, fainter, toneOf } from "./looks.js";
-import { markedAsThinking } from "./passages.js";
+import { LABEL_LENGTH, markedAsThinking, passageText } from "./passages.js";
 import { closest, encloses, inDocumentOrder, lineage, outermost, precedes, queryAll, textOf } from "./tree.js";
 
 /**
@@ -58,7 +58,7 @@ export function findTurn(anchor, composer) {
   const profiled = knownAnswers(start, holds);
   // With the prompt's markup changed, a selector that still matches may well match the wrong thing.
   const profileReads = !hints.pointed.includes("answer") && (!prompt || (known && answersAreKnown(prompts)));
-  const second = prompt && (!profileReads || pageHasChanged()) ? readGenerically(prompt, tag, composer, holds) : undefined;
+  const second = prompt && (!profileReads || pageHasChanged()) ? readGenerically(prompt, tag, composer, holds, pageHasChanged()) : undefined;
   const reading = second && (!profileReads || narrows(second, profiled)) ? second : undefined;
   next ??= reading?.next;
 
@@ -86,6 +86,20 @@ function narrows({ items, answer }, profiled) {
   return (
     answer.length > 0 && (inside.length === 0 || (answer.every((passage) => inside.includes(passage)) && inside.length > answer.length))
   );
+}
+
+/**
+ * The parts of an answer that the profile found, less a name or a time that the site has put at the top of its container.
+ * @param {Turn} turn
+ */
+export function withoutByline({ prompt, tag, composer, holds, parts }) {
+  const reading = prompt && parts.length === 1 ? readGenerically(prompt, tag, composer, holds, false) : undefined;
+  const first = reading?.answer[0];
+  if (!reading || !first?.prose || !reading.blocks.every((block) => encloses(parts[0], block))) return parts;
+  const others = reading.items.filter(isPassage).filter((passage) => encloses(parts[0], passage.holder) && !reading.answer.includes(passage));
+  const byline = others.every((passage) => !passage.prose && passageText(passage).length <= LABEL_LENGTH && precedes(passage.holder, first.holder));
+  const marked = others.some(({ holder }) => closest(holder, anyOf("drop", "card", "citation")));
+  return others.length > 0 && byline && !marked ? reading.blocks : parts;
 }
 
 /** @param {Element[]} prompts */

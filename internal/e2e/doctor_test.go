@@ -21,7 +21,7 @@ import (
 const (
 	redesignConfig = quickConfig + "[browser]\ndecoy_wait = \"1s\"\n"
 	// Seeds whose redesigns change every hook.
-	firstRedesign, secondRedesign = 5, 36
+	firstRedesign, secondRedesign = 5, 28
 )
 
 func (r *rig) doctor(wantStatus int, args ...string) map[string]adapters.Diagnosis {

@@ -19,7 +19,7 @@ import { byId, create, download, messageOf, toast } from "./dom.js";
  * @property {string} [report]
  */
 
-const PARTS = { composer: "Message box", send: "Send", stop: "Stop", prompt: "Prompt", answer: "Reply", finished: "Finished sign" };
+const PARTS = { composer: "Box", send: "Send", stop: "Stop", prompt: "Prompt", answer: "Reply", finished: "End mark" };
 /** @type {Record<string, string>} */
 const SOURCES = { profile: "by profile", override: "learnt", generic: "by structure", none: "not found", unchecked: "not checked" };
 const STATUSES = { ok: "Works", degraded: "Works, more slowly", blocked: "Needs you", broken: "Does not work" };
@@ -61,7 +61,7 @@ function showDiagnosis({ site, status, signed_in, layout, parts, learnt, error, 
         create("div", { "data-source": parts[part] }, create("dt", {}, title), create("dd", {}, SOURCES[parts[part]])),
       ),
     ),
-    ...[error?.message, notice].filter(Boolean).map((words) => create("p", { class: "muted" }, words ?? "")),
+    ...[error?.message, notice].filter(Boolean).map((words) => create("p", { class: "muted" }, words?.replaceAll("`", "") ?? "")),
     ...(reply
       ? [create("details", {}, create("summary", {}, "The reply as Parley read it"), create("pre", { tabindex: "0" }, reply))]
       : []),
