@@ -1,15 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/parley-chat/parley/adapters"
 	"github.com/parley-chat/parley/internal/app"
+	"github.com/parley-chat/parley/internal/bundle"
 	"github.com/parley-chat/parley/internal/client"
 	"github.com/parley-chat/parley/internal/textfile"
 	"github.com/parley-chat/parley/orchestrator"
@@ -17,17 +17,17 @@ import (
 
 func (c *cli) askCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "ask --members a,b [flags] TEXT",
-		Short:   "Ask members, and wait for their replies",
-		Long:    "Posts TEXT to exactly those members and prints their replies. A TEXT of - reads stdin.\n" + sitesHelp(),
-		Example: fmt.Sprintf(`  parley ask --members %s --file design.md "What would break first?"`, strings.Join(adapters.SiteNames()[:2], ",")),
-		Args:    arguments(1, 1, "the message as one argument, in quotes, or - for stdin"),
+		Use:   "ask --members a,b [flags] TEXT",
+		Short: "Ask members, and wait for their replies",
+		Long:  "Posts TEXT to exactly those members and prints their replies. A TEXT of - reads stdin.\n" + sitesHelp(),
+		Args:  arguments(1, 1, "the message as one argument, in quotes, or - for stdin"),
 	}
 	flags := command.Flags()
 	members := flags.String("members", "", "a comma-separated `list` of the room's members, sites, or NAME=SITE")
 	room := flags.String("room", "", "the `id` of the room to post in (default: a new room)")
 	mode := flags.String("mode", "", "set the room's `mode`: independent or collaborative")
-	files := flags.StringArray("file", nil, "a text `file` to send with the message; can be repeated")
+	files := flags.StringArray("file", nil, fileHelp)
+	c.addDryRunFlag(command)
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		question := client.Question{
@@ -40,10 +40,22 @@ func (c *cli) askCommand() *cobra.Command {
 		if !slices.Contains([]orchestrator.Mode{"", orchestrator.Independent, orchestrator.Collaborative}, question.Mode) {
 			return usagef("--mode must be independent or collaborative, not %q", *mode)
 		}
-		if question.Post, err = readPost(command, args[0], *files); err != nil {
+		var leftOut []bundle.Omission
+		if question.Post, leftOut, err = readPost(command, args[0], *files); err != nil {
 			return err
 		}
 		return c.connected(command, func(parley *app.Connection) error {
+			if c.dryRun {
+				round, err := parley.Ask(command.Context(), question, func([]string) error { return nil })
+				if err != nil {
+					return err
+				}
+				return c.printPrompts(command, parley, round.Replies, leftOut)
+			}
+			board := newBoard(command.ErrOrStderr())
+			if board != nil {
+				question.Progress = func(replies []orchestrator.Message) { board.show("", replies) }
+			}
 			round, err := parley.Ask(command.Context(), question, func(sites []string) error {
 				if err := parley.ReadyToSend(command.Context(), sites); err != nil {
 					return err
@@ -51,7 +63,7 @@ func (c *cli) askCommand() *cobra.Command {
 				command.PrintErrf("Asking %s…\n", strings.Join(question.Members, ", "))
 				return nil
 			})
-			if err != nil {
+			if board.clear(); err != nil {
 				return err
 			}
 			return c.printRound(command, round)
@@ -60,26 +72,20 @@ func (c *cli) askCommand() *cobra.Command {
 	return command
 }
 
-func readPost(command *cobra.Command, text string, paths []string) (post orchestrator.Post, err error) {
+const fileHelp = "a text file, a folder, a glob or a !exclusion, as a `path`; can be repeated"
+
+func readPost(command *cobra.Command, text string, patterns []string) (post orchestrator.Post, leftOut []bundle.Omission, err error) {
 	if post.Text = text; text == "-" {
 		if post.Text, err = textfile.Read(command.InOrStdin()); err != nil {
-			return post, fmt.Errorf("cannot read stdin: %w", err)
+			return post, nil, fmt.Errorf("cannot read stdin: %w", err)
 		}
 	}
-	for _, path := range paths {
-		content, err := textfile.Load(path)
-		if err != nil {
-			return post, err
-		}
-		if strings.TrimSpace(content) == "" {
-			return post, fmt.Errorf("%s is empty: save it, or leave it out", path)
-		}
-		post.Files = append(post.Files, orchestrator.File{Name: filepath.Base(path), Text: content})
-		if err := post.Check(); err != nil {
-			return post, fmt.Errorf("%s: %w", path, err)
-		}
+	files, err := bundle.Load(patterns)
+	for _, omission := range files.LeftOut {
+		command.PrintErrln(client.Printable(omission.String()))
 	}
-	return post, post.Check()
+	post.Files = files.Files
+	return post, files.LeftOut, cmp.Or(err, post.Check())
 }
 
 func (c *cli) printRound(command *cobra.Command, round orchestrator.Round) error {

@@ -21,7 +21,8 @@ type flowFlags struct {
 	preflightOnly                  bool
 }
 
-func addFlowFlags(command *cobra.Command) *flowFlags {
+func (c *cli) addFlowFlags(command *cobra.Command) *flowFlags {
+	c.addDryRunFlag(command)
 	f, flags := &flowFlags{}, command.Flags()
 	flags.StringVar(&f.members, "members", "", "a comma-separated `list` of sites, or NAME=SITE (default: every site that you have allowed)")
 	flags.StringVar(&f.team, "team", "", "the `name` of a saved team")
@@ -34,15 +35,16 @@ func addFlowFlags(command *cobra.Command) *flowFlags {
 
 func (c *cli) reviewCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "review FILE",
-		Short: "Have members review a document alone, debate it, and report who found what",
-		Long:  "Runs the blind round, the debate and the close, and prints the report. A FILE of - reads stdin.\n" + sitesHelp(),
-		Args:  arguments(1, 1, "the document to review"),
+		Use:   "review FILE...",
+		Short: "Have members review a document or code alone, debate it, and report who found what",
+		Long: "Runs the blind round, the debate and the close, and prints the report. A FILE of - reads stdin.\n" +
+			"A FILE can also be a folder, a glob in quotes, or an exclusion that starts with !.\n" + sitesHelp(),
+		Args: arguments(1, -1, "the document, files or folders to review"),
 	}
-	flags := addFlowFlags(command)
+	flags := c.addFlowFlags(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if args[0] == "-" {
-			return c.runFlow(command, flags, flow.Review, "-", nil)
+		if i := slices.Index(args, "-"); i >= 0 {
+			return c.runFlow(command, flags, flow.Review, "-", slices.Delete(args, i, i+1))
 		}
 		return c.runFlow(command, flags, flow.Review, "", args)
 	}
@@ -56,8 +58,8 @@ func (c *cli) runCommand() *cobra.Command {
 		Long:  "Runs a flow on TEXT and the files, and prints its report. Your own flows are TOML files in the data folder's flows folder.",
 		Args:  arguments(1, 2, "a flow's name, and its text in quotes"),
 	}
-	flags := addFlowFlags(command)
-	files := command.Flags().StringArray("file", nil, "a text `file` for the flow to work on; can be repeated")
+	flags := c.addFlowFlags(command)
+	files := command.Flags().StringArray("file", nil, fileHelp)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if len(args) == 1 && len(*files) == 0 {
 			return usagef("run needs something to work on: give TEXT, or --file")
@@ -102,7 +104,10 @@ func (c *cli) runFlow(command *cobra.Command, flags *flowFlags, name, text strin
 	if !slices.Contains(flow.Closes, request.Close) {
 		return usagef("--close must be one of %s, not %q", strings.Join(flow.Closes, ", "), flags.closing)
 	}
-	post, err := readPost(command, text, files)
+	if c.dryRun && flags.preflightOnly {
+		return usagef("--dry-run shows the prompts and --preflight looks at the sites: give only one of them")
+	}
+	post, leftOut, err := readPost(command, text, files)
 	if err != nil {
 		return err
 	}
@@ -115,6 +120,13 @@ func (c *cli) runFlow(command *cobra.Command, flags *flowFlags, name, text strin
 	return c.connected(command, func(parley *app.Connection) error {
 		if request.Members, err = parley.LineUp(ctx, flags.team, splitList(flags.members)); err != nil {
 			return err
+		}
+		if c.dryRun {
+			rehearsed, err := client.Call[flow.Report](ctx, parley.Client, http.MethodPost, "/runs", request)
+			if err != nil {
+				return err
+			}
+			return c.printFirstStep(command, parley, rehearsed.RoomID, leftOut)
 		}
 		preflight, err := client.Call[flow.Preflight](ctx, parley.Client, http.MethodPost, "/preflight", request)
 		if err != nil {
@@ -157,16 +169,22 @@ func describePreflight(preflight flow.Preflight) (summary string, sites []string
 }
 
 func (c *cli) followFlow(command *cobra.Command, parley *app.Connection, roomID, output string) error {
-	said := map[string]bool{}
+	said, board := map[string]bool{}, newBoard(command.ErrOrStderr())
 	report, err := parley.Follow(command.Context(), roomID, func(report flow.Report) {
 		for _, step := range report.Steps {
-			if line := fmt.Sprintf("%s: %d of %d answered", step.Title, step.Answered, step.Asked); step.Asked > 0 && !said[line] {
+			line := fmt.Sprintf("%s: %d of %d answered", step.Title, step.Answered, step.Asked)
+			if onBoard := board != nil && step.Running; step.Asked > 0 && !said[line] && !onBoard {
 				said[line] = true
+				board.clear()
 				command.PrintErrln(client.Printable(line))
 			}
 		}
+		if board != nil {
+			replies, _ := parley.StepReplies(command.Context(), report) // Follow reports a server that has gone.
+			board.show(client.StepTitle(report), replies)
+		}
 	})
-	if err != nil {
+	if board.clear(); err != nil {
 		return err
 	}
 	for _, m := range report.Missing {

@@ -21,6 +21,8 @@ type cli struct {
 	dataDir string
 	browser adapters.Options
 	json    bool
+	// dryRun is a flag of only the commands that send.
+	dryRun bool
 	// started says that the command line was accepted, and printed that stdout has its JSON value.
 	started, printed bool
 }
@@ -28,6 +30,7 @@ type cli struct {
 func (c *cli) root() *cobra.Command {
 	root := c.serveCommand("parley", "Put several chat sites in one group chat, on your own accounts", false)
 	root.Long = root.Short + ".\n\nWith no command, parley runs the server and opens the web UI."
+	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		if err := errors.Join(command.ValidateRequiredFlags(), c.checkBrowserFlags()); err != nil {
@@ -52,6 +55,8 @@ func (c *cli) root() *cobra.Command {
 		c.doctorCommand(), c.siteCommand(), c.mcpCommand(),
 	)
 	root.AddCommand(c.roomCommands()...)
+	addExamples(root)
+	c.addCompletions(root)
 	return root
 }
 
@@ -76,7 +81,11 @@ func (c *cli) connected(command *cobra.Command, work func(*app.Connection) error
 	if err != nil {
 		return err
 	}
-	connection, err := app.Connect(command.Context(), options)
+	connect := app.Connect
+	if c.dryRun {
+		connect = app.Rehearse
+	}
+	connection, err := connect(command.Context(), options)
 	if err != nil {
 		return err
 	}

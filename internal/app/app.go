@@ -64,17 +64,10 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 	}
 	a.closers = append(a.closers, lock.Close)
 
-	driving := options.Browser
-	driving.ProfileDir, driving.SiteDir = folder.path("chrome"), SiteDir(string(folder))
-	driving.ExtensionDir = folder.path("extension")
-	apis, warnings, err := config.Apply(folder.path("config.toml"), &driving)
+	driving, apis, err := options.configured()
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range warnings {
-		options.say("Warning: %s.", warning)
-	}
-	apiSites := apiSites(apis)
 	if a.token, err = folder.token(); err != nil {
 		return nil, err
 	}
@@ -97,7 +90,7 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 	for _, warning := range a.driver.Warnings() {
 		options.say("Warning: %s.", warning)
 	}
-	a.hub, err = orchestrator.Open(ctx, orchestrator.Options{Store: database, Sites: append(a.driver.Sites(), apiSites...), AssumeConsent: options.Demo, Log: driving.Log})
+	a.hub, err = orchestrator.Open(ctx, orchestrator.Options{Store: database, Sites: append(a.driver.Sites(), apis...), AssumeConsent: options.Demo, Log: driving.Log})
 	if err != nil {
 		return nil, err
 	}
@@ -118,6 +111,18 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 	a.web = webui.New(web)
 	a.onClose(a.web.Close)
 	return a, nil
+}
+
+// configured adds config.toml to the flags, and returns its API sites.
+func (o Options) configured() (adapters.Options, []orchestrator.Site, error) {
+	driving := o.Browser
+	driving.ProfileDir, driving.SiteDir = o.Folder.path("chrome"), SiteDir(string(o.Folder))
+	driving.ExtensionDir = o.Folder.path("extension")
+	endpoints, warnings, err := config.Apply(o.Folder.path("config.toml"), &driving)
+	for _, warning := range warnings {
+		o.say("Warning: %s.", warning)
+	}
+	return driving, apiSites(endpoints), err
 }
 
 func (o Options) say(format string, args ...any) {

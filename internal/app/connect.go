@@ -18,7 +18,7 @@ const lockRetryInterval = 100 * time.Millisecond
 type Connection struct {
 	*client.Client
 	options Options
-	// local is nil when a server is running.
+	// local is nil when a server is running, and in a rehearsal.
 	local *app
 	leave func() error
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/parley-chat/parley/internal/bundle"
 	"github.com/parley-chat/parley/internal/client"
 	"github.com/parley-chat/parley/orchestrator"
 )
@@ -17,6 +18,7 @@ const stopTimeout = 10 * time.Second
 type askInput struct {
 	Members []string `json:"members" jsonschema:"Who answers: sites, NAME=SITE, or members of the room"`
 	Text    string   `json:"text" jsonschema:"The message"`
+	Files   []string `json:"files,omitempty" jsonschema:"Paths to send: files, folders, globs, and exclusions that start with !. Ignored files and likely secrets are left out"`
 	RoomID  string   `json:"room_id,omitempty" jsonschema:"A room to carry on in. The default is a new one"`
 	Mode    string   `json:"mode,omitempty" jsonschema:"independent (the default), or collaborative to show members each other's earlier replies"`
 }
@@ -25,8 +27,8 @@ func ask(ctx context.Context, c call, input askInput) (outcome, error) {
 	if len(input.Members) == 0 {
 		return outcome{}, errors.New("members is empty: name who should answer, from the sites in list_rooms")
 	}
-	post := orchestrator.Post{Text: input.Text}
-	if err := post.Check(); err != nil {
+	post, leftOut, err := readPost(input.Text, input.Files)
+	if err != nil {
 		return outcome{}, err
 	}
 	round, err := c.Ask(ctx, client.Question{
@@ -37,7 +39,7 @@ func ask(ctx context.Context, c call, input askInput) (outcome, error) {
 		return outcome{}, errors.Join(err, ifCancelled(ctx, func(ctx context.Context) error { return c.Stop(ctx, round.Replies) }))
 	}
 
-	text := client.RepliesMarkdown(round.Replies) + "\n---\n"
+	text := client.RepliesMarkdown(round.Replies) + "\n---\n" + leftOut
 	for _, reply := range round.Replies {
 		if reply.Notice != "" {
 			text += fmt.Sprintf("%s: %s\n", reply.Member, reply.Notice)
@@ -51,6 +53,19 @@ func ask(ctx context.Context, c call, input askInput) (outcome, error) {
 		value:  map[string]any{"room_id": round.Message.RoomID, "replies": round.Replies},
 		failed: !slices.ContainsFunc(round.Replies, func(reply orchestrator.Message) bool { return reply.Status == orchestrator.Complete }),
 	}, nil
+}
+
+// readPost also returns a line for each file that was left out.
+func readPost(text string, patterns []string) (post orchestrator.Post, leftOut string, err error) {
+	files, err := bundle.Load(patterns)
+	for _, omission := range files.LeftOut {
+		leftOut += omission.String() + "\n"
+	}
+	if err != nil {
+		return post, "", fmt.Errorf("%s%w", leftOut, err)
+	}
+	post = orchestrator.Post{Text: text, Files: files.Files}
+	return post, leftOut, post.Check()
 }
 
 // ifCancelled stops what a cancelled call began, so that it spends no more quota.

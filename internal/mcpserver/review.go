@@ -12,14 +12,19 @@ import (
 )
 
 type reviewInput struct {
-	Text    string   `json:"text,omitempty" jsonschema:"The document to review"`
+	Text    string   `json:"text,omitempty" jsonschema:"The document to review or, with files, what to look for"`
+	Files   []string `json:"files,omitempty" jsonschema:"Paths to send: files, folders, globs, and exclusions that start with !. Ignored files and likely secrets are left out"`
 	Members []string `json:"members,omitempty" jsonschema:"Sites, or NAME=SITE. The default is every site that the user has allowed"`
 	Rounds  *int     `json:"rounds,omitempty" jsonschema:"The most debate rounds, from 0 to 3. The default is 1"`
 	Close   string   `json:"close,omitempty" jsonschema:"rebut (the default), vote or separate"`
 }
 
 func review(ctx context.Context, c call, input reviewInput) (outcome, error) {
-	report, err := c.startReview(ctx, input, flow.Request{Flow: flow.Review, Text: input.Text, Rounds: input.Rounds, Close: input.Close})
+	post, leftOut, err := readPost(input.Text, input.Files)
+	if err != nil {
+		return outcome{}, err
+	}
+	report, err := c.startReview(ctx, input, flow.Request{Flow: flow.Review, Text: post.Text, Files: post.Files, Rounds: input.Rounds, Close: input.Close})
 	if err != nil {
 		return outcome{}, err
 	}
@@ -32,7 +37,7 @@ func review(ctx context.Context, c call, input reviewInput) (outcome, error) {
 	if err != nil {
 		return outcome{}, errors.Join(err, ifCancelled(ctx, func(ctx context.Context) error { return c.Halt(ctx, roomID) }))
 	}
-	text := report.Markdown + "\n---\n"
+	text := report.Markdown + "\n---\n" + leftOut
 	if report.Status != flow.Done {
 		text += "The review has not finished. The user can carry on with it in Parley's web UI.\n"
 	}

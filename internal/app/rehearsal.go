@@ -1,0 +1,109 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/parley-chat/parley/adapters"
+	"github.com/parley-chat/parley/internal/client"
+	"github.com/parley-chat/parley/internal/store"
+	"github.com/parley-chat/parley/orchestrator"
+	"github.com/parley-chat/parley/webui"
+)
+
+// Rehearsed is the code of a reply that a rehearsal would have sent for.
+const Rehearsed orchestrator.Code = "rehearsed"
+
+// Rehearse connects to a Parley that reads the folder, keeps its changes in memory and
+// sends nothing. Its prompts are the real ones, because the real code writes them.
+func Rehearse(ctx context.Context, options Options) (_ *Connection, err error) {
+	a := &app{token: "rehearsal"}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, a.close())
+		}
+	}()
+	driving, apis, err := options.configured()
+	if err != nil {
+		return nil, err
+	}
+	database, err := store.Open(ctx, options.Folder.path("parley.db"))
+	if err != nil {
+		return nil, err
+	}
+	a.closers = append(a.closers, database.Close)
+	sites := append(adapters.New(driving).Sites(), apis...)
+	for i := range sites {
+		sites[i].Speaker = understudy{}
+	}
+	if a.hub, err = orchestrator.Open(ctx, orchestrator.Options{Store: &overlay{Store: database, flows: map[string][]byte{}}, Sites: sites}); err != nil {
+		return nil, err
+	}
+	a.onClose(a.hub.Close)
+	a.web = webui.New(webui.Options{Hub: a.hub, Token: a.token, FlowDir: options.Folder.path("flows"), LibraryFile: options.Folder.path("library.toml")})
+	a.onClose(a.web.Close)
+	return &Connection{Client: client.New("http://localhost", a.token, inProcess{a.web}), leave: a.close}, nil
+}
+
+type understudy struct{}
+
+func (understudy) Speak(context.Context, orchestrator.Request, orchestrator.Emit) (orchestrator.Result, error) {
+	return orchestrator.Result{}, orchestrator.Problemf(Rehearsed, "This was a dry run.")
+}
+
+// overlay is a Store whose writes stay in memory. It serves new messages only, never changes to old ones.
+type overlay struct {
+	orchestrator.Store
+	mu       sync.Mutex
+	messages []orchestrator.Message
+	attempts []orchestrator.Attempt
+	flows    map[string][]byte
+}
+
+func (o *overlay) Save(_ context.Context, batch orchestrator.Batch) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, m := range batch.Messages {
+		o.messages = append(slices.DeleteFunc(o.messages, func(old orchestrator.Message) bool { return old.ID == m.ID }), m)
+	}
+	o.attempts = append(o.attempts, batch.Attempts...)
+	for roomID, state := range batch.Flows {
+		o.flows[roomID] = state
+	}
+	return nil
+}
+
+func (o *overlay) Messages(ctx context.Context, q orchestrator.Query) ([]orchestrator.Message, error) {
+	found, err := o.Store.Messages(ctx, q)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, m := range o.messages {
+		if m.ID == cmp.Or(q.ID, m.ID) && m.RoomID == cmp.Or(q.RoomID, m.RoomID) && m.Seq < cmp.Or(q.Before, m.Seq+1) &&
+			(q.ChangedAfter == 0 || m.Clock() > q.ChangedAfter) && (!q.Running || m.Status.Running()) {
+			found = append(found, m)
+		}
+	}
+	slices.SortFunc(found, func(a, b orchestrator.Message) int { return cmp.Compare(a.Seq, b.Seq) })
+	return found[max(len(found)-cmp.Or(q.Newest, len(found)), 0):], err
+}
+
+func (o *overlay) Attempts(ctx context.Context, messageID string) ([]orchestrator.Attempt, error) {
+	found, err := o.Store.Attempts(ctx, messageID)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, attempt := range o.attempts {
+		if attempt.MessageID == messageID {
+			found = append(found, attempt)
+		}
+	}
+	return found, err
+}
+
+func (o *overlay) Flow(_ context.Context, roomID string) ([]byte, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.flows[roomID], nil
+}

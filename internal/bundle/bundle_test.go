@@ -1,0 +1,114 @@
+package bundle
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func project(t *testing.T, files map[string]string) string {
+	root := t.TempDir()
+	for name, text := range files {
+		file := filepath.Join(root, name)
+		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Chdir(root)
+	return root
+}
+
+func describe(b Bundle, err error) string {
+	var parts []string
+	for _, file := range b.Files {
+		parts = append(parts, file.Name)
+	}
+	for _, omission := range b.LeftOut {
+		parts = append(parts, "-"+omission.Path)
+	}
+	if err != nil {
+		parts = append(parts, err.Error())
+	}
+	return strings.Join(parts, " ")
+}
+
+func TestPatterns(t *testing.T) {
+	root := project(t, map[string]string{
+		".git/info/exclude": "scratch.go", ".gitignore": "\ufeff# logs\r\n*.log\r\n!keep.log\r\n/top.go\r\nbuild/\r\nout/**\r\n!out/kept.go\r\n",
+		"top.go": "x", "out/kept.go": "x", "out/made.go": "x", "web/[id].tsx": "x", "web/a.go": "x", "web/build": "x",
+		"src/a.go": "x", "src/a_test.go": "x", "src/top.go": "x", "src/scratch.go": "x", "src/x.log": "x", "src/keep.log": "x", "src/build/b.go": "x",
+		"src/gen/.gitignore": "*\n!c.go", "src/gen/c.go": "x", "src/gen/d.go": "x",
+	})
+	const leftOutOfSrc = " -src/build/ -src/gen/.gitignore -src/gen/d.go -src/scratch.go -src/x.log"
+	for patterns, want := range map[string]string{
+		"src":                              "src/a.go src/a_test.go src/gen/c.go src/keep.log src/top.go" + leftOutOfSrc,
+		"!*_test.go src/ !top.go src/*.go": "src/a.go src/gen/c.go src/keep.log" + leftOutOfSrc,
+		"src/**/*.go !src/gen !build/":     "src/a.go src/a_test.go src/top.go -src/scratch.go",
+		"./src/*.{go,log} !./src/a* !ROOT/src/*.log": "src/top.go -src/scratch.go",
+		"ROOT/out":                   "out/kept.go -out/made.go",
+		"src/build":                  "src/build/b.go",
+		"web":                        "web/[id].tsx web/a.go web/build",
+		"web/[id].tsx top.go":        "[id].tsx top.go",
+		"src/a.go web/a.go src/a.go": "a.go web/a.go",
+		"src/a.go src/gen/c.go !gen": "a.go",
+		"src/*.rs":                   "no file matches src/*.rs: check it against the exclusions and the working folder, " + root,
+		"src/[a":                     "src/[a is neither a file nor a glob: close its brackets, as in src/**/*.{go,md}",
+		"!src":                       `no file is left to send from ["!src"]: name others, or pass the text itself if it is safe to send`,
+	} {
+		list := strings.Fields(patterns)
+		for i := range list {
+			list[i] = strings.Replace(list[i], "ROOT", root, 1)
+		}
+		if got := describe(Load(list)); got != want {
+			t.Errorf("%s\n got %s\nwant %s", patterns, got, want)
+		}
+	}
+	t.Chdir(filepath.Join(root, "web"))
+	if got := describe(Load([]string{"../out"})); got != "out/kept.go -out/made.go" {
+		t.Errorf("from outside: %s", got)
+	}
+}
+
+func TestSecretsAndWhatIsNotCodeAreLeftOut(t *testing.T) {
+	header := "-----BEGIN RSA PRIVATE" + " KEY-----"
+	project(t, map[string]string{
+		".ENV": "x", ".env.local": "x", ".env.example": "x", ".ssh/config": "x", "id_ed25519": "x", "tls.PEM": "x",
+		"account.json": header + `\n` + strings.Repeat("Ab+/", 16), "parser.go": `const header = "` + header + `"`, "token.py": "ghp_" + strings.Repeat("a", 36),
+		"credentials/store.go": "x", "logo.png": "\x89PNG\x00\x00\x00\r", "data.csv": strings.Repeat("x", maxFoundBytes+1), "empty.go": "",
+	})
+	if err := os.Symlink(".ENV", "link.txt"); err != nil {
+		t.Fatal(err)
+	}
+	want := ".env.example credentials/store.go parser.go -.ENV -.env.local -.ssh/ -account.json -data.csv -empty.go -id_ed25519 -link.txt -logo.png -tls.PEM -token.py"
+	if got := describe(Load([]string{"."})); got != want {
+		t.Errorf("got %s", got)
+	}
+	if got := describe(Load([]string{".ENV", "link.txt", "account.json", "data.csv"})); got != "data.csv -.ENV -link.txt -account.json" {
+		t.Errorf("named outright: %s", got)
+	}
+}
+
+func TestFoundFilesAreDecodedAndNumbered(t *testing.T) {
+	project(t, map[string]string{"a.txt": "\xff\xfe\x60\x4f\r\x00\n\x00\t\x00b\x00\r\x00\n\x00"})
+	for pattern, want := range map[string]string{".": "1| 你\n2| \tb", "a.txt": "你\n\tb\n"} {
+		if b, err := Load([]string{pattern}); err != nil || b.Files[0].Text != want {
+			t.Errorf("%s gave %q, %v", pattern, b.Files, err)
+		}
+	}
+}
+
+func TestLimitsSayWhatToDo(t *testing.T) {
+	files := map[string]string{}
+	for i := range maxFiles + 1 {
+		files[fmt.Sprint("many/", i)] = "x"
+	}
+	project(t, files)
+	if _, err := Load([]string{"many"}); err == nil || !strings.Contains(err.Error(), "at most 1,000 files. Name fewer") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,77 @@
+package bundle
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+const maxNameChars = 255
+
+// search is a glob under a folder.
+type search struct{ root, glob string }
+
+// wants reports whether a file matches, or a folder could hold one that does.
+func (s search) wants(file string, isFolder bool) bool {
+	name, _ := within(s.root, file)
+	if !isFolder {
+		return doublestar.MatchUnvalidated(s.glob, name)
+	}
+	return strings.Contains(s.glob, "**") || strings.Count(name, "/") < strings.Count(s.glob, "/")
+}
+
+func (l *loader) walk(s search, folder string, rules []rule) error {
+	entries, err := os.ReadDir(folder)
+	if err != nil && folder == s.root {
+		return err
+	} else if err != nil {
+		l.LeftOut = append(l.LeftOut, Omission{l.shown(folder, s.root) + "/", "it cannot be read"})
+	}
+	rules = slices.Concat(rules, readRules(folder, ".gitignore"))
+	for _, entry := range entries {
+		file := filepath.Join(folder, entry.Name())
+		if entry.Name() == ".git" || !s.wants(file, entry.IsDir()) || l.excluded(file, s.root, entry.IsDir()) {
+			continue
+		}
+		if err := l.visit(s, file, entry, rules); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader) visit(s search, file string, entry fs.DirEntry, rules []rule) error {
+	name, text, reason := l.shown(file, s.root), "", ""
+	switch {
+	case l.seen[file]:
+		l.matched++
+		return nil
+	case secretFolder(file) || (secretName(file) && !entry.IsDir()):
+		reason = likelySecret
+	case ignored(rules, file, entry.IsDir()):
+		reason = "git ignores it"
+	case entry.IsDir():
+		return l.walk(s, file, rules)
+	case utf8.RuneCountInString(name) > maxNameChars || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+		reason = "its path is over 255 characters or is not text"
+	default:
+		text, reason = read(file, entry)
+	}
+	if l.matched++; reason == "" {
+		l.seen[file] = true
+		return l.keep(name, numbered(text))
+	}
+	if entry.IsDir() {
+		name += "/"
+	}
+	if omission := (Omission{name, reason}); !slices.Contains(l.LeftOut, omission) {
+		l.LeftOut = append(l.LeftOut, omission)
+	}
+	return nil
+}
