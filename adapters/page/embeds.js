@@ -13,8 +13,7 @@ export const holdsText = (element) => childrenOf(element).some((node) => node in
 export function isCodeBlock(element) {
   const parent = parentOf(element);
   if (!element.matches("code") || !parent) return element.matches("pre");
-  const { display, whiteSpace } = getComputedStyle(element);
-  return !holdsText(parent) && (display === "block" || (whiteSpace.startsWith("pre") && parent.matches("div")));
+  return !holdsText(parent) && (parent.matches("div") || getComputedStyle(element).display === "block");
 }
 
 /** @param {Element} element */

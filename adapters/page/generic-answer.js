@@ -69,7 +69,9 @@ export function readGenerically(prompt, tag, composer, inTurn, changed) {
   // A rule that would drop the very text that the toolbar belongs to has been broken by the change.
   const suspect = (/** @type {Item | undefined} */ item) =>
     isIcon(item) && (!promptByProfile || changed || (item instanceof Element && item.matches(anyOf("finished"))));
-  const broken = fresh.some((passage) => passage.prose && suspect(items[items.indexOf(passage) + 1]) && closest(passage.blocks[0], furniture));
+  const broken = fresh.some(
+    (passage) => passage.prose && suspect(items[items.indexOf(passage) + 1]) && closest(passage.blocks[0], furniture),
+  );
   const passages = fresh.filter((passage) => broken || !closest(passage.blocks[0], furniture));
   const grown = grownOf(passages);
   const thinking = passages.filter((passage) => isStatus(passage) || markedAsThinking(passage.blocks[0], prompt));
@@ -150,7 +152,8 @@ function withoutFurniture(passages, { grown, prompt }) {
   const lengthOf = (passage) => lengths.get(passage) ?? 0;
   return passages.filter((passage, i) => {
     const [text, grew] = [lengthOf(passage) < 200 ? passageText(passage) : "", grown.has(passage)];
-    const outranks = (/** @type {Passage} */ other) => other.prose || grown.has(other) || (!passage.prose && lengthOf(other) > lengthOf(passage));
+    const outranks = (/** @type {Passage} */ other) =>
+      other.prose || grown.has(other) || (!passage.prose && lengthOf(other) > lengthOf(passage));
     if (passages.some((other, j) => outranks(other) && fainter(passage.tone, other.tone) && !(grew && j < i))) return false;
     if (grew) return true;
     if (calledInTurn(passage.blocks[0], prompt, /\b(suggest\w*|follow ?ups?|disclaimer|timestamp|avatar|author|sender)\b/i)) return false;
@@ -178,8 +181,14 @@ function joinRuns(passages, { items, prompt }) {
   for (const passage of passages) {
     const opener = runs.findIndex((run) => passage.prose && run[0].holder === passage.holder && !encloses(passage.holder, prompt));
     const before = runs.at(-1)?.at(-1);
+    const resumed = runs.findLastIndex((run, i) =>
+      run.some((earlier) => resumes(earlier, passage, runs.slice(i + 1).flat(), items, prompt)),
+    );
     if (opener >= 0 && !(fainter(runs[opener][0].tone, passage.tone) || fainter(passage.tone, runs[opener][0].tone))) {
       runs.push([...runs.splice(opener).flat(), passage]);
+    } else if (resumed >= 0) {
+      const [run, ...cards] = runs.splice(resumed);
+      runs.push([...run, ...cards.flat().filter(({ blocks }) => blocks[0].matches(anyOf("card", "media"))), passage]);
     } else if (before && continues(before, passage, items, prompt)) runs.at(-1)?.push(passage);
     else runs.push([passage]);
   }
@@ -209,6 +218,38 @@ function continues(before, passage, items, prompt) {
 }
 
 /**
+ * Whether a card or a tool's chip stands between two passages, as it does between two parts of one answer.
+ * @param {Item[]} items
+ * @param {Passage} earlier
+ * @param {Passage} later
+ */
+function interrupted(items, earlier, later) {
+  const between = items.slice(items.indexOf(earlier) + 1, items.indexOf(later));
+  return between.some((item) => (isPassage(item) ? item.prose : !isIcon(item) && !LABELS.thinking.test(labelOf(item))));
+}
+
+/**
+ * Whether a passage takes up an earlier one after a card.
+ * @param {Passage} earlier
+ * @param {Passage} passage
+ * @param {Passage[]} between
+ * @param {Item[]} items
+ * @param {Element} prompt
+ */
+function resumes(earlier, passage, between, items, prompt) {
+  const { shared, twins } = kinship(earlier, passage);
+  const cards = between.every((card) => passageText(card).length <= 3 * LABEL_LENGTH && !kinship(card, passage).twins);
+  return (
+    twins &&
+    passage.prose &&
+    cards &&
+    !encloses(shared, prompt) &&
+    interrupted(items, earlier, passage) &&
+    !panelHeader(items, earlier, passage)
+  );
+}
+
+/**
  * Whether an earlier run is clearly something other than a part of the answer.
  * @param {Passage[]} run
  * @param {Passage[]} answer
@@ -217,10 +258,19 @@ function continues(before, passage, items, prompt) {
  */
 function leadsUpTo(run, answer, attested, { items, prompt, grown }) {
   const last = run[run.length - 1];
-  const { shared, twins } = kinship(last, answer[0]);
+  const { shared } = kinship(last, answer[0]);
+  const twins = run.some((passage) => kinship(passage, answer[0]).twins);
   const header = panelHeader(items, run[0], answer[0]);
   if (header?.thinking || (!last.prose && !grown.has(last) && answer[0].prose && attested)) return true;
-  if (twins || !attested) return false;
+  // Thinking has no headings, but a document that the answer is about does.
+  const hasHeadings = run.flatMap(({ blocks }) => blocks).some((block) => block.matches("h1, h2, h3"));
+  if (
+    twins ||
+    !attested ||
+    hasHeadings ||
+    (!header && interrupted(items, last, answer[0]) && !isPassage(items[items.indexOf(last) + 1] ?? last))
+  )
+    return false;
   // Two lone paragraphs side by side may as well be one answer, wrapped unevenly.
   const loneBlocks = last.blocks.length === 1 && answer[0].blocks.length === 1;
   return (

@@ -1,6 +1,6 @@
 // An answer's HTML, with what only the live page knows written into it: shadow content, hidden text, and what styles mean.
 
-import { anyOf, CONTROLS, profile } from "./dom.js";
+import { anyOf, CONTROLS, profile, wordsOf } from "./dom.js";
 import { headerOf, isCodeBlock, onlyEmbedded, onlyFrames, wrapperOf } from "./embeds.js";
 import { PROSE } from "./generic-prompt.js";
 import { offstage } from "./looks.js";
@@ -73,7 +73,7 @@ function codeBlock(wrapper, block) {
   let source = queryAll("code", block)[0] ?? block;
   // With no code element, the code is what follows the header's buttons.
   while (!source.matches("code") && queryAll(CONTROLS, source).length > 0) {
-    const last = elementsIn(source).at(-1);
+    const last = elementsIn(source).findLast((child) => wordsOf(child) !== "");
     if (!last || last.matches(CONTROLS) || childrenOf(source).some((node) => node instanceof Text && node.data.trim())) break;
     source = last;
   }

@@ -92,7 +92,8 @@ export function signsOf(turn) {
       blind: !turn.promptKnown,
       unsure: reading.unsure,
       grew: reading.grew,
-      hinted: reading.answer.some(({ holder }) => hinted("answer", holder)),
+      hinted:
+        reading.answer.some(({ holder }) => hinted("answer", holder)) || turn.parts.every((part) => part.matches(anyOf("card", "media"))),
     },
   };
 }

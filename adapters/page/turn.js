@@ -58,13 +58,14 @@ export function findTurn(anchor, composer) {
   const profiled = knownAnswers(start, holds);
   // With the prompt's markup changed, a selector that still matches may well match the wrong thing.
   const profileReads = !hints.pointed.includes("answer") && (!prompt || (known && answersAreKnown(prompts)));
-  const second = prompt && (!profileReads || pageHasChanged()) ? readGenerically(prompt, tag, composer, holds, pageHasChanged()) : undefined;
+  const second =
+    prompt && (!profileReads || pageHasChanged()) ? readGenerically(prompt, tag, composer, holds, pageHasChanged()) : undefined;
   const reading = second && (!profileReads || narrows(second, profiled)) ? second : undefined;
   next ??= reading?.next;
 
   const rows = outermost(displayedMatches(anyOf("row"))).filter((row) => encloses(row, start) || holds(row));
   const replies = outermost(displayedMatches(anyOf("reply"))).filter(holds);
-  const extras = displayedMatches(anyOf("card", "media")).filter(holds);
+  const extras = reading?.unsure ? [] : displayedMatches(anyOf("card", "media")).filter(holds);
   const answers = reading?.blocks ?? profiled;
   const found = outermost(inDocumentOrder([...new Set([...answers, ...extras])]));
   const choices = rows
@@ -96,8 +97,12 @@ export function withoutByline({ prompt, tag, composer, holds, parts }) {
   const reading = prompt && parts.length === 1 ? readGenerically(prompt, tag, composer, holds, false) : undefined;
   const first = reading?.answer[0];
   if (!reading || !first?.prose || !reading.blocks.every((block) => encloses(parts[0], block))) return parts;
-  const others = reading.items.filter(isPassage).filter((passage) => encloses(parts[0], passage.holder) && !reading.answer.includes(passage));
-  const byline = others.every((passage) => !passage.prose && passageText(passage).length <= LABEL_LENGTH && precedes(passage.holder, first.holder));
+  const others = reading.items
+    .filter(isPassage)
+    .filter((passage) => encloses(parts[0], passage.holder) && !reading.answer.includes(passage));
+  const byline = others.every(
+    (passage) => !passage.prose && passageText(passage).length <= LABEL_LENGTH && precedes(passage.holder, first.holder),
+  );
   const marked = others.some(({ holder }) => closest(holder, anyOf("drop", "card", "citation")));
   return others.length > 0 && byline && !marked ? reading.blocks : parts;
 }
