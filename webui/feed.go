@@ -36,9 +36,10 @@ type feedRequest struct {
 // of changes, so a slow page never holds up a room, and a page that reconnects
 // is simply drawn again.
 type feed struct {
-	conn  *websocket.Conn
-	close context.CancelFunc
-	wake  chan struct{}
+	conn    *websocket.Conn
+	close   context.CancelFunc
+	wake    chan struct{}
+	endings *endings
 
 	mu       sync.Mutex
 	roomID   string
@@ -47,6 +48,9 @@ type feed struct {
 }
 
 func (f *feed) notice(change orchestrator.Change) {
+	if change.Message != nil {
+		f.endings.notice(*change.Message)
+	}
 	f.mu.Lock()
 	switch {
 	case change.Message == nil:
@@ -94,7 +98,7 @@ func (s *Server) serveFeed(w http.ResponseWriter, r *http.Request) {
 
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	f := &feed{conn: conn, close: cancel, wake: make(chan struct{}, 1)}
+	f := &feed{conn: conn, close: cancel, wake: make(chan struct{}, 1), endings: newEndings()}
 	f.take("")
 	defer s.register(f)()
 	defer s.hub.Watch(f.notice)()
@@ -160,7 +164,7 @@ func (f *feed) run(ctx context.Context, page *screen, requests <-chan feedReques
 		if err != nil {
 			return err
 		}
-		if err := f.flush(page); err != nil {
+		if err := f.flush(page, f.endings.take(ctx, page.server.hub)); err != nil {
 			return err
 		}
 		time.Sleep(min(max(leastFlushGap, time.Since(began)), 10*leastFlushGap))
@@ -177,13 +181,13 @@ func (f *feed) open(ctx context.Context, page *screen, address string) error {
 	return page.reach(ctx, messageID)
 }
 
-func (f *feed) flush(page *screen) error {
+func (f *feed) flush(page *screen, ended []ending) error {
 	patches, landing := page.drain()
-	if len(patches) == 0 {
+	if len(patches)+len(ended) == 0 {
 		return nil
 	}
 	if err := f.conn.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
 		return err
 	}
-	return f.conn.WriteJSON(map[string]any{"room": page.roomID, "landing": landing, "patches": patches})
+	return f.conn.WriteJSON(map[string]any{"room": page.roomID, "landing": landing, "ended": append([]ending{}, ended...), "patches": append([]patch{}, patches...)})
 }

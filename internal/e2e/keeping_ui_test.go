@@ -1,11 +1,13 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
 	"testing"
 
+	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
 
 	"github.com/parley-chat/parley/internal/flow"
@@ -13,11 +15,30 @@ import (
 	"github.com/parley-chat/parley/orchestrator"
 )
 
-// inspect takes pictures of a screen in both themes and at both ends of its widths.
+// seriousProblems runs axe-core's default rules, or only those named, on what the page shows.
+func (p *page) seriousProblems(rules ...string) []string {
+	return must(chromedp.Run(p.ctx, chromedp.Evaluate[[]string](fmt.Sprintf(`
+		axe.run(document.querySelector("dialog[open]") ?? document, {runOnly: %s ?? undefined, resultTypes: ["violations"], preload: false})
+			.then(({violations}) => violations.filter(({impact}) => impact === "serious" || impact === "critical")
+				.map(({id, nodes}) => id + " at " + nodes[0].target + ": " + nodes[0].failureSummary))`, must(json.Marshal(rules))), chromedp.EvalAwaitPromise)))
+}
+
+// inspect checks a screen's accessibility in both themes, and takes its pictures if they are wanted.
 func (p *page) inspect(name string) {
 	p.t.Helper()
-	for _, scheme := range []string{"dark", "light"} {
+	if !evaluate[bool](p, `"axe" in window`) {
+		axe, err := os.ReadFile(projectRoot + "/internal/dev/node_modules/axe-core/axe.min.js")
+		if err != nil {
+			missing(p.t, "axe-core")
+		}
+		must(chromedp.Run(p.ctx, chromedp.Evaluate[bool](string(axe)+";true")))
+	}
+	// A theme changes only colours.
+	for scheme, rules := range map[string][]string{"light": nil, "dark": {"color-contrast", "link-in-text-block"}} {
 		p.setScheme(scheme)
+		for _, problem := range p.seriousProblems(rules...) {
+			p.t.Errorf("%s, %s: %s", name, scheme, problem)
+		}
 		if os.Getenv("PARLEY_SCREENSHOTS") != "" {
 			for _, width := range []int64{360, 1440} {
 				p.resize(width, 800)
@@ -25,6 +46,16 @@ func (p *page) inspect(name string) {
 			}
 		}
 	}
+}
+
+// inspectDialog opens a dialog, waits for a part of it, and closes it by keyboard.
+func (p *page) inspectDialog(name, opener, part string) {
+	p.t.Helper()
+	p.click(opener)
+	eventually(p.t, "the dialog shows "+part, func() bool { return p.count("dialog[open] "+part) > 0 })
+	p.inspect(name)
+	p.press("Escape", 27)
+	p.waitFor("dialog[open]", 0)
 }
 
 func TestFindingAndKeepingInTheUI(t *testing.T) {
@@ -49,12 +80,12 @@ func TestFindingAndKeepingInTheUI(t *testing.T) {
 
 	first := r.ask(kept, "支付系统的设计 needs <img src=x> a second look")
 	answer := call[orchestrator.Message](r, http.MethodPost, "/messages/"+first[0].ID+"/paste", map[string]string{"text": richReply + "\n\n这个设计会重复扣款。"})
-	for i := range 21 {
-		r.post(kept, fmt.Sprint("Filler ", i))
-	}
-	ui.click(`[href="#new"]`)
+	r.post(kept, "And then?")
+	ui.waitFor(".round", 2)
+	ui.press("Escape", 27)
+	ui.press("n", 78)
 	ui.waitFor(`[data-form="room"]`, 1)
-	ui.click("#open-search")
+	ui.press("/", 191)
 	ui.typeText("设计")
 	ui.waitFor("#search-results mark", 2)
 	ui.waitForText("#search-results", "<img src=x>")
@@ -66,13 +97,60 @@ func TestFindingAndKeepingInTheUI(t *testing.T) {
 	if top := evaluate[float64](ui, `document.activeElement.getBoundingClientRect().top`); top < 0 || top > 300 {
 		t.Errorf("the message that was found is at %v px", top)
 	}
+	ui.press("p", 80)
+	ui.waitFor("#pin-"+answer.ID+`[aria-pressed="true"]`, 1)
 	ui.inspect("landed")
+	ui.press("k", 75)
+	ui.press("q", 81)
+	ui.waitForText("#quotes", "You: 支付系统")
+	ui.waitFor("#draft:focus", 1)
+
+	ui.typeText("@")
+	ui.waitFor("#suggestions li", 3)
+	ui.inspect("suggestions")
+	ui.press("Escape", 27)
+	ui.inspectDialog("keys", `[data-action="open-keys"]`, "kbd")
+	ui.inspectDialog("member", "#add-member", "select")
+	ui.inspectDialog("sites", `[data-action="open-sites"]`, ".site-rows")
+	ui.inspectDialog("library", `.sidebar [data-action="open-library"]`, ".library-entry")
+	ui.inspectDialog("sent", `[data-action="sent"]`, "pre")
+	ui.inspectDialog("paste", `[data-action="paste"]`, "textarea")
+	ui.inspectDialog("rename", "#room-name", "input")
+	for _, dialog := range []string{"add-site", "doctor", "persona", "team"} {
+		evaluate[bool](ui, `(document.getElementById(%s).showModal(), true)`, dialog+"-dialog")
+		ui.inspect(dialog)
+		ui.press("Escape", 27)
+		ui.waitFor("dialog[open]", 0)
+	}
+	ui.click("#new-review")
+	ui.waitFor(`[data-form="flow"]`, 1)
+	ui.inspect("review")
+	evaluate[bool](ui, `(document.querySelector("#view h1").style.color = "var(--line)", true)`)
+	if len(ui.seriousProblems("color-contrast")) != 1 {
+		t.Error("axe-core overlooks a heading that cannot be read")
+	}
+
+	// The page's own notifications are recorded, and it is made to believe that the user has left.
+	must(chromedp.CallBrowser(ui.ctx, cdpbrowser.SetPermission, cdpbrowser.SetPermissionParams{
+		Permission: &cdpbrowser.PermissionDescriptor{Name: "notifications"}, Setting: cdpbrowser.PermissionSettingGranted,
+	}))
+	evaluate[bool](ui, `(window.shown = [], document.hasFocus = () => false, Notification = class extends Notification {
+		constructor(...given) { super(...given); shown.push(this.title + " / " + this.body) }
+	}, true)`)
+	call[any](r, http.MethodPost, "/messages/"+first[1].ID+"/paste", map[string]string{"text": "- [x] Before the bell was pressed"})
+	ui.waitForText("title", "● ")
+	ui.click("#notify")
+	ui.waitFor(`#notify[aria-pressed="true"]`, 1)
 
 	// A review, through a file and back, and then as a page of its own.
 	r.sites.SetScript(replica.DemoScript)
 	review := call[flow.Report](r, http.MethodPost, "/runs?wait=true", flow.Request{
 		Text: replica.SampleDesign, Rounds: new(0), Members: []orchestrator.MemberSpec{{Site: "grok"}, {Site: "deepseek", Name: "Critic", Persona: "Find fault."}},
 	}).RoomID
+	ui.waitForText("#announcer", "The report is ready.")
+	if shown := evaluate[string](ui, `shown.join("|")`); shown != "Review: Checkout service: design / The report is ready." {
+		t.Errorf("the notifications were %q", shown)
+	}
 	saved := map[string]string{}
 	for _, format := range []string{"json", "html"} {
 		saved[format] = r.file("review."+format, string(must(r.api.Raw(t.Context(), http.MethodGet, "/rooms/"+review+"/export?format="+format, nil))))
@@ -85,6 +163,7 @@ func TestFindingAndKeepingInTheUI(t *testing.T) {
 	ui.inspect("new")
 	ui.do(chromedp.SetUploadFiles("#import-file", []string{saved["json"]}))
 	ui.waitFor(".matrix", 1)
+	ui.click(".finding-title")
 	ui.inspect("report")
 
 	exported := openPage(t, r.chrome, "file://"+saved["html"])

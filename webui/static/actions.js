@@ -40,7 +40,7 @@ function prefer(name, value) {
 
 /** @type {Record<string, Action>} */
 export const actions = {
-  "toggle-sidebar": () => byId("app").classList.toggle("sidebar-open"),
+  "toggle-sidebar": () => byId(byId("app").classList.toggle("sidebar-open") ? "new-room" : "menu-toggle").focus(),
   "toggle-layout": () => prefer("layout", document.documentElement.dataset.layout ? "" : "stacked"),
   "toggle-theme"() {
     // Going back to the system's theme follows the system again.

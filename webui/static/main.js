@@ -2,8 +2,11 @@ import { applyPreferences } from "./actions.js";
 import { current, inPanel, signIn } from "./api.js";
 import { loadDraft } from "./composer.js";
 import "./doctor.js";
+import { byId } from "./dom.js";
 import { connect } from "./feed.js";
+import "./keys.js";
 import "./library.js";
+import { announce, drawTitle } from "./notify.js";
 import { applyPatches } from "./patch.js";
 import { keepingReportState, revealMessage } from "./report.js";
 import "./rooms.js";
@@ -18,7 +21,7 @@ applyPreferences();
 await signIn();
 
 let drawn = false;
-connect(({ room, landing, patches }) => {
+connect(({ room, landing, ended, patches }) => {
   const newRoom = !drawn || room !== current.room;
   drawn = true;
   current.room = room;
@@ -29,10 +32,11 @@ connect(({ room, landing, patches }) => {
   }
   keepingReportState(newRoom, () => applyPatches(patches, newRoom));
   if (patches.some((patch) => patch.id === "view")) restoreFlowForm();
+  if (!room && !document.querySelector("dialog[open]") && patches.some((patch) => patch.id === "view")) byId("main").focus();
   if (landing) {
     history.replaceState(null, "", `#${room}`);
     revealMessage(landing);
   }
-  const name = document.getElementById("room-name")?.textContent;
-  document.title = name ? `${name} · Parley` : "Parley";
+  for (const ending of ended) announce(ending);
+  drawTitle();
 });

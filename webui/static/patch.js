@@ -15,6 +15,10 @@ function parse(html) {
     const today = date.toDateString() === new Date().toDateString();
     time.textContent = date.toLocaleString([], { dateStyle: today ? undefined : "medium", timeStyle: "short" });
   }
+  // What may scroll sideways must be reachable by keyboard.
+  for (const wide of template.content.querySelectorAll('pre, table:not(.matrix), math[display="block"]'))
+    wide.setAttribute("tabindex", "0");
+  for (const box of template.content.querySelectorAll("input:disabled:not([name])")) box.ariaLabel = "Task";
   return template.content;
 }
 
@@ -54,12 +58,24 @@ export function followNewest() {
 }
 
 /**
+ * Gives the keyboard back to the first of these that is still there. A button such as Stop goes once it is used.
+ * @param {...(string | undefined)} ids
+ */
+function refocus(...ids) {
+  ids
+    .map((id) => document.getElementById(id ?? ""))
+    .find(Boolean)
+    ?.focus({ preventScroll: true });
+}
+
+/**
  * @param {Patch[]} patches
  * @param {boolean} newRoom
  */
 export function applyPatches(patches, newRoom) {
   const scroller = byId("scroller");
   const focused = document.activeElement?.id;
+  const focusedMessage = document.activeElement?.closest("article")?.id;
   const { scrollTop, scrollHeight, clientHeight } = scroller;
   const memberScroll = byId("members").scrollLeft;
   const addsRound = patches.some((patch) => patch.id === "entries");
@@ -73,7 +89,7 @@ export function applyPatches(patches, newRoom) {
   if (archiveOpen) document.getElementById("archived")?.toggleAttribute("open", true);
   byId("rooms").scrollTop = roomScroll;
   byId("members").scrollLeft = memberScroll;
-  if (focused && document.activeElement === document.body) document.getElementById(focused)?.focus({ preventScroll: true });
+  if (document.activeElement === document.body) refocus(focused, focusedMessage);
   if (patches.some((patch) => patch.id === "older")) scroller.scrollTop = scrollTop + scroller.scrollHeight - scrollHeight;
   else if (following) showNewest();
   else if (patches.some((patch) => patch.id === "view")) scroller.scrollTop = scrollTop;

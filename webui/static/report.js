@@ -34,7 +34,6 @@ export function revealMessage(id) {
   chooseView("conversation");
   stopFollowing();
   const message = byId(id);
-  message.tabIndex = -1;
   message.classList.add("current");
   message.scrollIntoView();
   message.focus({ preventScroll: true });

@@ -110,12 +110,3 @@ box.onkeydown = async (event) => {
   if (step === undefined) go(results[selected]);
   else select((selected + step) % results.length);
 };
-
-const onMac = navigator.platform.startsWith("Mac");
-for (const key of document.querySelectorAll(".search-key")) key.textContent = onMac ? "⌘K" : "Ctrl K";
-
-addEventListener("keydown", (event) => {
-  if (event.key?.toLowerCase() !== "k" || !(onMac ? event.metaKey : event.ctrlKey) || event.shiftKey || event.altKey) return;
-  event.preventDefault();
-  if (!document.querySelector("dialog[open]")) byId("open-search").click();
-});

@@ -1,0 +1,90 @@
+package webui
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/parley-chat/parley/internal/flow"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// ending tells a page that a round or a flow has ended, in any room. It holds
+// no message text, since a notification can show on a locked screen.
+type ending struct {
+	Room    string `json:"room"`
+	Name    string `json:"name"`
+	Summary string `json:"summary"`
+}
+
+// endings works out which of the replies that end are the last of their round.
+type endings struct {
+	// since is when the page connected, and told the end of what it last heard of, by room.
+	since time.Time
+	told  map[string]time.Time
+
+	mu     sync.Mutex
+	latest map[string]orchestrator.Message // by room
+}
+
+func newEndings() *endings {
+	return &endings{since: time.Now().Truncate(time.Millisecond), told: map[string]time.Time{}, latest: map[string]orchestrator.Message{}}
+}
+
+// notice passes over a reply that the user stopped, and an old one that was only pinned.
+func (e *endings) notice(m orchestrator.Message) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if m.Status != orchestrator.Stopped && !m.EndedAt.Before(e.since) && !m.EndedAt.Before(e.latest[m.RoomID].EndedAt) {
+		e.latest[m.RoomID] = m
+	}
+}
+
+func (e *endings) take(ctx context.Context, hub *orchestrator.Hub) (ended []ending) {
+	e.mu.Lock()
+	candidates := maps.Clone(e.latest)
+	clear(e.latest)
+	e.mu.Unlock()
+	for _, m := range candidates {
+		room, err := hub.Room(m.RoomID)
+		if err != nil || !m.EndedAt.After(e.told[room.ID]) {
+			continue
+		}
+		if room.Flow.Status == flow.Running {
+			e.notice(m) // A flow's steps are not news until the last.
+			continue
+		}
+		round, err := hub.Round(ctx, m.ReplyTo)
+		if err != nil || slices.ContainsFunc(round.Replies, func(reply orchestrator.Message) bool { return reply.Status.Running() }) {
+			continue
+		}
+		for _, reply := range round.Replies {
+			if reply.EndedAt.After(e.told[room.ID]) {
+				e.told[room.ID] = reply.EndedAt
+			}
+		}
+		ended = append(ended, ending{Room: room.ID, Name: room.Name, Summary: summarise(room, round)})
+	}
+	return ended
+}
+
+var flowEndings = map[string]string{flow.Done: "The report is ready.", flow.Paused: "The flow has paused.", flow.NeedsUser: "The flow is waiting for you."}
+
+func summarise(room orchestrator.Room, round orchestrator.Round) string {
+	if round.Replies[0].State.Brief != nil {
+		return flowEndings[room.Flow.Status]
+	}
+	incomplete := slices.DeleteFunc(slices.Clone(round.Replies), func(m orchestrator.Message) bool { return m.Status == orchestrator.Complete })
+	switch count := len(round.Replies); {
+	case len(incomplete) > 0:
+		return joined(incomplete, " ", func(m orchestrator.Message) string { return m.Member + ": " + replyState(m).label + "." }) +
+			fmt.Sprintf(" %d of %d answered.", count-len(incomplete), count)
+	case count == 1:
+		return round.Replies[0].Member + " has answered."
+	default:
+		return fmt.Sprintf("All %d have answered.", count)
+	}
+}
