@@ -77,3 +77,10 @@ func TestAnArchivedRoomComesBackWithANewMessage(t *testing.T) {
 		t.Error("the room is still archived")
 	}
 }
+
+func TestATemporaryRoomIsRefusedByAStoreThatWouldKeepIt(t *testing.T) {
+	f := newFixture(t)
+	if _, err := f.hub.CreateRoom(ctx, o.RoomSpec{Temporary: true}); codeOf(err) != o.Conflict || len(f.store.rooms) != 1 {
+		t.Errorf("got %v, and %d stored rooms", err, len(f.store.rooms))
+	}
+}

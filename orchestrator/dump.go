@@ -29,6 +29,7 @@ func (h *Hub) Dump(ctx context.Context, roomID string) (Dump, error) {
 	d := Dump{Messages: []Message{}, Attempts: []Attempt{}, State: dumpState{Messages: map[string]messageState{}}}
 	err := h.inRoom(ctx, roomID, func(r *room) error {
 		d.Room, d.State.LastAddressed = r.snapshot(), r.State.LastAddressed
+		d.Room.Temporary = false // Whoever dumps a room means to keep it.
 		messages, err := h.store.Messages(ctx, Query{RoomID: roomID})
 		if err != nil {
 			return storeProblem(err)
@@ -96,7 +97,7 @@ func (h *Hub) checkUnused(ctx context.Context, d Dump) error {
 
 func (d Dump) batch() Batch {
 	restored := d.Room.clone()
-	restored.State = roomState{LastAddressed: d.State.LastAddressed}
+	restored.State, restored.Temporary = roomState{LastAddressed: d.State.LastAddressed}, false
 	states := d.State.Messages
 	if states == nil {
 		states = d.inferStates()

@@ -54,6 +54,8 @@ type Room struct {
 	Flow      FlowStatus `json:"flow,omitzero"`
 	// Archived puts the room away until the user next posts in it.
 	Archived bool `json:"archived"`
+	// Temporary keeps the room out of the database and the log, so it ends with the process.
+	Temporary bool `json:"temporary"`
 	// State is the hub's bookkeeping. A Store keeps it as JSON and never reads it.
 	State roomState `json:"-"`
 }

@@ -15,7 +15,7 @@ const saveRetryInterval = 2 * time.Second
 // room owns one Room. Apart from do and snapshot, its methods and fields
 // belong to its goroutine.
 type room struct {
-	hub   *Hub
+	hub   roomHub
 	calls chan func()
 	// gone is closed when a deleted room's goroutine has ended.
 	gone chan struct{}
@@ -33,8 +33,18 @@ type room struct {
 	held    []heldConversation
 }
 
+// roomHub is the hub as one room sees it. A temporary room's log discards everything.
+type roomHub struct {
+	*Hub
+	log *zap.Logger
+}
+
 func (h *Hub) startRoom(state Room) {
-	r := &room{hub: h, calls: make(chan func()), gone: make(chan struct{}), live: map[string]Message{}, unsaved: map[string]bool{}, lanes: map[string]*lane{}}
+	seen := roomHub{h, h.log}
+	if state.Temporary {
+		seen.log = zap.NewNop()
+	}
+	r := &room{hub: seen, calls: make(chan func()), gone: make(chan struct{}), live: map[string]Message{}, unsaved: map[string]bool{}, lanes: map[string]*lane{}}
 	r.adopt(state)
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -21,6 +21,8 @@ type RoomSpec struct {
 	Name    string       `json:"name"`
 	Mode    Mode         `json:"mode"`
 	Members []MemberSpec `json:"members"`
+	// Temporary needs a Store that is a [TemporaryStore].
+	Temporary bool `json:"temporary,omitempty"`
 }
 
 // RoomEdit changes the fields that are not nil.
@@ -33,7 +35,10 @@ type RoomEdit struct {
 // DraftRoom returns the room that spec describes, without adding it.
 func (h *Hub) DraftRoom(spec RoomSpec) (Room, error) {
 	created := Room{ID: newID("r"), Mode: cmp.Or(spec.Mode, Independent), Members: []Member{}, CreatedAt: timestamp()}
-	created.UpdatedAt = created.CreatedAt
+	created.UpdatedAt, created.Temporary = created.CreatedAt, spec.Temporary
+	if _, able := h.store.(TemporaryStore); spec.Temporary && !able {
+		return Room{}, Problemf(Conflict, "This hub's store cannot keep a room off the disk. Make an ordinary room.")
+	}
 	var err error
 	if created.Name, err = cleanName("room", cmp.Or(strings.TrimSpace(spec.Name), "Untitled room"), maxRoomNameChars); err != nil {
 		return Room{}, err

@@ -34,6 +34,12 @@ type Searcher interface {
 	Search(ctx context.Context, query string, limit int) ([]Match, error)
 }
 
+// TemporaryStore is a Store that never writes a Temporary room, or anything in
+// it, to disk. Every Batch names the room that it changes.
+type TemporaryStore interface {
+	KeepsTemporaryRoomsInMemory()
+}
+
 // Batch is a set of values to add, or to replace by their identity.
 type Batch struct {
 	Rooms    []Room

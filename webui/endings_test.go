@@ -14,7 +14,7 @@ func TestAPageHearsOnceOfEachRoundAndFlowThatEnds(t *testing.T) {
 	wantNext := func(summary string) {
 		t.Helper()
 		if frame := until(`"summary"`); !strings.Contains(frame, summary) || strings.Count(frame, `"summary"`) != 1 {
-			t.Fatalf("want %q, got %.300s", summary, frame[strings.Index(frame, `"ended"`):])
+			t.Fatalf("want %q, got %.300s", summary, frame)
 		}
 	}
 	room := s.ok("POST", "/rooms", `{"members":[{"site":"north"},{"site":"south","persona":"Hang."},{"site":"site"}]}`)["id"].(string)

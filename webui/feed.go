@@ -189,5 +189,7 @@ func (f *feed) flush(page *screen, ended []ending) error {
 	if err := f.conn.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
 		return err
 	}
-	return f.conn.WriteJSON(map[string]any{"room": page.roomID, "landing": landing, "ended": append([]ending{}, ended...), "patches": append([]patch{}, patches...)})
+	return f.conn.WriteJSON(map[string]any{
+		"room": page.roomID, "temporary": page.temporary, "landing": landing, "ended": append([]ending{}, ended...), "patches": append([]patch{}, patches...),
+	})
 }

@@ -29,9 +29,11 @@ type patch struct {
 
 // screen knows what one page shows, and works out the patches that bring it up to date.
 type screen struct {
-	server  *Server
-	roomID  string
-	patches []patch
+	server *Server
+	roomID string
+	// temporary tells the page to keep the room's draft out of the browser's storage.
+	temporary bool
+	patches   []patch
 	// landing is the message to show once the patches are applied.
 	landing string
 
@@ -258,6 +260,7 @@ func (s *screen) drawRoom(ctx context.Context, sites []siteView) error {
 		if view.Room, err = s.server.hub.Room(s.roomID); err != nil {
 			return err
 		}
+		s.temporary = view.Temporary
 		for memberID, replies := range s.latest {
 			view.states[memberID] = stateOf(slices.SortedFunc(maps.Values(replies), bySeq))
 		}

@@ -79,6 +79,9 @@ func roomTable(rooms []orchestrator.Room) string {
 		if room.Archived {
 			name += " [archived]"
 		}
+		if room.Temporary {
+			name += " [temporary]"
+		}
 		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", room.ID, localTime(room.UpdatedAt), name, strings.Join(members, ", "))
 	}
 	_ = table.Flush() // A strings.Builder takes every write.

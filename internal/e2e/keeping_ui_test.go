@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"strings"
 	"testing"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
@@ -165,6 +166,16 @@ func TestFindingAndKeepingInTheUI(t *testing.T) {
 	ui.waitFor(".matrix", 1)
 	ui.click(".finding-title")
 	ui.inspect("report")
+
+	ui.click("#new-room")
+	ui.click(`[name="temporary"]`)
+	ui.click(`#view [type="submit"]`)
+	ui.waitForText(".room-tag", "Temporary")
+	ui.fill("#draft", "off the record")
+	ui.inspect("temporary")
+	if stored := evaluate[string](ui, `JSON.stringify([localStorage, sessionStorage])`); strings.Contains(stored, "off the record") || !strings.Contains(stored, "支付系统") {
+		t.Errorf("the browser has stored %s", stored)
+	}
 
 	exported := openPage(t, r.chrome, "file://"+saved["html"])
 	exported.click("details.card summary")

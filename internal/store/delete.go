@@ -7,12 +7,16 @@ import (
 
 // Delete removes a room and all that belongs to it.
 func (s *Store) Delete(ctx context.Context, roomID string) error {
-	return s.write(ctx, func(w *writer) {
+	err := s.holder(roomID).write(ctx, func(w *writer) {
 		w.exec(`DELETE FROM search WHERE rowid IN (SELECT number FROM messages WHERE room_id = ?)`, roomID)
 		w.exec(`DELETE FROM unindexed WHERE number IN (SELECT number FROM messages WHERE room_id = ?)`, roomID)
 		w.exec(`DELETE FROM rooms WHERE id = ?`, roomID)
 		w.exec(`INSERT INTO unerased (room_id) VALUES (?)`, roomID)
 	})
+	if err == nil {
+		s.scratch.forget(roomID)
+	}
+	return err
 }
 
 // Erase rewrites the file without what Delete has removed. SQLite's own

@@ -12,7 +12,7 @@ import (
 	"github.com/parley-chat/parley/orchestrator"
 )
 
-// Rooms returns every room.
+// Rooms returns every room that is on disk.
 func (s *Store) Rooms(ctx context.Context) ([]orchestrator.Room, error) {
 	return collect(ctx, s.db, `SELECT body, state FROM rooms`, nil, func(rows *sql.Rows, room *orchestrator.Room) error {
 		return rows.Scan(jsonColumn{room}, jsonColumn{&room.State})
@@ -21,6 +21,12 @@ func (s *Store) Rooms(ctx context.Context) ([]orchestrator.Room, error) {
 
 // Messages returns the messages that match, in order of Seq.
 func (s *Store) Messages(ctx context.Context, query orchestrator.Query) ([]orchestrator.Message, error) {
+	holder, err := s.holder(query.RoomID), error(nil)
+	if query.ID != "" {
+		if holder, err = s.holderOfMessage(ctx, query.ID); err != nil {
+			return nil, err
+		}
+	}
 	conditions := []string{"TRUE"}
 	var args []any
 	where := func(applies bool, condition string, values ...any) {
@@ -37,7 +43,7 @@ func (s *Store) Messages(ctx context.Context, query orchestrator.Query) ([]orche
 	if query.Newest > 0 {
 		statement, args = statement+` ORDER BY seq DESC LIMIT ?`, append(args, query.Newest)
 	}
-	messages, err := collect(ctx, s.db, statement, args, func(rows *sql.Rows, m *orchestrator.Message) error {
+	messages, err := collect(ctx, holder.db, statement, args, func(rows *sql.Rows, m *orchestrator.Message) error {
 		return rows.Scan(jsonColumn{m}, jsonColumn{&m.State}, &m.Text)
 	})
 	// Sorted here because ORDER BY would draw SQLite away from the clock index.
@@ -47,17 +53,21 @@ func (s *Store) Messages(ctx context.Context, query orchestrator.Query) ([]orche
 
 // Notes returns a room's notes in order.
 func (s *Store) Notes(ctx context.Context, roomID string) ([]orchestrator.Note, error) {
-	return collect(ctx, s.db, `SELECT body FROM notes WHERE room_id = ? ORDER BY seq`, []any{roomID}, scanBody[orchestrator.Note])
+	return collect(ctx, s.holder(roomID).db, `SELECT body FROM notes WHERE room_id = ? ORDER BY seq`, []any{roomID}, scanBody[orchestrator.Note])
 }
 
 // Attempts returns a reply's attempts in order.
 func (s *Store) Attempts(ctx context.Context, messageID string) ([]orchestrator.Attempt, error) {
-	return collect(ctx, s.db, `SELECT body FROM attempts WHERE message_id = ? ORDER BY number`, []any{messageID}, scanBody[orchestrator.Attempt])
+	holder, err := s.holderOfMessage(ctx, messageID)
+	if err != nil {
+		return nil, err
+	}
+	return collect(ctx, holder.db, `SELECT body FROM attempts WHERE message_id = ? ORDER BY number`, []any{messageID}, scanBody[orchestrator.Attempt])
 }
 
 // Flow returns the flow state saved for a room.
 func (s *Store) Flow(ctx context.Context, roomID string) (state []byte, err error) {
-	err = s.db.QueryRowContext(ctx, `SELECT state FROM flows WHERE room_id = ?`, roomID).Scan(&state)
+	err = s.holder(roomID).db.QueryRowContext(ctx, `SELECT state FROM flows WHERE room_id = ?`, roomID).Scan(&state)
 	return state, err
 }
 

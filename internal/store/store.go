@@ -22,7 +22,7 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// Store implements orchestrator.Store, Deleter and Searcher.
+// Store implements orchestrator.Store, Deleter, Searcher and TemporaryStore.
 type Store struct {
 	db       *sql.DB
 	prepared map[string]*sql.Stmt
@@ -31,6 +31,7 @@ type Store struct {
 	// quiet runs the indexer once saves have paused.
 	quiet       *time.Timer
 	stopIndexer context.CancelFunc
+	scratch     scratch
 }
 
 // Open opens the database at path, creating or upgrading it as needed.
@@ -65,15 +66,25 @@ func open(ctx context.Context, path string) (*Store, error) {
 	}
 	db.SetMaxOpenConns(4)
 	db.SetMaxIdleConns(4)
-	if err := migrate(ctx, db); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	s := &Store{db: db}
-	if err := s.prepare(ctx); err != nil {
-		return nil, errors.Join(err, db.Close())
+	s, err := ready(ctx, db)
+	if err != nil {
+		return nil, err
 	}
 	_ = s.Erase(ctx) // It stays owed if it fails, and a full disk must not lock the user out.
 	s.startIndexer()
+	return s, nil
+}
+
+// ready brings a database up to date, or closes it.
+func ready(ctx context.Context, db *sql.DB) (*Store, error) {
+	s := &Store{db: db}
+	err := migrate(ctx, db)
+	if err == nil {
+		err = s.prepare(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
 	return s, nil
 }
 
@@ -101,5 +112,5 @@ func migrate(ctx context.Context, db *sql.DB) error {
 func (s *Store) Close() error {
 	s.stopIndexer()
 	s.quiet.Stop()
-	return s.db.Close()
+	return errors.Join(s.scratch.close(), s.db.Close())
 }

@@ -30,8 +30,12 @@ func (s *Store) prepare(ctx context.Context) (err error) {
 
 // Save writes a batch in one transaction.
 func (s *Store) Save(ctx context.Context, batch orchestrator.Batch) error {
+	holder, err := s.holderOfBatch(ctx, batch)
+	if err != nil {
+		return err
+	}
 	s.quiet.Reset(quietBeforeIndexing)
-	return s.write(ctx, func(w *writer) { w.save(batch) })
+	return holder.write(ctx, func(w *writer) { w.save(batch) })
 }
 
 func (s *Store) write(ctx context.Context, statements func(*writer)) error {

@@ -3,7 +3,7 @@
 const TOKEN_KEY = "parley.token";
 
 /** The room on screen, or "" on the new-room screen. */
-export const current = { room: "" };
+export const current = { room: "", temporary: false };
 
 /** The server lets only its extension frame the page, so a frame is the side panel. */
 export const inPanel = parent !== window;

@@ -16,13 +16,21 @@ let sending = false;
 /** @param {string} room */
 const draftKey = (room) => `parley.draft.${room}`;
 
+/** @type {Map<string, string>} Drafts in temporary rooms, which must not reach the disk. */
+const unstoredDrafts = new Map();
+
 /** @param {string} room */
-export const forgetDraft = (room) => localStorage.removeItem(draftKey(room));
+export function forgetDraft(room) {
+  unstoredDrafts.delete(room);
+  localStorage.removeItem(draftKey(room));
+}
 
 function saveDraft() {
+  const draft = JSON.stringify({ text: box.value, quotes });
   try {
-    if (box.value || quotes.length > 0) localStorage.setItem(draftKey(current.room), JSON.stringify({ text: box.value, quotes }));
-    else forgetDraft(current.room);
+    if (!box.value && quotes.length === 0) forgetDraft(current.room);
+    else if (current.temporary) unstoredDrafts.set(current.room, draft);
+    else localStorage.setItem(draftKey(current.room), draft);
   } catch {
     toast("This draft is too large to survive a reload. Send it, or keep a copy.");
   }
@@ -50,8 +58,9 @@ function changed() {
 
 /** Shows the current room's draft. */
 export function loadDraft() {
-  const draft = JSON.parse(localStorage.getItem(draftKey(current.room)) ?? "{}");
+  const draft = JSON.parse(unstoredDrafts.get(current.room) ?? localStorage.getItem(draftKey(current.room)) ?? "{}");
   form.hidden = current.room === "";
+  form.classList.toggle("temporary", current.temporary);
   box.value = draft.text ?? "";
   quotes = draft.quotes ?? [];
   closeSuggestions();

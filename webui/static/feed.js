@@ -3,7 +3,7 @@
 import { token } from "./api.js";
 import { byId } from "./dom.js";
 
-/** @typedef {{ room: string, landing: string, ended: import("./notify.js").Ending[], patches: import("./patch.js").Patch[] }} Frame */
+/** @typedef {{ room: string, temporary: boolean, landing: string, ended: import("./notify.js").Ending[], patches: import("./patch.js").Patch[] }} Frame */
 
 const UNAUTHORIZED = 4401;
 /** @type {WebSocket | undefined} */

@@ -21,10 +21,10 @@ applyPreferences();
 await signIn();
 
 let drawn = false;
-connect(({ room, landing, ended, patches }) => {
+connect(({ room, temporary, landing, ended, patches }) => {
   const newRoom = !drawn || room !== current.room;
   drawn = true;
-  current.room = room;
+  Object.assign(current, { room, temporary });
   if (newRoom) {
     if (room) history.replaceState(null, "", `#${room}`);
     if (room && inPanel) localStorage.setItem(PANEL_ROOM_KEY, room);

@@ -144,7 +144,8 @@ async function loadFile(form, file) {
 
 submitters.room = async (form) => {
   const name = field(form, "name");
-  location.hash = (await api("POST", "/rooms", { name: name.value.trim() || name.placeholder, members: await lineUp(form) })).id;
+  const room = { name: name.value.trim() || name.placeholder, members: await lineUp(form), temporary: field(form, "temporary").checked };
+  location.hash = (await api("POST", "/rooms", room)).id;
 };
 
 submitters.flow = async (form) => {
