@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -55,12 +56,19 @@ func tagCapture(t *testing.T, p *profile, path string) taggedCapture {
 	return capture
 }
 
-// The page script must read the real sites' markup as extraction does.
-func TestCapturesInALivePage(t *testing.T) {
-	paths, _ := filepath.Glob(captures + "/*/*.html")
-	if _, err := browser.Find(""); len(paths) == 0 || err != nil {
-		t.Skip("this needs Chrome, and the saved pages in ../shared/captures")
+// viewer shows pages of a test's choosing in a real Chrome, with no script or network of their own.
+type viewer struct {
+	t      *testing.T
+	driver *Driver
+	url    string
+	pages  chan string
+}
+
+func newViewer(t *testing.T) viewer {
+	if _, err := browser.Find(""); err != nil {
+		t.Skip("Chrome is missing; ./task test installs it")
 	}
+	t.Parallel()
 	pages := make(chan string, 1)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/" {
@@ -69,40 +77,94 @@ func TestCapturesInALivePage(t *testing.T) {
 			_, _ = w.Write([]byte(<-pages))
 		}
 	}))
-	defer server.Close()
+	t.Cleanup(server.Close)
 	profileDir, _ := os.MkdirTemp("", "parley-test-")
-	defer func() { _ = os.RemoveAll(profileDir) }()
-	d := New(Options{ProfileDir: profileDir, Headless: true, ChromeFlags: []string{
+	t.Cleanup(func() { _ = os.RemoveAll(profileDir) })
+	driver := New(Options{ProfileDir: profileDir, Headless: true, ChromeFlags: []string{
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--disable-background-networking", "--disable-component-update", "--disable-sync",
 	}})
-	defer d.Close()
+	t.Cleanup(driver.Close)
+	return viewer{t: t, driver: driver, url: server.URL, pages: pages}
+}
 
+// show loads a page in the site's tab, and calls read for each anchor.
+func (w viewer) show(s *site, page string, anchors []anchor, read func(i int, x *exchange, v view)) {
+	ctx := w.t.Context()
+	seat, _ := w.driver.tabs.take(ctx, s.profile.Name)
+	defer w.driver.tabs.give(seat)
+	x := s.exchangeIn(seat)
+	w.pages <- page
+	_, err := x.ensureTab(ctx, "")
+	if err == nil {
+		err = cmp.Or(x.navigate(ctx, w.url), x.tab().CallInPage(ctx, nil, untilLoaded))
+	}
+	for i := 0; err == nil && i < len(anchors); i++ {
+		var v view
+		x.anchor, x.draft = anchors[i], draft{}
+		if v, err = x.look(ctx); err == nil {
+			read(i, x, v)
+		}
+	}
+	if err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+// The page script must read the real sites' markup as extraction does.
+func TestCapturesInALivePage(t *testing.T) {
+	paths, _ := filepath.Glob(captures + "/*/*.html")
+	if len(paths) == 0 {
+		t.Skip("the saved pages in ../shared/captures are absent")
+	}
+	viewer := newViewer(t)
 	for _, path := range paths {
-		s, _ := d.site(filepath.Base(filepath.Dir(path)))
-		capture := tagCapture(t, s.profile, path)
-		if len(capture.anchors) == 0 {
-			continue
+		s, _ := viewer.driver.site(filepath.Base(filepath.Dir(path)))
+		if capture := tagCapture(t, s.profile, path); len(capture.anchors) > 0 {
+			page, _ := capture.document.Html()
+			viewer.show(s, page, capture.anchors, func(i int, x *exchange, _ view) {
+				if got := x.read(t.Context(), false); got != capture.answers[i] {
+					t.Errorf("%s, prompt %d: the page gives\n%s\nbut extraction\n%s", path, i, got, capture.answers[i])
+				}
+			})
 		}
-		seat, _ := d.tabs.take(t.Context(), s.profile.Name)
-		x := s.exchangeIn(seat)
-		page, _ := capture.document.Html()
-		pages <- page
-		if _, err := x.ensureTab(t.Context(), ""); err != nil || x.navigate(t.Context(), server.URL) != nil {
-			t.Fatal("the page did not open: ", err)
-		}
-		var loaded bool
-		if err := x.tab().CallInPage(t.Context(), &loaded, untilLoaded); err != nil {
-			t.Fatal(err)
-		}
-		for i, want := range capture.answers {
-			x.anchor, x.draft = capture.anchors[i], draft{}
-			if _, err := x.look(t.Context()); err != nil {
-				t.Fatal(err)
+	}
+}
+
+func TestStatesOfATurn(t *testing.T) {
+	const (
+		prompt  = `<div data-testid="conversation-turn-1" data-turn="user">(Parley ref pabcdefghi) Why?</div>`
+		toolbar = `<div><button data-testid="copy-turn-action-button"></button></div>`
+		stop    = `<button data-testid="stop-button"></button>`
+		limit   = `You have reached your message limit.`
+		prefer  = `<button>I prefer this response</button>`
+	)
+	answer := func(text string) string {
+		return `<div data-message-author-role="assistant"><div class="markdown"><p>` + text + `</p></div></div>`
+	}
+	reply := func(content ...string) string {
+		return prompt + `<div data-testid="conversation-turn-2" data-turn="assistant">` + strings.Join(content, "") + `</div>`
+	}
+	viewer := newViewer(t)
+	s, _ := viewer.driver.site("chatgpt")
+	for _, state := range []struct{ name, page, want string }{
+		{"an error toast beside a finished turn", reply(answer("Half"), toolbar) + `<div role="alert">Something went wrong</div>`, "Half finished interrupted"},
+		{"the same toast in a side panel", reply(answer("All"), toolbar) + `<aside><div role="alert">Something went wrong</div></aside>`, "All finished"},
+		{"a Retry with words of its own", reply(answer("Half"), `<div>Gremlins struck.<button>Retry</button></div>`, toolbar), "Half finished interrupted"},
+		{"a Retry in the toolbar", reply(answer("All"), strings.Replace(toolbar, "</div>", "<button>Retry</button></div>", 1)), "All finished"},
+		{"a limit in plain words below the transcript", reply() + `<p>` + limit + `</p>`, "usage_limit"},
+		{"a limit announced while the site still works", reply() + `<div role="alert">` + limit + `</div>` + stop, ""},
+		{"a Continue button outside the turn", reply(answer("Half"), toolbar) + `<button>Continue generating</button>`, "Half finished interrupted"},
+		{"a search after a finished note", reply(answer("Note"), toolbar, `<div data-streaming-response-status>Searching</div>`) + stop, "Note finished thinking"},
+		{"two drafts to choose from", reply(`<div>`, answer("One"), prefer, `</div><div>`, answer("Two"), prefer, `</div>`), "One finished"},
+		{"a picture in an unknown container", reply(answer(""), `<figure><img alt="Map" src="/m.png"></figure>`, toolbar), "![Map](https://chatgpt.com/m.png) finished"},
+		{"a guest, known only by a label", `<button>Sign up</button>` + reply(), "signed_out"},
+	} {
+		viewer.show(s, state.page, []anchor{{Tag: "pabcdefghi"}}, func(_ int, x *exchange, v view) {
+			o := x.observation(v)
+			words := map[bool]string{true: "finished"}[o.Finished] + " " + map[bool]string{true: "thinking"}[o.Thinking]
+			if got := strings.Join(strings.Fields(fmt.Sprint(x.draft.text, " ", words, " ", codeOf(x.trouble(v)))), " "); got != state.want {
+				t.Errorf("%s is read as %q, want %q", state.name, got, state.want)
 			}
-			if got := x.read(t.Context(), false); got != want {
-				t.Errorf("%s, prompt %d: the page gives\n%s\nbut extraction\n%s", path, i, got, want)
-			}
-		}
-		d.tabs.give(seat)
+		})
 	}
 }

@@ -29,7 +29,7 @@ func link(names ...string) string {
 
 var (
 	pageModules = sync.OnceValue(func() string {
-		return link("tree", "dom", "labels", "looks", "selectors", "generic-composer", "generic-prompt", "embeds", "outline", "passages", "generic-answer",
+		return link("tree", "dom", "labels", "looks", "selectors", "generic-composer", "generic-prompt", "embeds", "outline", "passages", "runs", "choose", "generic-answer",
 			"toolbar", "learn", "turn", "notices", "signs", "markup", "blocks", "composer", "upload", "point", "skeleton", "main")
 	})
 	trapCopy = sync.OnceValue(func() string { return "(step) => {" + link("clipboard") + "\nreturn trapCopy(step)}" })

@@ -1,8 +1,8 @@
 // Selectors for the parts that an exchange found without the profile. Go keeps those that two exchanges agree on.
 
 import { hinted } from "./dom.js";
-import { isPassage } from "./generic-answer.js";
 import { controlsAround } from "./generic-composer.js";
+import { isPassage } from "./passages.js";
 import { selectorsFor } from "./selectors.js";
 import { signsFor, toolbarProved, watchToolbar } from "./toolbar.js";
 import { encloses, lineage } from "./tree.js";

@@ -117,3 +117,11 @@ export function panelHeader(items, passage, later) {
   const element = header instanceof Element ? header : header?.holder;
   return panel && element && encloses(panel, element) ? { thinking: LABELS.thinking.test(labelOf(element)) } : undefined;
 }
+
+/** @param {Item} item @returns {item is Passage} */
+export const isPassage = (item) => !(item instanceof Element);
+
+/** @param {Item | undefined} item */
+export function isIcon(item) {
+  return item instanceof Element && (lettersOf(labelOf(item)) === "" || LABELS.copy.test(labelOf(item)));
+}

@@ -1,9 +1,9 @@
 // Letting the user point at a part that Parley cannot find.
 
 import { EDITABLE } from "./dom.js";
-import { isPassage } from "./generic-answer.js";
 import { messageBoxes } from "./generic-composer.js";
 import { telling } from "./learn.js";
+import { isPassage } from "./passages.js";
 import { selectorsFor } from "./selectors.js";
 import { encloses, outermost, queryAll } from "./tree.js";
 

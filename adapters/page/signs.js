@@ -13,11 +13,10 @@ import {
   textNodes,
   wordsOf,
 } from "./dom.js";
-import { isPassage } from "./generic-answer.js";
 import { LABELS } from "./labels.js";
 import { spins } from "./looks.js";
 import { MAX_WORDS } from "./notices.js";
-import { passageWords } from "./passages.js";
+import { isPassage, passageWords } from "./passages.js";
 import { toolbarProved, watchToolbar } from "./toolbar.js";
 import { closest, encloses, outermost, parentOf, precedes, textOf } from "./tree.js";
 
@@ -78,7 +77,9 @@ export function signsOf(turn) {
     ),
     alerts: alerts
       .map((alert) => (alert.matches(".sr-only") ? textOf(alert) : wordsOf(alert)).trim())
-      .concat(reading?.alerts.map(passageWords) ?? [])
+      .concat(
+        reading?.alerts.filter(({ blocks }) => !turn.promptKnown || turn.rows.length === 0 || inRows(blocks[0])).map(passageWords) ?? [],
+      )
       .map((words) => words.slice(0, MAX_WORDS))
       .filter(Boolean),
     activity: (doing.findLast(Boolean) ?? "").slice(0, MAX_WORDS),

@@ -1,8 +1,8 @@
 // Noticing the controls that a site adds to a reply once it has ended, whatever they are called.
 
 import { CONTROLS, displayedMatches, wordsOf } from "./dom.js";
-import { isIcon } from "./generic-answer.js";
 import { controlsAround } from "./generic-composer.js";
+import { isIcon } from "./passages.js";
 import { selectorsFor } from "./selectors.js";
 import { encloses, outermost, parentOf, precedes, textOf } from "./tree.js";
 

@@ -1,12 +1,12 @@
 // Finding our own prompt, and what answers it.
 
 import { anyOf, bestMatches, CONTROLS, displayedMatches, hints, labelOf, profile } from "./dom.js";
-import { isPassage, readGenerically } from "./generic-answer.js";
+import { readGenerically } from "./generic-answer.js";
 import { genericPrompt } from "./generic-prompt.js";
 import { LABELS } from "./labels.js";
 import { pageHasChanged } from "./learn.js";
 import { columnOf, fainter, toneOf } from "./looks.js";
-import { LABEL_LENGTH, markedAsThinking, passageText } from "./passages.js";
+import { isPassage, LABEL_LENGTH, markedAsThinking, passageText } from "./passages.js";
 import { closest, encloses, inDocumentOrder, lineage, outermost, precedes, queryAll, textOf } from "./tree.js";
 
 /**
@@ -71,7 +71,11 @@ export function findTurn(anchor, composer) {
   const choices = rows
     .flatMap((row) => displayedMatches(CONTROLS, row))
     .filter((button) => holds(button) && (button.matches(anyOf("choice")) || LABELS.prefer.test(labelOf(button))));
-  const parts = found.length > 0 ? found.filter((part) => choices.length < 2 || precedes(part, choices[0])) : picturesAlone(replies, holds);
+  const pictures =
+    extras.length === 0 && found.every((part) => part.childElementCount < 2 && textOf(part).trim() === "")
+      ? picturesAlone(replies, holds)
+      : [];
+  const parts = pictures.length > 0 ? pictures : found.filter((part) => choices.length < 2 || precedes(part, choices[0]));
 
   if (prompt && replies[0]) bind(tag, replies[0]);
   return { tag, prompt, promptKnown: known !== undefined, start, composer, last: !next, reading, holds, rows, replies, parts, choices };

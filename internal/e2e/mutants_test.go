@@ -26,12 +26,20 @@ var (
 	mutantNumber = regexp.MustCompile(`mutant (\d+), question (\d)`)
 )
 
+// brokenQuestion is the one that the site fails to answer.
+const brokenQuestion = 4
+
 // mutantReply varies what a mutant is asked to draw: rich text, thinking, a pause, one word.
 func mutantReply(p replica.Prompt) replica.Reply {
 	numbers := mutantNumber.FindStringSubmatch(p.Text)
 	seed, question := must(strconv.Atoi(numbers[1])), must(strconv.Atoi(numbers[2]))
 	reply := replica.Reply{Text: fmt.Sprintf("Answer %d of seed %d. %s", question, seed, twoHalves), Chunks: 6, ChunkGap: 60 * time.Millisecond}
 	switch kind := (seed/10 + question) % 5; {
+	case question == brokenQuestion:
+		reply.Ending = []replica.Ending{replica.Errored, replica.Strange}[seed/5%2]
+		if kind < 2 {
+			reply.Text = ""
+		}
 	case kind == 0 && p.Site == "gemini":
 		// Its formulas' source is itself a data attribute, so goes with the hooks.
 		prose, _, _ := strings.Cut(richReply, "Inline $")
@@ -51,11 +59,11 @@ func mutantReply(p replica.Prompt) replica.Reply {
 }
 
 type mutantTally struct {
-	mu                                       sync.Mutex
-	right, changed, wrong, askedLast, byPage int
+	mu                                                sync.Mutex
+	right, changed, wrong, refused, askedLast, byPage int
 }
 
-// Each mutant is asked three questions in one conversation, starting with nothing learnt.
+// Each mutant is asked three questions in one conversation, starting with nothing learnt, and then one that breaks off.
 func TestMutants(t *testing.T) {
 	t.Parallel()
 	editors, err := os.ReadFile(projectRoot + "/.tools/editors.js")
@@ -94,8 +102,8 @@ func TestMutants(t *testing.T) {
 	lanes.Wait()
 
 	asked := tally.right + tally.changed + tally.wrong
-	t.Logf("%d mutants, %d replies: %d right, %d site_changed, %d wrong; %d of %d third replies ended by page",
-		*mutantCount, asked, tally.right, tally.changed, tally.wrong, tally.byPage, tally.askedLast)
+	t.Logf("%d mutants, %d replies: %d right, %d site_changed, %d wrong; %d of %d third replies ended by page; %d site errors refused",
+		*mutantCount, asked, tally.right, tally.changed, tally.wrong, tally.byPage, tally.askedLast, tally.refused)
 	if tally.right*100 < asked*95 || tally.byPage*100 < tally.askedLast*90 {
 		t.Error("want at least 95% of replies right, and 90% of third replies ended by page")
 	}
@@ -104,7 +112,7 @@ func TestMutants(t *testing.T) {
 func (tally *mutantTally) try(t *testing.T, sites *replica.Server, site orchestrator.Site, seed int) {
 	request := orchestrator.Request{Conversation: fmt.Sprint("mutant ", seed)}
 	defer site.Speaker.(orchestrator.Releaser).Release(request.Conversation)
-	for question := 1; question <= 3; question++ {
+	for question := 1; question <= brokenQuestion; question++ {
 		request.Prompt = fmt.Sprintf("This is mutant %d, question %d.\n\nWhat do you make of **this** design?", seed, question)
 		var mu sync.Mutex
 		var bookmark orchestrator.Bookmark
@@ -129,6 +137,8 @@ func (tally *mutantTally) try(t *testing.T, sites *replica.Server, site orchestr
 		problem, _ := errors.AsType[*orchestrator.Problem](err)
 		tally.mu.Lock()
 		switch {
+		case question == brokenQuestion && err != nil:
+			tally.refused++
 		case err == nil && same && wrote.Finished && strings.HasSuffix(wrote.Text, request.Prompt):
 			if tally.right++; question == 3 {
 				if tally.askedLast++; result.CompletedBy == "page" {

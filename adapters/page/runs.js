@@ -1,0 +1,90 @@
+// Joining the passages that are parts of one text.
+
+import { anyOf, labelOf } from "./dom.js";
+import { LABELS } from "./labels.js";
+import { fainter } from "./looks.js";
+import { isIcon, isPassage, kinship, LABEL_LENGTH, panelHeader, passageText } from "./passages.js";
+import { encloses } from "./tree.js";
+
+/** @typedef {import("./outline.js").Passage} Passage */
+/** @typedef {import("./outline.js").Item} Item */
+/** @typedef {import("./choose.js").Scene} Scene */
+
+/**
+ * Joins passages that are parts of one text: in one holder, each in a wrapper of its own, or drawn by one component.
+ * @param {Passage[]} passages
+ * @param {Scene} scene
+ */
+export function joinRuns(passages, { items, prompt }) {
+  /** @type {Passage[][]} */
+  const runs = [];
+  for (const passage of passages) {
+    const opener = runs.findIndex((run) => passage.prose && run[0].holder === passage.holder && !encloses(passage.holder, prompt));
+    const before = runs.at(-1)?.at(-1);
+    const resumed = runs.findLastIndex((run, i) =>
+      run.some((earlier) => resumes(earlier, passage, runs.slice(i + 1).flat(), items, prompt)),
+    );
+    if (opener >= 0 && !(fainter(runs[opener][0].tone, passage.tone) || fainter(passage.tone, runs[opener][0].tone))) {
+      runs.push([...runs.splice(opener).flat(), passage]);
+    } else if (resumed >= 0) {
+      const [run, ...cards] = runs.splice(resumed);
+      runs.push([...run, ...cards.flat().filter(({ blocks }) => blocks[0].matches(anyOf("card", "media"))), passage]);
+    } else if (before && continues(before, passage, items, prompt)) runs.at(-1)?.push(passage);
+    else runs.push([passage]);
+  }
+  return runs;
+}
+
+/**
+ * @param {Passage} before
+ * @param {Passage} passage
+ * @param {Item[]} items
+ * @param {Element} prompt
+ */
+function continues(before, passage, items, prompt) {
+  const { shared, twins, named, nested } = kinship(before, passage);
+  const adjacent = items.indexOf(passage) === items.indexOf(before) + 1;
+  const previous = items[items.indexOf(before) - 1];
+  const afterThinkingLabel =
+    previous !== undefined && LABELS.thinking.test(isPassage(previous) ? passageText(previous) : labelOf(previous));
+  if (encloses(shared, prompt) || !passage.prose || !before.prose) return false;
+  if (nested) {
+    const inner = before.holder === shared ? passage : before;
+    const [a, b] = [before, passage].map(({ blocks }) => blocks.find((block) => block.matches("p"))?.className);
+    return adjacent && inner.blocks.length === 1 && (a === undefined || b === undefined || a === b);
+  }
+  if (!twins || panelHeader(items, before, passage)?.thinking || (adjacent && afterThinkingLabel)) return false;
+  return adjacent ? before.blocks.length === 1 && passage.blocks.length === 1 : named;
+}
+
+/**
+ * Whether a card or a tool's chip stands between two passages, as it does between two parts of one answer.
+ * @param {Item[]} items
+ * @param {Passage} earlier
+ * @param {Passage} later
+ */
+export function interrupted(items, earlier, later) {
+  const between = items.slice(items.indexOf(earlier) + 1, items.indexOf(later));
+  return between.some((item) => (isPassage(item) ? item.prose : !isIcon(item) && !LABELS.thinking.test(labelOf(item))));
+}
+
+/**
+ * Whether a passage takes up an earlier one after a card.
+ * @param {Passage} earlier
+ * @param {Passage} passage
+ * @param {Passage[]} between
+ * @param {Item[]} items
+ * @param {Element} prompt
+ */
+function resumes(earlier, passage, between, items, prompt) {
+  const { shared, twins } = kinship(earlier, passage);
+  const cards = between.every((card) => passageText(card).length <= 3 * LABEL_LENGTH && !kinship(card, passage).twins);
+  return (
+    twins &&
+    passage.prose &&
+    cards &&
+    !encloses(shared, prompt) &&
+    interrupted(items, earlier, passage) &&
+    !panelHeader(items, earlier, passage)
+  );
+}
