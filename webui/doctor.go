@@ -92,7 +92,9 @@ func diagnoseAPI(ctx context.Context, site orchestrator.Site, send bool) (adapte
 		result, err = site.Speaker.Speak(ctx, request, func(orchestrator.Event) error { return nil })
 		diagnosis.Reply = result.Text
 	} else if checker, ok := site.Speaker.(orchestrator.Checker); ok {
-		err = checker.Check(ctx)
+		if err = checker.Check(ctx); err == nil {
+			diagnosis.Notice += " Its server answers, but only a test message tries the model and the key."
+		}
 	}
 	if err == nil || ctx.Err() != nil {
 		return diagnosis, ctx.Err()
