@@ -183,3 +183,13 @@ func TestAnAPISiteHasNoPage(t *testing.T) {
 		t.Errorf("%d messages were sent, for one question and one test", sent)
 	}
 }
+
+func TestATemporaryRoomRemembersItsConversation(t *testing.T) {
+	r := newRig(t, "")
+	r.room = must(r.local.hub.CreateRoom(t.Context(), orchestrator.RoomSpec{Temporary: true})).ID
+	r.ask("", "one", "a")
+	r.ask("", "two", "a")
+	if diff := cmp.Diff([]string{"user: one", "assistant: a says 1", "user: two"}, r.lastSent()); diff != "" {
+		t.Error(diff)
+	}
+}
