@@ -21,7 +21,8 @@ func (x *exchange) withholdDoubtful(t *turnView) {
 	}
 	means := x.profile.meaning(x.draft.text)
 	isNotice := means != "" && utf8.RuneCountInString(x.draft.text) <= noticeChars
-	attested := t.Generic.Hinted || t.Toolbar || t.Finished
+	// A notice can stand just above the prompt's own toolbar, but is not drawn as markdown.
+	attested := t.Generic.Hinted || ((t.Toolbar || t.Finished) && (t.Generic.Prose || !x.profile.builtIn))
 	if isNotice || (!attested && (x.profile.marksEnd() || x.hints.Parts["answer"] != "")) {
 		t.Stray, t.Toolbar, t.LearntSign, x.draft.text = x.draft.text, false, false, ""
 	}

@@ -64,7 +64,7 @@ type turnView struct {
 	// Toolbar says that controls have appeared after the answer, where the profile's sign has not.
 	Toolbar, ToolbarProved, LearntSign bool
 	// Generic is set where the profile finds no answer.
-	Generic *struct{ Blind, Unsure, Grew, Hinted bool }
+	Generic *struct{ Blind, Unsure, Grew, Prose, Hinted bool }
 }
 
 // blind reports whether even the prompt was found without the profile.

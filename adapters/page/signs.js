@@ -93,6 +93,7 @@ export function signsOf(turn) {
       blind: !turn.promptKnown,
       unsure: reading.unsure,
       grew: reading.grew,
+      prose: reading.answer.some(({ prose }) => prose),
       hinted:
         reading.answer.some(({ holder }) => hinted("answer", holder)) || turn.parts.every((part) => part.matches(anyOf("card", "media"))),
     },
