@@ -843,7 +843,7 @@ func replyFoot(m messageView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if !m.byHand() && !m.site.pageless() {
+		if !m.byHand() && !m.site.API {
 			if !m.Status.Running() {
 				templ_7745c5c3_Err = tool(m, "resync", "page", "Re-read from the page").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
@@ -942,7 +942,7 @@ func problem(m messageView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case m.failedWith(orchestrator.SignedOut) && m.canSignIn && !m.site.pageless():
+		case m.failedWith(orchestrator.SignedOut) && m.canSignIn && !m.site.API:
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 69, "<button type=\"button\" class=\"button\" data-action=\"sign-in\" data-sites=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -53,9 +53,6 @@ func (m messageView) unfinished() bool {
 
 func (m messageView) byHand() bool { return m.site.Decided && !m.site.Automate }
 
-// pageless reports a site that is reached through an API. It needs no sign-in and has no tab.
-func (site siteView) pageless() bool { return site.Learnt == nil && site.Automate }
-
 type roomView struct {
 	orchestrator.Room
 	sites     []siteView
@@ -77,7 +74,7 @@ func (r roomView) undecided() []siteView {
 }
 
 func (r roomView) automated() []siteView {
-	return r.sitesInUse(func(site siteView) bool { return site.Automate && !site.pageless() })
+	return r.sitesInUse(func(site siteView) bool { return site.Automate && !site.API })
 }
 
 func (r roomView) state(member orchestrator.Member) memberState {

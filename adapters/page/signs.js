@@ -55,7 +55,8 @@ export function signsOf(turn) {
     (element) => turn.holds(element) && (!inAnswer(element) || closest(element, anyOf("drop"))),
   );
   const doing = [...(reading?.thinking.map(passageWords) ?? []), ...activity.map((element) => wordsOf(element) || labelOf(element))];
-  const earlier = earlierSign(turn);
+  // With the prompts unknown, their own toolbars would pass for the sign.
+  const earlier = turn.promptKnown ? earlierSign(turn) : "unknown";
   const toolbar = sign || earlier === "shown" ? [] : watchToolbar(turn);
   const hasToolbar = toolbar.length > 0;
   return {

@@ -81,7 +81,9 @@ func describeDiagnosis(d adapters.Diagnosis) string {
 	}
 	fmt.Fprintf(&text, "%s: %s\n  %-10s %s\n  %-10s %s\n", d.Site, d.Status, "signed in", signedIn, "layout", d.Layout)
 	for _, part := range []string{"composer", "send", "stop", "prompt", "answer", "finished"} {
-		text.WriteString(strings.TrimRight(fmt.Sprintf("  %-10s %-9s %s", part, d.Parts[part], d.Learnt[part]), " ") + "\n")
+		if source := d.Parts[part]; source != "" {
+			text.WriteString(strings.TrimRight(fmt.Sprintf("  %-10s %-9s %s", part, source, d.Learnt[part]), " ") + "\n")
+		}
 	}
 	if d.Reply != "" {
 		fmt.Fprintf(&text, "  The reply, as Parley read it:\n    %s\n", strings.ReplaceAll(d.Reply, "\n", "\n    "))

@@ -113,7 +113,10 @@ func essence(text string) string {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, norm.NFKC.String(text))
+	}, norm.NFKC.String(lineNumber.ReplaceAllString(text, "")))
 }
+
+// lineNumber is how bundled code is numbered. A quote of it has no numbers, or other ones.
+var lineNumber = regexp.MustCompile(`(?m)^ *\d+\| `)
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -60,7 +60,10 @@ func (e *Engine) prepare(request Request) (*run, orchestrator.RoomSpec, error) {
 		r.Note, r.Files = "", []orchestrator.File{{Name: "document", Text: request.Text}}
 	}
 	for _, site := range e.hub.Sites() {
-		r.Vendors = append(append(r.Vendors, site.Name, site.Title), site.Aliases...)
+		// An API's name, such as "local", is the user's own word and names no vendor.
+		if !site.API {
+			r.Vendors = append(append(r.Vendors, site.Name, site.Title), site.Aliases...)
+		}
 	}
 	draft, err := e.hub.DraftRoom(spec)
 	if err != nil {

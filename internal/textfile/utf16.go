@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-var errStrayNUL = errors.New("it holds a NUL byte, which text does not; remove that, or if the file is UTF-16, save it as UTF-8")
+var errStrayNUL = errors.New("it is not text, since it holds a NUL byte; remove that, or if the file is UTF-16, save it as UTF-8")
 
 // decodeWithZeros reads data that has zero bytes and no byte order mark. Almost
 // any bytes decode as UTF-16, so the zeros must be as many as that would have.
