@@ -1,7 +1,7 @@
 version: "3"
 
 vars:
-  LINT_VERSION: v2.15.0
+  LINT_VERSION: 2.12.2
   LINT: "{{.ROOT_DIR}}/.tools/golangci-lint-{{.LINT_VERSION}}"
   NPM_BIN: "{{.ROOT_DIR}}/internal/dev/node_modules/.bin"
 
@@ -33,12 +33,14 @@ tasks:
     env: { PARLEY_REQUIRE_TOOLS: "1" }
     cmds:
       - task: lint
-      - go test -race -count=1 -p 1 -parallel 2 -timeout 14m ./...
+      - go test -race -count=1 $(go list ./... | grep -v /internal/e2e)
+      # On its own, since some of these have a short timeout to meet.
+      - go test -race -count=1 -parallel 4 -timeout 20m ./internal/e2e
 
   bench:
     desc: Measure speed and memory on the stand-in sites (Linux)
     deps: [test-tools]
-    cmds: ["go test ./internal/e2e -run '^$' -bench '{{.CLI_ARGS | default \".\"}}' -benchtime 1x -timeout 30m"]
+    cmds: ["go test -p 1 ./internal/e2e ./internal/store -run '^$' -bench '{{.CLI_ARGS | default \".\"}}' -benchtime 1x -timeout 30m"]
 
   soak:
     desc: Check 1,000 replies under seeded faults and kills (Linux)
@@ -63,7 +65,7 @@ tasks:
     deps: [npm, golangci-lint]
     cmds:
       - go tool templ generate -check -path webui
-      - '"{{.LINT}}/golangci-lint" run'
+      - '"{{.LINT}}/bin/golangci-lint" run'
       - '"{{.NPM_BIN}}/biome" ci --error-on-warnings'
       - for: [tsconfig.json, tsconfig.worker.json, tsconfig.panel.json]
         cmd: '"{{.NPM_BIN}}/tsc" --checkJs -p internal/dev/{{.ITEM}}'
@@ -112,5 +114,4 @@ tasks:
   golangci-lint:
     internal: true
     status: ['test -d "{{.LINT}}"']
-    env: { GOBIN: "{{.LINT}}" }
-    cmds: ["go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@{{.LINT_VERSION}}"]
+    cmds: ['sh internal/dev/tool "{{.LINT}}" golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint {{.LINT_VERSION}}']

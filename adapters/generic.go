@@ -35,7 +35,7 @@ func (x *exchange) withoutProfileSign(t *turnView, o completion.Observation) com
 	if o.Finished {
 		return o
 	}
-	o.SignKnown = !t.Toolbar && (o.SignKnown || x.hints.expectsSign)
+	o.SignKnown = !t.Toolbar && (o.SignKnown || x.hints.expectsSign || (t.blind() && x.signSeen.Load()))
 	o.Stray = o.Stray && (!t.Toolbar || t.blind() && x.unreadable(t) != nil)
 	// A sign that was never seen missing from a half-written reply counts only on a page at rest.
 	if t.LearntSign && !o.Stop && (x.hints.signProved || !o.Delivering) {

@@ -63,7 +63,7 @@ func TestArchivingFiltersTheListAndDeletingMovesThePageOn(t *testing.T) {
 
 func TestASiteWithNoPageHasNoSignInOrSwitch(t *testing.T) {
 	paged := siteView{Name: "paged", Decided: true, Automate: true, Learnt: map[string]string{}}
-	endpoint := siteView{Name: "endpoint", Decided: true, Automate: true}
+	endpoint := siteView{Name: "endpoint", API: true, Decided: true, Automate: true}
 	rows := render(t.Context(), siteRows([]siteView{paged, endpoint}, "list", true))
 	if strings.Count(rows, `data-sites="paged"`) != 3 || strings.Contains(rows, `data-sites="endpoint"`) {
 		t.Error(rows)

@@ -69,7 +69,7 @@ type setup struct {
 	extension bool
 }
 
-// Most of a test is waiting, so two fit on two cores, unless it has a short timeout to meet.
+// Most of a test is waiting, so several fit on two cores, unless it has a short timeout to meet.
 func (s setup) runAlongside(t testing.TB) {
 	if test, ok := t.(*testing.T); ok && !strings.Contains(s.config, "timeout") {
 		test.Parallel()

@@ -113,6 +113,8 @@ func (s *Server) ChromeFlags() []string {
 		"--ignore-certificate-errors-spki-list=" + s.keyHash,
 		"--no-proxy-server", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync",
 		"--password-store=basic", "--use-mock-keychain",
+		// Chrome's own pages and spare processes are over half the cost of starting it.
+		"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,Translate,OptimizationHints,MediaRouter",
 	}
 }
 
