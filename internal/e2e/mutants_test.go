@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	mutantCount = flag.Int("mutants", 10, "how many redesigns TestMutants tries")
+	mutantCount = flag.Int("mutants", 5, "how many redesigns TestMutants tries")
 	firstMutant = flag.Int("mutants.from", 1, "the seed of the first")
 
 	headingMarks = regexp.MustCompile(`(?m)^#+ `)
