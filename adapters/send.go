@@ -95,7 +95,11 @@ func (x *exchange) send(ctx context.Context, text, how string, attach func() err
 		_ = x.tab().PressEnter(context.WithoutCancel(ctx))
 	}
 	x.gate.sent()
-	return x.confirm(ctx, text, target.Point != nil)
+	if err := x.confirm(ctx, text, target.Point != nil); err != nil {
+		return err
+	}
+	_ = x.tab().Call(ctx, nil, "leaveComposer") // A blinking caret keeps a hidden tab drawing.
+	return nil
 }
 
 // fill tries each way of inserting text until the composer reads back exactly.

@@ -155,6 +155,7 @@ export function install(site) {
     showsFile,
     skeleton,
     useChooser,
+    leaveComposer: () => findComposer()?.blur(),
     retire: () => observer.disconnect(),
     /** @param {"end" | "up" | "down"} direction */
     scrollTranscript: (direction) => scrollTranscript(direction, composerOrItsPlace()),
