@@ -2,9 +2,10 @@
 
 import { CONTROLS, displayedMatches, wordsOf } from "./dom.js";
 import { controlsAround } from "./generic-composer.js";
+import { LABELS, nameOf } from "./labels.js";
 import { isIcon } from "./passages.js";
 import { selectorsFor } from "./selectors.js";
-import { encloses, outermost, parentOf, precedes, textOf } from "./tree.js";
+import { encloses, lineage, outermost, parentOf, precedes, textOf } from "./tree.js";
 
 /** How far below its answer a toolbar can be, in pixels. */
 const TOOLBAR_REACH = 240;
@@ -69,7 +70,9 @@ export const toolbarProved = () => record.grew;
  */
 function toolbarIcons(controls, { parts, rows }) {
   return controls.filter((control) => {
-    const parent = parentOf(control) ?? control;
+    const line = lineage(control).findLast((ancestor) => !parts.some((part) => encloses(ancestor, part))) ?? control;
+    const lone = !LABELS.copy.test(nameOf(control)) && controls.every((other) => other === control || !encloses(line, other));
+    const parent = lone ? line : (parentOf(control) ?? control);
     const explained = !parts.some((part) => encloses(parent, part)) && wordsOf(parent).length > SENTENCE_LENGTH;
     // Where the rows are known, an icon outside them is the page's, such as one that scrolls down.
     const ours = !rows.some((row) => encloses(row, parts[0])) || rows.some((row) => encloses(row, control));
