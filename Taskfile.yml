@@ -30,10 +30,7 @@ tasks:
   test:
     desc: Run the linters, the type checker and every test
     deps: [test-tools]
-    env:
-      PARLEY_REQUIRE_TOOLS: "1"
-      # The race detector watches all of Parley, but not the insides of SQLite and the pattern matchers, which it slows tenfold.
-      GOFLAGS: -gcflags=modernc.org/...=-race=false -gcflags=regexp/...=-race=false -gcflags=github.com/dlclark/...=-race=false
+    env: { PARLEY_REQUIRE_TOOLS: "1" }
     cmds:
       - task: lint
       - go test -race -count=1 $(go list ./... | grep -v /internal/e2e)

@@ -69,9 +69,9 @@ type setup struct {
 	extension bool
 }
 
-// Most of a test is waiting, so several fit on two cores, unless it must outlast a very short timeout.
+// Most of a test is waiting, so several fit on two cores, unless it has a short timeout to meet.
 func (s setup) runAlongside(t testing.TB) {
-	if test, ok := t.(*testing.T); ok && !strings.Contains(s.config, `timeout = "3s"`) {
+	if test, ok := t.(*testing.T); ok && !strings.Contains(s.config, "timeout") {
 		test.Parallel()
 	}
 }
