@@ -29,6 +29,7 @@ type ChatSiteAdapter interface {
 
 // Driver holds the browser and an adapter for each site.
 type Driver struct {
+	lender
 	options  Options
 	browser  *browser.Browser
 	tabs     *tabPool
@@ -42,6 +43,7 @@ type Driver struct {
 func New(options Options) *Driver {
 	options.Waits, options.Log = options.Waits.withDefaults(), cmp.Or(options.Log, zap.NewNop())
 	d := &Driver{options: options, browser: newBrowser(options), tabs: newTabPool(cmp.Or(options.MaxTabs, 10), options.Waits.IdleTab)}
+	d.lender = browser.Lend(d.browser)
 	loaded, failures := loadProfiles(options.SiteDir)
 	for _, p := range loaded {
 		s := d.newSite(p)

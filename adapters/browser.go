@@ -9,6 +9,9 @@ import (
 	"github.com/parley-chat/parley/orchestrator"
 )
 
+// lender is an alias, so that the Driver's embedded field is not exported.
+type lender = browser.Lender
+
 func newBrowser(options Options) *browser.Browser {
 	var extension *relay.Relay
 	if options.ExtensionDir != "" {

@@ -57,6 +57,25 @@ type Releaser interface {
 	Release(conversation string)
 }
 
+// Uploader is a Speaker that takes files which are not text.
+type Uploader interface {
+	// Takes returns the *Problem, worded for the user, that keeps it from taking a file.
+	Takes(name, mediaType string, size int64) error
+}
+
+// Chooser is a Speaker that honours Request.Model and Request.Thinking. It
+// sends nothing, and returns a *Problem, unless it has verified the choice.
+type Chooser interface {
+	// Models suggests names. The user's account may offer others.
+	Models() []string
+}
+
+// Upload is a file that is not text, such as a PDF or a picture.
+type Upload struct {
+	Name, MediaType string
+	Data            []byte
+}
+
 // Request is one turn in one conversation.
 type Request struct {
 	// Conversation identifies the conversation. It has one turn at a time.
@@ -65,6 +84,12 @@ type Request struct {
 	// Speak returns ErrConversationLost. Otherwise it starts a blank conversation.
 	Continues bool
 	Prompt    string
+	// Uploads go with Prompt, which must not be sent without them. Only an Uploader gets any.
+	Uploads []Upload
+	// Model names the model to use, and Thinking turns its thinking on or off.
+	// Unset, they leave the site as it is. Only a Chooser gets them.
+	Model    string
+	Thinking *bool
 	// History holds the conversation's earlier turns, oldest first, for an API site.
 	History []Exchange
 	// Bookmark is the last one emitted: for the conversation in Speak and Show,
@@ -96,6 +121,29 @@ type Result struct {
 	Overhead int
 	// Notice is something about the site that the user should know.
 	Notice string
+	// Model is the model that answered, if the site says.
+	Model string
+	// Thinking is the reasoning shown before the answer, as markdown. It is never passed on.
+	Thinking  string
+	Pictures  []Picture
+	Artifacts []Artifact
+}
+
+// Picture is an image in a reply, as the site's page had loaded it.
+type Picture struct {
+	// Source is the address that Result.Text shows it by.
+	Source    string
+	MediaType string
+	Data      []byte
+}
+
+// Artifact is a document or canvas that a site keeps beside a reply.
+type Artifact struct {
+	Title string `json:"title"`
+	// Text is empty if the page does not expose it.
+	Text string `json:"text,omitempty"`
+	// URL is where the user can open it.
+	URL string `json:"url,omitempty"`
 }
 
 // EventKind says which of an Event's fields are set.

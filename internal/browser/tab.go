@@ -36,6 +36,8 @@ type Tab struct {
 	world   atomic.Int64
 	chooser chan cdp.BackendNodeID
 	traffic traffic
+	// listeners holds a *func(event any) for each call of Listen.
+	listeners sync.Map
 }
 
 func attachTab(ctx context.Context, s *session, id target.ID, script string) (*Tab, error) {
@@ -91,6 +93,7 @@ func firstError(steps ...func() error) error {
 
 // onEvent runs on chromedp's reading goroutine, so must not block.
 func (t *Tab) onEvent(event any) {
+	t.tellListeners(event)
 	switch event := event.(type) {
 	case *runtime.EventBindingCalled, *page.EventNavigatedWithinDocument, *page.EventDomContentEventFired:
 		t.signal()
