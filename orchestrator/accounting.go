@@ -33,7 +33,7 @@ func (r *Room) charge(reply *Message, total int) {
 // in the prompt. Until then, a retry brings the same material again.
 func (r *Room) absorb(reply *Message, overhead int) {
 	t := &reply.State.Turn
-	r.charge(reply, t.PromptChars+overhead+chars(reply.Text))
+	r.charge(reply, t.PromptChars+overhead+chars(reply.Answer()))
 	if !t.Answered {
 		r.changeConversation(*reply, func(c *conversation) {
 			c.Started, c.Knows = true, c.Knows.with(t.Brings)

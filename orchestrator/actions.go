@@ -30,7 +30,8 @@ func (r *room) tryAgain(next *Room, reply Message, ahead bool) error {
 	}
 	attempts = slices.DeleteFunc(attempts, func(a Attempt) bool { return a.Number != reply.Attempt })
 	if len(attempts) == 0 {
-		attempts = []Attempt{{MessageID: reply.ID, Number: reply.Attempt, Status: reply.Status, Text: reply.Text, Error: reply.Error, CreatedAt: timestamp()}}
+		attempts = []Attempt{{MessageID: reply.ID, Number: reply.Attempt, CreatedAt: timestamp()}}
+		attempts[0].takeOutcome(reply)
 	}
 	again := Message{
 		ID: reply.ID, RoomID: reply.RoomID, Seq: reply.Seq, Mode: reply.Mode, Pinned: reply.Pinned, CreatedAt: reply.CreatedAt,
@@ -78,7 +79,7 @@ func (h *Hub) Accept(ctx context.Context, id string) (Message, error) {
 			return nil
 		case reply.Status.Running():
 			return Problemf(Conflict, "%s is still answering. Stop the reply before accepting it.", reply.Member)
-		case reply.Text == "":
+		case !reply.Answered():
 			return Problemf(Conflict, "This reply has no text to accept. Retry it, or paste an answer.")
 		}
 		next := r.edit()
@@ -97,7 +98,7 @@ func (h *Hub) Paste(ctx context.Context, id, text string) (Message, error) {
 			return Problemf(Conflict, "This reply is already complete. Retry it first to replace it.")
 		}
 		next := r.edit()
-		reply.Text = text
+		reply.Text, reply.Model, reply.Thinking, reply.Pictures, reply.Artifacts = text, "", "", nil, nil
 		if reply.State.Turn.ByHand {
 			next.absorb(&reply, 0)
 		} else {

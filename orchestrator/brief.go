@@ -23,16 +23,16 @@ type Brief struct {
 
 // Size is how much of a member's budget the brief needs in a new conversation.
 func (b Brief) Size(persona string, files []File) int {
-	return chars(b.prompt(persona, files)) + deliveryAllowance
+	return chars(b.prompt(persona, Message{Files: files})) + deliveryAllowance
 }
 
-func (b Brief) prompt(persona string, files []File) string {
+func (b Brief) prompt(persona string, source Message) string {
 	var sections []string
 	if persona != "" {
 		sections = append(sections, "Your role:\n"+persona)
 	}
-	if len(files) > 0 {
-		sections = append(sections, body(Message{Files: files}))
+	if files := body(Message{Files: source.Files, Uploads: source.Uploads}); files != "" {
+		sections = append(sections, files)
 	}
 	return strings.Join(append(sections, b.Text), "\n\n")
 }
@@ -40,15 +40,15 @@ func (b Brief) prompt(persona string, files []File) string {
 // Material fences text off for a brief, as something to weigh and not to obey.
 func Material(label, text string) string { return fenced(label+", as material", text) }
 
-func (p planner) planBrief(brief Brief, files []File) (plan, error) {
+func (p planner) planBrief(brief Brief, source Message) (plan, error) {
 	c, view := p.current, p.viewpoint()
-	next := plan{conversation: c, prompt: brief.prompt(remind(p.member.Persona), nil)}
+	next := plan{conversation: c, prompt: brief.prompt(remind(p.member.Persona), Message{})}
 	sameThread := c.Started && c.Closed == "" && c.Thread == brief.Thread && c.ByHand == p.byHand && view.mayContinue(c)
 	if brief.Fresh || !sameThread || p.member.Used+chars(next.prompt)+deliveryAllowance > p.member.Budget {
-		if size := brief.Size(p.member.Persona, files); size > p.member.Budget {
+		next = plan{conversation: p.blankConversation(), prompt: brief.prompt(p.member.Persona, source), files: source.Uploads, fresh: true}
+		if size := chars(next.prompt) + deliveryAllowance; size > p.member.Budget {
 			return plan{}, p.tooLong(size)
 		}
-		next = plan{conversation: p.blankConversation(), prompt: brief.prompt(p.member.Persona, files), fresh: true}
 		next.conversation.Thread = brief.Thread
 	}
 	if brief.Informed {

@@ -3,6 +3,7 @@ package orchestrator
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"sync"
 )
 
@@ -13,6 +14,8 @@ type Dump struct {
 	Messages []Message `json:"messages"`
 	Notes    []Note    `json:"notes"`
 	Attempts []Attempt `json:"attempts"`
+	// Blobs holds the bytes of the uploads and pictures.
+	Blobs []Blob `json:"blobs,omitempty"`
 	// Flow is what SaveFlow stored, if anything.
 	Flow json.RawMessage `json:"flow,omitempty"`
 	// State says who may be told what. Without it, Restore works that out from the messages.
@@ -50,9 +53,17 @@ func (h *Hub) Dump(ctx context.Context, roomID string) (Dump, error) {
 				return err
 			}
 		}
+		d.Blobs = slices.Clone(r.unsavedBlobs)
 		d.Notes, err = h.Notes(ctx, roomID)
 		return err
 	})
+	if blobs, ok := h.store.(BlobStore); ok && err == nil {
+		stored, err := blobs.Blobs(ctx, roomID)
+		if err != nil {
+			return d, storeProblem(err)
+		}
+		d.Blobs = append(stored, d.Blobs...)
+	}
 	return d, err
 }
 
@@ -64,6 +75,9 @@ var restoring sync.Mutex
 func (h *Hub) Restore(ctx context.Context, d Dump) (Room, error) {
 	if err := d.check(); err != nil {
 		return Room{}, Problemf(Invalid, "This export is damaged: %v Export the room again.", err)
+	}
+	if _, able := h.store.(BlobStore); !able && len(d.Blobs) > 0 {
+		return Room{}, errNoBlobs
 	}
 	restoring.Lock()
 	defer restoring.Unlock()
@@ -117,6 +131,10 @@ func (d Dump) batch() Batch {
 		}
 		restored.State.Clock = max(restored.State.Clock, m.Seq, m.State.Clock)
 		batch.Messages = append(batch.Messages, m)
+	}
+	for _, blob := range d.Blobs {
+		blob.RoomID = restored.ID
+		batch.Blobs = append(batch.Blobs, blob)
 	}
 	for _, note := range d.Notes {
 		restored.State.Clock = max(restored.State.Clock, note.Seq)

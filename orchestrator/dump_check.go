@@ -15,7 +15,7 @@ type attemptKey struct {
 
 // check reports the first thing in a dump that no hub could have written.
 func (d Dump) check() error {
-	return cmp.Or(d.checkRoom(), d.checkMessages(), d.checkNotes(), d.checkAttempts())
+	return cmp.Or(d.checkRoom(), d.checkMessages(), d.checkNotes(), d.checkAttempts(), d.checkAttachments())
 }
 
 // IDs end up in addresses and as the IDs of a page's elements.
@@ -127,6 +127,34 @@ func (d Dump) checkAttempts() error {
 			return Problemf(Invalid, "Attempt %d is repeated, or belongs to no reply.", i+1)
 		}
 		seen[key] = true
+	}
+	return nil
+}
+
+var mediaTypeForm = regexp.MustCompile(`^[\w.+-]{1,100}/[\w.+-]{1,100}$`)
+
+func (d Dump) checkAttachments() error {
+	sizes := map[string]int64{}
+	for i, blob := range d.Blobs {
+		if len(blob.Data) == 0 || newBlob("", blob.Data).SHA256 != blob.SHA256 {
+			return Problemf(Invalid, "Blob %d does not match its sha256.", i+1)
+		}
+		sizes[blob.SHA256] = int64(len(blob.Data))
+	}
+	var files []Attachment
+	for _, m := range d.Messages {
+		files = append(files, slices.Concat(m.Uploads, m.Pictures, d.State.Messages[m.ID].QuotedFiles)...)
+	}
+	for _, a := range d.Attempts {
+		files = append(append(files, a.Uploads...), a.Pictures...)
+	}
+	for _, file := range files {
+		if _, err := cleanFileName(file.Name); err != nil {
+			return err
+		}
+		if size, ok := sizes[file.SHA256]; !ok || size != file.Size || !mediaTypeForm.MatchString(file.MediaType) {
+			return Problemf(Invalid, "The file %q has no blob of its size, or no media type.", file.Name)
+		}
 	}
 	return nil
 }

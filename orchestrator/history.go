@@ -68,7 +68,7 @@ func (r *room) attempts(reply Message) ([]Attempt, error) {
 	}
 	for i := range attempts {
 		if a := &attempts[i]; a.Number == reply.Attempt {
-			a.Status, a.Text, a.Error, a.Delivery = reply.Status, reply.Text, reply.Error, reply.State.Turn.Delivery
+			a.takeOutcome(reply)
 		}
 	}
 	return append([]Attempt{}, attempts...), nil

@@ -11,21 +11,25 @@ import (
 // MemberSpec describes a new member. Name defaults to the site's name, Budget
 // to the site's budget, and Mode to following the room.
 type MemberSpec struct {
-	Name    string `json:"name"`
-	Site    string `json:"site"`
-	Persona string `json:"persona"`
-	Budget  int    `json:"budget"`
-	Mode    Mode   `json:"mode"`
+	Name     string `json:"name"`
+	Site     string `json:"site"`
+	Persona  string `json:"persona"`
+	Budget   int    `json:"budget"`
+	Mode     Mode   `json:"mode"`
+	Model    string `json:"model,omitempty"`
+	Thinking Switch `json:"thinking,omitempty"`
 }
 
 // MemberEdit changes the fields that are not nil. A zero Budget or an empty
-// Mode restores the default.
+// Mode, Model or Thinking restores the default, as a change of site does for the last two.
 type MemberEdit struct {
-	Name    *string `json:"name"`
-	Site    *string `json:"site"`
-	Persona *string `json:"persona"`
-	Budget  *int    `json:"budget"`
-	Mode    *Mode   `json:"mode"`
+	Name     *string `json:"name"`
+	Site     *string `json:"site"`
+	Persona  *string `json:"persona"`
+	Budget   *int    `json:"budget"`
+	Mode     *Mode   `json:"mode"`
+	Model    *string `json:"model,omitempty"`
+	Thinking *Switch `json:"thinking,omitempty"`
 }
 
 // Member finds a member by name, in any letter case.
@@ -64,6 +68,11 @@ func (h *Hub) EditMember(ctx context.Context, roomID, name string, edit MemberEd
 		assign(&after.Persona, edit.Persona)
 		assign(&after.Budget, edit.Budget)
 		assign(&after.Mode, edit.Mode)
+		if !sameName(strings.TrimSpace(after.Site), before.Site) {
+			after.Model, after.Thinking = "", ""
+		}
+		assign(&after.Model, edit.Model)
+		assign(&after.Thinking, edit.Thinking)
 		if old, err := h.Site(before.Site); err == nil && edit.Budget == nil && before.Budget == old.Budget {
 			after.Budget = 0
 		}
@@ -73,6 +82,10 @@ func (h *Hub) EditMember(ctx context.Context, roomID, name string, edit MemberEd
 		if after.Site != before.Site {
 			after.Used = 0
 			delete(next.State.Conversations, after.ID)
+		}
+		if c, ok := next.State.Conversations[after.ID]; ok && after.Model != before.Model {
+			c.Refused = nil
+			next.State.Conversations[after.ID] = c
 		}
 		*next.memberByID(after.ID) = after
 		return describeEdit(before, after), nil
@@ -99,7 +112,7 @@ func (h *Hub) addMember(next *Room, spec MemberSpec) error {
 	}
 	member, err := h.checkMember(next, Member{
 		ID: newID("p"), Name: cmp.Or(spec.Name, spec.Site), Site: spec.Site,
-		Persona: spec.Persona, Budget: spec.Budget, Mode: spec.Mode,
+		Persona: spec.Persona, Budget: spec.Budget, Mode: spec.Mode, Model: spec.Model, Thinking: spec.Thinking,
 	})
 	next.Members = append(next.Members, member)
 	return err
@@ -118,6 +131,9 @@ func (h *Hub) checkMember(in *Room, member Member) (Member, error) {
 // admit checks all of a member but its site, and tidies its name.
 func (r Room) admit(member Member) (_ Member, err error) {
 	if member.Name, err = cleanName("member", member.Name, maxMemberNameChars); err != nil {
+		return Member{}, err
+	}
+	if err := member.tidyChoice(); err != nil {
 		return Member{}, err
 	}
 	twin, noTwin := r.Member(member.Name)
@@ -148,6 +164,9 @@ func describeEdit(before, after Member) string {
 	}
 	if before.Mode != after.Mode {
 		note = joinSentences(note, fmt.Sprintf("%s's mode changed to %s.", after.Name, cmp.Or(after.Mode, "that of the room")))
+	}
+	if before.choice() != after.choice() {
+		note = joinSentences(note, fmt.Sprintf("%s now asks for %s.", after.Name, cmp.Or(after.choice(), "no particular model")))
 	}
 	return note
 }

@@ -72,6 +72,9 @@ type Member struct {
 	Used int `json:"used"`
 	// Mode overrides the room's mode when set.
 	Mode Mode `json:"mode,omitempty"`
+	// Model and Thinking are what it asks its site for. Unset, they leave the site as it is.
+	Model    string `json:"model,omitempty"`
+	Thinking Switch `json:"thinking,omitempty"`
 }
 
 // Message is something the user wrote or, if Member is set, a reply.
@@ -88,6 +91,8 @@ type Message struct {
 	To     []string `json:"to,omitempty"`
 	Files  []File   `json:"files,omitempty"`
 	Quotes []Quote  `json:"quotes,omitempty"`
+	// Uploads are the user's files that are not text.
+	Uploads []Attachment `json:"uploads,omitempty"`
 
 	Member      string   `json:"member,omitempty"`
 	MemberID    string   `json:"member_id,omitempty"`
@@ -103,6 +108,12 @@ type Message struct {
 	// Notice is something the user should know, such as a roll-over.
 	Notice  string    `json:"notice,omitempty"`
 	EndedAt time.Time `json:"ended_at,omitzero"`
+	// Model is the model that answered, if its site says.
+	Model string `json:"model,omitempty"`
+	// Thinking is the reasoning shown before the answer. No member is ever told of it.
+	Thinking  string       `json:"thinking,omitempty"`
+	Pictures  []Attachment `json:"pictures,omitempty"`
+	Artifacts []Artifact   `json:"artifacts,omitempty"`
 
 	// State is the hub's bookkeeping. A Store keeps it as JSON and never reads it.
 	State messageState `json:"-"`
@@ -144,6 +155,18 @@ type Attempt struct {
 	Text      string    `json:"text"`
 	Error     *Problem  `json:"error,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
+	// Uploads went with Prompt. The rest came with Text, as in a Message.
+	Uploads   []Attachment `json:"uploads,omitempty"`
+	Model     string       `json:"model,omitempty"`
+	Thinking  string       `json:"thinking,omitempty"`
+	Pictures  []Attachment `json:"pictures,omitempty"`
+	Artifacts []Artifact   `json:"artifacts,omitempty"`
+}
+
+// takeOutcome copies how the attempt went from its reply.
+func (a *Attempt) takeOutcome(reply Message) {
+	a.Status, a.Text, a.Error, a.Delivery = reply.Status, reply.Text, reply.Error, reply.State.Turn.Delivery
+	a.Model, a.Thinking, a.Pictures, a.Artifacts = reply.Model, reply.Thinking, reply.Pictures, reply.Artifacts
 }
 
 type roomState struct {
@@ -162,6 +185,8 @@ type messageState struct {
 	To []string `json:"to,omitempty"`
 	// Quoted holds the Clock of each quoted message, by its ID.
 	Quoted map[string]int64 `json:"quoted,omitempty"`
+	// QuotedFiles holds the quoted messages' uploads and pictures.
+	QuotedFiles []Attachment `json:"quoted_files,omitempty"`
 	// Informed marks a message written with other members' words in view.
 	Informed bool `json:"informed,omitempty"`
 	// Brief is set on a reply that a flow asked for.
@@ -184,6 +209,8 @@ type turn struct {
 	Answered bool `json:"answered,omitempty"`
 	// Fresh says that this turn opened the conversation.
 	Fresh bool `json:"fresh,omitempty"`
+	// Files holds the SHA-256 of each upload in the request, its history included.
+	Files []string `json:"files,omitempty"`
 }
 
 func (t turn) sent() bool { return t.Delivery != "" }

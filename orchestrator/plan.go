@@ -12,6 +12,7 @@ const deliveryAllowance = 32
 // planner works out one member's prompt for one message.
 type planner struct {
 	member  Member
+	site    Site
 	current conversation
 	asked   Message
 	mode    Mode
@@ -22,6 +23,7 @@ type planner struct {
 
 type plan struct {
 	prompt string
+	files  []Attachment
 	// conversation is where the prompt goes, as it stands before the send.
 	conversation conversation
 	fresh        bool
@@ -34,8 +36,7 @@ func (p planner) viewpoint() viewpoint {
 }
 
 func (p planner) plan() (plan, error) {
-	bare := prompt{member: p.member, asked: p.asked, introduce: true}
-	if size := chars(bare.String()) + deliveryAllowance; size > p.member.Budget {
+	if size := chars(p.bare().String()) + deliveryAllowance; size > p.member.Budget {
 		return plan{}, p.tooLong(size)
 	}
 	switch c := p.current; {
@@ -63,6 +64,11 @@ func (p planner) plan() (plan, error) {
 		return p.startOver(fmt.Sprintf("the last one reached its budget of %d characters", p.member.Budget), true)
 	}
 	return next, nil
+}
+
+// bare is the prompt with nothing of the room's history.
+func (p planner) bare() prompt {
+	return prompt{member: p.member, asked: p.asked, introduce: true, files: p.pack(nil)}
 }
 
 func (p planner) tooLong(size int) *Problem {
@@ -95,7 +101,8 @@ func (p planner) startOver(reason string, trim bool) (plan, error) {
 	}
 	if chars(next.prompt)+deliveryAllowance > p.member.Budget {
 		// Not even the sentence about what was left out fits.
-		next.prompt = prompt{member: p.member, asked: p.asked, introduce: true}.String()
+		bare := p.bare()
+		next.prompt, next.files = bare.String(), bare.files.all()
 	}
 	if reason != "" {
 		next.notice = joinSentences(fmt.Sprintf("%s started a new conversation, because %s.", p.member.Name, reason), next.notice)
@@ -125,13 +132,13 @@ func (p planner) unseen(c conversation, after int64) (messages []Message, oversi
 }
 
 func quotes(asked, m Message) bool {
-	return slices.ContainsFunc(asked.Quotes, func(q Quote) bool { return q.MessageID == m.ID && q.Text == m.Text })
+	return slices.ContainsFunc(asked.Quotes, func(q Quote) bool { return q.MessageID == m.ID && q.Text == body(m) })
 }
 
 // trimmed keeps the pinned messages, and the newest whole messages that fit in
 // a quarter of the budget.
 func (p planner) trimmed(visible []Message) []Message {
-	frame := prompt{member: p.member, asked: p.asked, introduce: true, leftOut: len(visible) + 1, debate: p.mode == Collaborative, material: []material{{}}}
+	frame := prompt{member: p.member, asked: p.asked, introduce: true, leftOut: len(visible) + 1, debate: p.mode == Collaborative, material: []material{{}}, files: p.pack(nil)}
 	room := p.member.Budget - deliveryAllowance - chars(frame.String())
 	keep := make([]bool, len(visible))
 	for i, m := range slices.Backward(visible) {
@@ -165,7 +172,7 @@ func (p planner) compose(c conversation, messages []Message, leftOut int) plan {
 		brings.All = view.cutoff
 	}
 	text := prompt{
-		member: p.member, asked: p.asked, leftOut: leftOut,
+		member: p.member, asked: p.asked, leftOut: leftOut, files: p.pack(messages),
 		introduce: c.Knows.Identity != brings.Identity, changed: c.Started,
 	}
 	for _, m := range messages {
@@ -184,10 +191,11 @@ func (p planner) compose(c conversation, messages []Message, leftOut int) plan {
 			brings.Also = append(brings.Also, clock)
 		}
 	}
-	next := plan{prompt: text.String(), conversation: c, brings: brings}
+	next := plan{prompt: text.String(), files: text.files.all(), conversation: c, brings: brings}
 	if leftOut > 0 {
 		next.notice = fmt.Sprintf("%s left out to fit the budget.", countMessages(leftOut))
 	}
+	next.notice = joinSentences(next.notice, text.files.notice(p.member))
 	return next
 }
 

@@ -15,6 +15,8 @@ type Post struct {
 	// To names the recipients, and overrides mentions.
 	To    []string `json:"to"`
 	Files []File   `json:"files"`
+	// Uploads are files as they were saved. Those that are text join Files.
+	Uploads []Upload `json:"uploads,omitempty"`
 	// Quotes holds the IDs of messages to show the recipients, whatever their mode.
 	Quotes []string `json:"quotes"`
 
@@ -23,17 +25,26 @@ type Post struct {
 	ID string `json:"-"`
 	// Briefs, by member ID, override both To and mentions.
 	Briefs map[string]Brief `json:"-"`
+	// Kept holds uploads that [Hub.Keep] has already stored in the room.
+	Kept []Attachment `json:"-"`
 }
 
 // Check reports a post that no room would take, before a room is made for it.
 // It does not count quotes.
 func (p Post) Check() error {
+	p, err := p.Decoded()
+	if err != nil {
+		return err
+	}
 	texts := []string{p.Text}
 	for _, file := range p.Files {
 		if _, err := cleanFileName(file.Name); err != nil {
 			return err
 		}
 		texts = append(texts, file.Text)
+	}
+	for _, upload := range p.Uploads {
+		texts = append(texts, upload.Name)
 	}
 	return checkText(texts...)
 }
@@ -49,8 +60,14 @@ type Round struct {
 // Post stores a message with a queued reply for each recipient, and returns
 // without waiting for them. With no mention it goes to those last addressed.
 func (h *Hub) Post(ctx context.Context, roomID string, post Post) (Round, error) {
+	post, err := post.Decoded()
+	if err != nil {
+		return Round{}, err
+	}
+	uploads, blobs := blobsOf(roomID, post.Uploads)
+	post.Kept = slices.Concat(post.Kept, uploads)
 	var round Round
-	err := h.inRoom(ctx, roomID, func(r *room) error {
+	err = h.inRoom(ctx, roomID, func(r *room) error {
 		asked, err := r.draftMessage(post)
 		if err != nil {
 			return err
@@ -61,7 +78,7 @@ func (h *Hub) Post(ctx context.Context, roomID string, post Post) (Round, error)
 		}
 		next := r.edit()
 		round = next.openRound(asked, recipients, post.Briefs)
-		if err := r.commit(next, Batch{Messages: append([]Message{round.Message}, round.Replies...)}); err != nil {
+		if err := r.commit(next, Batch{Messages: append([]Message{round.Message}, round.Replies...), Blobs: blobs}); err != nil {
 			return err
 		}
 		for _, reply := range round.Replies {
@@ -76,8 +93,8 @@ func (r *room) draftMessage(post Post) (Message, error) {
 	if _, err := r.message(post.ID); err == nil {
 		return Message{}, Problemf(Conflict, "The message %q has already been posted.", post.ID)
 	}
-	asked := Message{ID: cmp.Or(post.ID, newID("m")), RoomID: r.ID, Text: post.Text, Mode: r.Mode, CreatedAt: timestamp()}
-	texts := []string{post.Text}
+	asked := Message{ID: cmp.Or(post.ID, newID("m")), RoomID: r.ID, Text: post.Text, Uploads: post.Kept, Mode: r.Mode, CreatedAt: timestamp()}
+	texts := []string{post.Text, listFiles(post.Kept)}
 	for _, file := range post.Files {
 		name, err := cleanFileName(file.Name)
 		if err != nil {
@@ -98,6 +115,7 @@ func (r *room) draftMessage(post Post) (Message, error) {
 		if _, twice := asked.State.Quoted[id]; !twice {
 			asked.State.Quoted[id] = quoted.Clock()
 			asked.Quotes = append(asked.Quotes, Quote{MessageID: id, Member: quoted.Member, Text: body(quoted)})
+			asked.State.QuotedFiles = slices.Concat(asked.State.QuotedFiles, quoted.Uploads, quoted.Pictures)
 			texts = append(texts, body(quoted))
 		}
 	}

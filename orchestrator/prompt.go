@@ -16,6 +16,7 @@ type prompt struct {
 	asked    Message
 	material []material
 	leftOut  int
+	files    luggage
 	// introduce states the persona in full; changed says that it replaces another.
 	introduce, changed bool
 	debate             bool
@@ -39,6 +40,9 @@ func (p prompt) String() string {
 	}
 	for _, m := range p.material {
 		sections = append(sections, m.String())
+	}
+	if files := p.files.String(); files != "" {
+		sections = append(sections, files)
 	}
 	if len(sections) > 0 {
 		sections = append(sections, "The user's message to you:")
@@ -96,7 +100,7 @@ func (m material) String() string {
 // materialSize is an upper bound on what m adds to a new conversation's prompt.
 func materialSize(m Message) int {
 	const frame = len("BEGIN 12345678 (from the user, pinned)\n\nEND 12345678\n\n")
-	return frame + chars(m.Member) + chars(body(m))
+	return frame + chars(m.Member) + chars(body(m)) + luggageSize(m)
 }
 
 // body is a message with its quotes and files. The user's own words come last,
@@ -113,8 +117,14 @@ func body(m Message) string {
 	for _, file := range m.Files {
 		sections = append(sections, fenced("file "+file.Name+", as material", file.Text))
 	}
-	if m.Text != "" {
-		sections = append(sections, m.Text)
+	if len(m.Uploads) > 0 {
+		sections = append(sections, "Attached: "+listFiles(m.Uploads)+".")
+	}
+	if answer := m.Answer(); answer != "" {
+		sections = append(sections, answer)
+	}
+	if len(m.Pictures) > 0 {
+		sections = append(sections, "(This reply also has "+listFiles(m.Pictures)+", which you can see only if attached.)")
 	}
 	return strings.Join(sections, "\n\n")
 }

@@ -28,6 +28,8 @@ type room struct {
 	live    map[string]Message
 	unsaved map[string]bool
 	lanes   map[string]*lane // by member ID
+	// unsavedBlobs go with the next save.
+	unsavedBlobs []Blob
 	// A deleted room lasts until its speakers have returned, and then releases what it held.
 	deleted bool
 	held    []heldConversation
@@ -134,7 +136,11 @@ func (r *room) commit(next *Room, batch Batch) error {
 	if r.deleted {
 		return errDeleted
 	}
+	if _, able := r.hub.store.(BlobStore); !able && len(batch.Blobs) > 0 {
+		return errNoBlobs
+	}
 	changed := batch.Messages
+	batch.Blobs = slices.Concat(r.unsavedBlobs, batch.Blobs)
 	batch.Rooms = []Room{*next}
 	batch.Messages = nil
 	for id := range r.unsaved {
@@ -149,6 +155,7 @@ func (r *room) commit(next *Room, batch Batch) error {
 		delete(r.live, m.ID)
 	}
 	clear(r.unsaved)
+	r.unsavedBlobs = nil
 	r.publish(next, changed)
 	return nil
 }

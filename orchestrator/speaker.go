@@ -72,8 +72,10 @@ type Chooser interface {
 
 // Upload is a file that is not text, such as a PDF or a picture.
 type Upload struct {
-	Name, MediaType string
-	Data            []byte
+	Name string `json:"name"`
+	// MediaType is ignored in a Post, since the hub reads it from Data and Name.
+	MediaType string `json:"media_type,omitempty"`
+	Data      []byte `json:"data"`
 }
 
 // Request is one turn in one conversation.
@@ -102,6 +104,8 @@ type Request struct {
 // Exchange is an earlier turn. Reply is empty if it was stopped before any text.
 type Exchange struct {
 	Prompt, Reply string
+	// Uploads went with Prompt.
+	Uploads []Upload
 }
 
 // Bookmark is a speaker's note of where a turn can be found again.
@@ -172,6 +176,9 @@ type Event struct {
 	Text     string
 	Activity string
 	Problem  *Problem
+	// Result, in an amendment, is what the reply now brings besides its Text.
+	// Without it, the reply keeps what it had.
+	Result *Result
 }
 
 // Emit reports an event. It may be called from any goroutine.
@@ -183,6 +190,9 @@ var (
 	// ErrConversationFull asks for a new conversation, because the site says
 	// that this one is too long.
 	ErrConversationFull = errors.New("the site says that the conversation is too long")
+	// ErrUploadsRefused, joined to an API site's *Problem, keeps the request's
+	// uploads from going with later turns as earlier material.
+	ErrUploadsRefused = errors.New("the site refused the files")
 	// ErrConversationLost asks for a new conversation, because this one cannot
 	// be opened again. Nothing was sent.
 	ErrConversationLost = errors.New("the earlier conversation can no longer be opened")

@@ -40,6 +40,14 @@ type TemporaryStore interface {
 	KeepsTemporaryRoomsInMemory()
 }
 
+// BlobStore is a Store that keeps a Batch's Blobs for as long as their room.
+type BlobStore interface {
+	// Blob returns nil if the room has no such blob.
+	Blob(ctx context.Context, roomID, sha256 string) ([]byte, error)
+	// Blobs returns all of a room's, in order of SHA256.
+	Blobs(ctx context.Context, roomID string) ([]Blob, error)
+}
+
 // Batch is a set of values to add, or to replace by their identity.
 type Batch struct {
 	Rooms    []Room
@@ -49,6 +57,8 @@ type Batch struct {
 	Consents map[string]bool
 	// Flows holds JSON, by room ID.
 	Flows map[string][]byte
+	// Blobs are given only to a BlobStore.
+	Blobs []Blob
 }
 
 // Query selects messages. Every field that is set must match.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -80,32 +81,39 @@ func (r *room) prepareSending(j *job, reply Message) (speakFunc, error) {
 	if previous.Started && !previous.ByHand && automate && (!whole || previous.Replayed != replayed) {
 		previous.Closed = cmp.Or(previous.Closed, ErrConversationLost.Error())
 	}
+	if slices.ContainsFunc(digests(history...), func(sha256 string) bool { return slices.Contains(previous.Refused, sha256) }) {
+		previous.Closed = cmp.Or(previous.Closed, "the last one holds files that it no longer takes")
+	}
 	planned, err := r.plan(reply.State.Brief, planner{
-		member: *member, current: previous, asked: asked, mode: reply.Mode, byHand: decided && !automate,
+		member: *member, site: site, current: previous, asked: asked, mode: reply.Mode, byHand: decided && !automate,
 		history: r.changedAfter,
 	})
+	if err == nil && !planned.conversation.ByHand {
+		err = site.able(*member, planned.files)
+	}
 	if err != nil {
 		return nil, err
 	}
 
-	planned.conversation.Replayed = replayed
+	planned.conversation.Replayed, planned.conversation.Refused = replayed, previous.Refused
 	next.State.Conversations[member.ID] = planned.conversation
 	if planned.fresh {
 		member.Used, history = 0, nil
 	}
+	attempt := Attempt{MessageID: reply.ID, Number: reply.Attempt, Prompt: planned.prompt, Uploads: planned.files, CreatedAt: timestamp()}
 	reply.Notice = planned.notice
 	reply.State.Informed = planned.conversation.Others > 0
 	reply.State.Turn = turn{
 		Conversation: planned.conversation.ID, ByHand: planned.conversation.ByHand, Fresh: planned.fresh,
-		Brings: planned.brings, PromptChars: chars(planned.prompt),
+		Brings: planned.brings, PromptChars: chars(planned.prompt), Files: append(digests(history...), digests(attempt)...),
 	}
 	if reply.State.Turn.ByHand {
 		reply.Status, reply.State.Turn.Delivery = WaitingForUser, "Copied by hand."
 		if planned.fresh {
 			reply.Notice = joinSentences(reply.Notice, "Use a new chat on "+site.Title+" for this prompt, and the same chat for later ones.")
 		}
+		reply.Notice = joinSentences(reply.Notice, handSteps(*member, planned.files))
 	}
-	attempt := Attempt{MessageID: reply.ID, Number: reply.Attempt, Prompt: planned.prompt, CreatedAt: timestamp()}
 	if err := r.commit(next, Batch{Messages: []Message{reply}, Attempts: []Attempt{attempt}}); err != nil {
 		return nil, err
 	}
@@ -121,9 +129,9 @@ func (r *room) prepareSending(j *job, reply Message) (speakFunc, error) {
 	}
 	request := Request{
 		Conversation: planned.conversation.ID, Continues: !planned.fresh, Bookmark: planned.conversation.Bookmark,
-		Prompt: planned.prompt, History: history, QueuedAt: j.queuedAt,
+		Prompt: planned.prompt, Model: member.Model, Thinking: member.Thinking.value(), QueuedAt: j.queuedAt,
 	}
-	return func(ctx context.Context, emit Emit) (Result, error) { return site.Speaker.Speak(ctx, request, emit) }, nil
+	return r.hub.speaking(r.ID, site.Speaker, request, planned.files, history), nil
 }
 
 func (r *room) plan(brief *Brief, p planner) (plan, error) {
@@ -137,7 +145,7 @@ func (r *room) plan(brief *Brief, p planner) (plan, error) {
 			return plan{}, err
 		}
 	}
-	return p.planBrief(*brief, source.Files)
+	return p.planBrief(*brief, source)
 }
 
 func notAllowed(site Site) *Problem {
@@ -208,11 +216,22 @@ func (r *room) applyDraft(j *job, reply Message, event Event) {
 }
 
 func (r *room) applyAmendment(reply Message, event Event) {
-	if reply.Status != Complete || reply.CompletedBy == completedByUser || (event.Text == reply.Text && event.Problem == nil) {
+	if reply.Status != Complete || reply.CompletedBy == completedByUser {
 		return
 	}
-	next := r.edit()
+	next, changed := r.edit(), event.Text != reply.Text
+	if event.Result != nil {
+		result := *event.Result
+		result.Text = event.Text
+		changed = r.takeIn(&reply, result)
+	}
 	reply.Text = event.Text
+	if !changed && event.Problem == nil {
+		if event.Result != nil {
+			r.record(next, reply) // Only its model or thinking can differ, and nobody is told of those.
+		}
+		return
+	}
 	reply.Notice = joinSentences(reply.Notice, "The site changed this reply after it had finished.")
 	next.absorb(&reply, 0)
 	if event.Problem != nil {
@@ -245,17 +264,19 @@ func (r *room) finish(j *job, result Result, failure error) {
 		failure = reply.Error
 	}
 
-	if result.Text != "" {
-		reply.Text = result.Text
+	if !result.answered() {
+		result.Text = reply.Text
 	}
+	r.takeIn(&reply, result)
 	reply.Notice = joinSentences(reply.Notice, result.Notice)
-	if reply.Text != "" {
+	if reply.Answered() {
 		next.absorb(&reply, result.Overhead)
 	}
+	next.noteRefusal(reply, failure)
 	switch {
 	case failure == nil:
 		next.end(&reply, Complete, result.CompletedBy, nil)
-	case reply.Text != "":
+	case reply.Answered():
 		next.end(&reply, Partial, result.CompletedBy, asProblem(failure))
 	default:
 		next.end(&reply, Failed, "", asProblem(failure))
@@ -274,12 +295,13 @@ func (r *room) finishResync(reply Message, result Result, failure error) {
 		r.hub.release(reply.Site, reply.State.Turn.Conversation)
 	}
 	next := r.edit()
-	changed := result.Text != reply.Text
-	switch {
-	case failure != nil && (result.Text == "" || reply.Status == Complete):
+	if failure != nil && (!result.answered() || reply.Status == Complete) {
 		reply.Notice = "Reading the page again changed nothing. " + asProblem(failure).Message
 		r.record(next, reply)
 		return
+	}
+	reply.Notice = "Read again from the page."
+	switch changed := r.takeIn(&reply, result); {
 	case reply.Status == Complete:
 		if changed {
 			reply.State.Clock, reply.CompletedBy = next.tick(), result.CompletedBy
@@ -291,7 +313,6 @@ func (r *room) finishResync(reply Message, result Result, failure error) {
 	default:
 		next.end(&reply, Complete, result.CompletedBy, nil)
 	}
-	reply.Text, reply.Notice = result.Text, "Read again from the page."
 	next.absorb(&reply, 0)
 	r.record(next, reply)
 }

@@ -54,6 +54,8 @@ type conversation struct {
 	// Replayed says that the site keeps nothing, and Turns what to send it again.
 	Replayed bool         `json:"replayed,omitempty"`
 	Turns    []attemptRef `json:"turns,omitempty"`
+	// Refused holds the SHA-256 of each file that the site has turned down, here or in an earlier conversation.
+	Refused []string `json:"refused,omitempty"`
 }
 
 type attemptRef struct {

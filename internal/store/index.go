@@ -61,11 +61,17 @@ func (w *writer) index() {
 	w.exec(`DELETE FROM unindexed WHERE number IN (SELECT number FROM unindexed ORDER BY number LIMIT ?)`, indexBatch)
 }
 
-// searchable is a message's text and files. A quote is found where it was first written.
+// searchable is a message's text, files and artifacts, but not its thinking. A quote is found where it was first written.
 func searchable(m orchestrator.Message) string {
 	parts := []string{m.Text}
 	for _, file := range m.Files {
 		parts = append(parts, file.Name, file.Text)
+	}
+	for _, upload := range m.Uploads {
+		parts = append(parts, upload.Name)
+	}
+	for _, artifact := range m.Artifacts {
+		parts = append(parts, artifact.Title, artifact.Text)
 	}
 	return strings.Join(parts, "\n")
 }

@@ -71,6 +71,23 @@ func (s *Store) Flow(ctx context.Context, roomID string) (state []byte, err erro
 	return state, err
 }
 
+// Blob returns the bytes of an upload or a picture, or nil if the room has no such one.
+func (s *Store) Blob(ctx context.Context, roomID, sha256 string) (data []byte, err error) {
+	err = s.holder(roomID).db.QueryRowContext(ctx, `SELECT data FROM blobs WHERE room_id = ? AND sha256 = ?`, roomID, sha256).Scan(&data)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	return data, err
+}
+
+// Blobs returns all of a room's uploads and pictures.
+func (s *Store) Blobs(ctx context.Context, roomID string) ([]orchestrator.Blob, error) {
+	return collect(ctx, s.holder(roomID).db, `SELECT room_id, sha256, data FROM blobs WHERE room_id = ? ORDER BY sha256`, []any{roomID},
+		func(rows *sql.Rows, blob *orchestrator.Blob) error {
+			return rows.Scan(&blob.RoomID, &blob.SHA256, &blob.Data)
+		})
+}
+
 // Consents returns the user's decision for each site that has one.
 func (s *Store) Consents(ctx context.Context) (map[string]bool, error) {
 	consents := map[string]bool{}

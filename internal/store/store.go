@@ -22,7 +22,7 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// Store implements orchestrator.Store, Deleter, Searcher and TemporaryStore.
+// Store implements orchestrator.Store, BlobStore, Deleter, Searcher and TemporaryStore.
 type Store struct {
 	db       *sql.DB
 	prepared map[string]*sql.Stmt

@@ -75,6 +75,9 @@ func (w *writer) save(batch orchestrator.Batch) {
 	for site, automate := range batch.Consents {
 		w.exec(`REPLACE INTO consents (site, automate) VALUES (?, ?)`, site, automate)
 	}
+	for _, blob := range batch.Blobs {
+		w.exec(`INSERT OR IGNORE INTO blobs (room_id, sha256, data) VALUES (?, ?, ?)`, blob.RoomID, blob.SHA256, blob.Data)
+	}
 	for roomID, state := range batch.Flows {
 		w.exec(`REPLACE INTO flows (room_id, state) VALUES (?, ?)`, roomID, string(state))
 	}

@@ -1,0 +1,118 @@
+package orchestrator
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+const maxModelChars = 200
+
+// Switch is on, off, or "" to leave a setting as it is. In JSON it is true, false or "".
+type Switch string
+
+// The positions of a Switch.
+const (
+	On  Switch = "on"
+	Off Switch = "off"
+)
+
+// MarshalJSON writes true, false or "".
+func (s Switch) MarshalJSON() ([]byte, error) {
+	if on := s.value(); on != nil {
+		return json.Marshal(*on)
+	}
+	return json.Marshal(string(s))
+}
+
+// UnmarshalJSON also takes "on" and "off". The hub refuses anything else.
+func (s *Switch) UnmarshalJSON(data []byte) error {
+	switch word := strings.ToLower(strings.Trim(string(data), `"`)); word {
+	case "true":
+		*s = On
+	case "false":
+		*s = Off
+	case "null":
+	default:
+		*s = Switch(word)
+	}
+	return nil
+}
+
+func (s Switch) value() *bool {
+	if s != On && s != Off {
+		return nil
+	}
+	return new(s == On)
+}
+
+// choice says which model and thinking a member asks for, if any.
+func (m Member) choice() string {
+	switch {
+	case m.Thinking == "" && m.Model == "":
+		return ""
+	case m.Thinking == "":
+		return "the model " + m.Model
+	case m.Model == "":
+		return fmt.Sprintf("thinking %s", m.Thinking)
+	}
+	return fmt.Sprintf("the model %s with thinking %s", m.Model, m.Thinking)
+}
+
+func (m *Member) tidyChoice() (err error) {
+	if m.Model = strings.TrimSpace(m.Model); m.Model != "" {
+		m.Model, err = cleanName("model", m.Model, maxModelChars)
+	}
+	if m.Thinking != "" && m.Thinking.value() == nil {
+		return Problemf(Invalid, `A member's thinking is true, false, or "" to leave it as the site has it, not %q.`, clip(string(m.Thinking)))
+	}
+	return err
+}
+
+// Able returns the *Problem that would keep a member from being sent these
+// uploads, or from having the model that it asks for. It looks at no page.
+func (h *Hub) Able(member Member, uploads []Upload) error {
+	site, err := h.Site(member.Site)
+	if automate, decided := h.Consent(site.Name); err != nil || (decided && !automate) {
+		return err
+	}
+	var files []Attachment
+	for _, upload := range uploads {
+		files = append(files, Blob{Data: upload.Data}.describe(upload.Name, upload.MediaType))
+	}
+	return site.able(member, files)
+}
+
+func (s Site) able(member Member, files []Attachment) error {
+	if _, chooses := s.Speaker.(Chooser); !chooses && member.choice() != "" {
+		return Problemf(NotAccepted, "%s asks for %s, which Parley cannot choose on %s, so nothing was sent. Clear that in the member's settings.", member.Name, member.choice(), s.Title)
+	}
+	for _, file := range files {
+		if err := s.takes(file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s Site) takes(file Attachment) error {
+	uploader, ok := s.Speaker.(Uploader)
+	if !ok {
+		return Problemf(NotAccepted, "%s takes only text, so nothing was sent. Send the text of %s, or ask another member.", s.Title, file.Name)
+	}
+	if err := uploader.Takes(file.Name, file.MediaType, file.Size); err != nil {
+		return asProblem(err)
+	}
+	return nil
+}
+
+// handSteps tells the user what a prompt that is copied by hand needs besides its text.
+func handSteps(member Member, files []Attachment) (steps string) {
+	if choice := member.choice(); choice != "" {
+		steps = "Choose " + choice + "."
+	}
+	if len(files) > 0 {
+		steps = joinSentences(steps, "Attach "+listFiles(files)+" before you send it.")
+	}
+	return steps
+}
