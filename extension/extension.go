@@ -8,7 +8,7 @@ import (
 	"io/fs"
 )
 
-//go:embed manifest.json icon.png worker panel
+//go:embed manifest.json icon.png _locales worker panel
 var files embed.FS
 
 // Files returns the unpacked extension. It connects to nothing until it is paired with a server.

@@ -2,7 +2,6 @@ package webui
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -66,25 +65,27 @@ func (e *endings) take(ctx context.Context, hub *orchestrator.Hub) (ended []endi
 				e.told[room.ID] = reply.EndedAt
 			}
 		}
-		ended = append(ended, ending{Room: room.ID, Name: room.Name, Summary: summarise(room, round)})
+		ended = append(ended, ending{Room: room.ID, Name: room.Name, Summary: summarise(ctx, room, round)})
 	}
 	return ended
 }
 
-var flowEndings = map[string]string{flow.Done: "The report is ready.", flow.Paused: "The flow has paused.", flow.NeedsUser: "The flow is waiting for you."}
+var flowEndings = map[string]string{
+	flow.Done: phrase("The report is ready."), flow.Paused: phrase("The flow has paused."), flow.NeedsUser: phrase("The flow is waiting for you."),
+}
 
-func summarise(room orchestrator.Room, round orchestrator.Round) string {
+func summarise(ctx context.Context, room orchestrator.Room, round orchestrator.Round) string {
 	if round.Replies[0].State.Brief != nil {
-		return flowEndings[room.Flow.Status]
+		return t(ctx, flowEndings[room.Flow.Status])
 	}
 	incomplete := slices.DeleteFunc(slices.Clone(round.Replies), func(m orchestrator.Message) bool { return m.Status == orchestrator.Complete })
 	switch count := len(round.Replies); {
 	case len(incomplete) > 0:
-		return joined(incomplete, " ", func(m orchestrator.Message) string { return m.Member + ": " + replyState(m).label + "." }) +
-			fmt.Sprintf(" %d of %d answered.", count-len(incomplete), count)
+		return joined(incomplete, "", func(m orchestrator.Message) string { return t(ctx, "%s: %s. ", m.Member, t(ctx, replyState(m).label)) }) +
+			t(ctx, "%d of %d answered.", count-len(incomplete), count)
 	case count == 1:
-		return round.Replies[0].Member + " has answered."
+		return t(ctx, "%s has answered.", round.Replies[0].Member)
 	default:
-		return fmt.Sprintf("All %d have answered.", count)
+		return t(ctx, "All %d have answered.", count)
 	}
 }

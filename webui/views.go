@@ -2,6 +2,7 @@ package webui
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -81,13 +82,13 @@ func (r roomView) state(member orchestrator.Member) memberState {
 	state, known := r.states[member.ID]
 	switch site := findSite(r.sites, member.Site); {
 	case !site.Decided:
-		return memberState{"Not allowed yet", "attention"}
+		return memberState{phrase("Not allowed yet"), "attention"}
 	case known && state.mood != "done":
 		return state
 	case !site.Automate:
-		return memberState{"By hand", "idle"}
+		return memberState{phrase("By hand"), "idle"}
 	default:
-		return memberState{"Idle", "idle"}
+		return memberState{phrase("Idle"), "idle"}
 	}
 }
 
@@ -103,49 +104,49 @@ func stateOf(replies []orchestrator.Message) memberState {
 }
 
 var problemLabels = map[orchestrator.Code]string{
-	orchestrator.NotAllowed: "Not allowed", orchestrator.SignedOut: "Signed out", orchestrator.HumanCheck: "Human check",
-	orchestrator.UsageLimit: "Limit reached", orchestrator.SiteBusy: "Site busy", orchestrator.TooLong: "Too long",
-	orchestrator.NotAccepted: "Not sent", orchestrator.SendUnconfirmed: "Unconfirmed", orchestrator.Timeout: "Timed out",
-	orchestrator.SiteChanged: "Site changed", orchestrator.BrowserLost: "Browser lost",
+	orchestrator.NotAllowed: phrase("Not allowed"), orchestrator.SignedOut: phrase("Signed out"), orchestrator.HumanCheck: phrase("Human check"),
+	orchestrator.UsageLimit: phrase("Limit reached"), orchestrator.SiteBusy: phrase("Site busy"), orchestrator.TooLong: phrase("Too long"),
+	orchestrator.NotAccepted: phrase("Not sent"), orchestrator.SendUnconfirmed: phrase("Unconfirmed"), orchestrator.Timeout: phrase("Timed out"),
+	orchestrator.SiteChanged: phrase("Site changed"), orchestrator.BrowserLost: phrase("Browser lost"),
 }
 
 func replyState(m orchestrator.Message) memberState {
 	switch m.Status {
 	case orchestrator.Queued:
-		return memberState{"Queued", "working"}
+		return memberState{phrase("Queued"), "working"}
 	case orchestrator.Sending:
-		return memberState{"Sending", "working"}
+		return memberState{phrase("Sending"), "working"}
 	case orchestrator.Streaming:
 		if m.Activity != "" {
-			return memberState{"Thinking", "working"}
+			return memberState{phrase("Thinking"), "working"}
 		}
-		return memberState{"Writing", "working"}
+		return memberState{phrase("Writing"), "working"}
 	case orchestrator.Complete:
-		return memberState{"Complete", "done"}
+		return memberState{phrase("Complete"), "done"}
 	case orchestrator.Partial:
-		return memberState{"Incomplete", "attention"}
+		return memberState{phrase("Incomplete"), "attention"}
 	case orchestrator.Stopped:
-		return memberState{"Stopped", "idle"}
+		return memberState{phrase("Stopped"), "idle"}
 	case orchestrator.WaitingForUser:
-		return memberState{"Your turn", "attention"}
+		return memberState{phrase("Your turn"), "attention"}
 	default:
 		if m.Error != nil && problemLabels[m.Error.Code] != "" {
 			return memberState{problemLabels[m.Error.Code], "failed"}
 		}
-		return memberState{"Failed", "failed"}
+		return memberState{phrase("Failed"), "failed"}
 	}
 }
 
 var completionHints = map[string]string{
-	"page":    "The site marked this reply as finished.",
-	"timers":  "The site gave no finished sign; the reply stopped changing.",
-	"timeout": "Read from the page after it stopped making progress.",
-	"user":    "Accepted or pasted by you.",
+	"page":    phrase("The site marked this reply as finished."),
+	"timers":  phrase("The site gave no finished sign; the reply stopped changing."),
+	"timeout": phrase("Read from the page after it stopped making progress."),
+	"user":    phrase("Accepted or pasted by you."),
 }
 
 var modeHints = map[orchestrator.Mode]string{
-	orchestrator.Independent:   "Each member answers alone, and sees only your messages to it.",
-	orchestrator.Collaborative: "Members also read what the others wrote, and can challenge it.",
+	orchestrator.Independent:   phrase("Each member answers alone, and sees only your messages to it."),
+	orchestrator.Collaborative: phrase("Members also read what the others wrote, and can challenge it."),
 }
 
 var modes = []orchestrator.Mode{orchestrator.Independent, orchestrator.Collaborative}
@@ -169,7 +170,10 @@ func initial(name string) string {
 	return strings.ToUpper(string(first))
 }
 
-func capitalised[S ~string](text S) string { return initial(string(text)) + string(text[1:]) }
+func capitalised[S ~string](text S) string {
+	_, size := utf8.DecodeRuneInString(string(text))
+	return initial(string(text)) + string(text[size:])
+}
 
 func toneClass(site siteView) string { return "tone-" + strconv.Itoa(site.tone) }
 
@@ -181,7 +185,9 @@ func grouped(n int) string {
 	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
 }
 
-func sizeOf(text string) string { return grouped(utf8.RuneCountInString(text)) + " characters" }
+func sizeOf(ctx context.Context, text string) string {
+	return t(ctx, "%s characters", grouped(utf8.RuneCountInString(text)))
+}
 
 func joined[T any](items []T, separator string, name func(T) string) string {
 	var names []string

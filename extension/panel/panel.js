@@ -34,5 +34,9 @@ function listen() {
   worker.onDisconnect.addListener(() => setTimeout(listen, RECONNECT_MS));
 }
 
+document.documentElement.lang = chrome.i18n.getMessage("language");
+for (const element of document.querySelectorAll("[data-text]"))
+  element.textContent = chrome.i18n.getMessage(element.getAttribute("data-text") ?? "");
+
 document.getElementById("reload")?.addEventListener("click", () => chrome.runtime.reload());
 listen();

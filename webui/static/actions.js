@@ -5,6 +5,7 @@ import { addQuote, addText } from "./composer.js";
 import { field, memberPath, openDialog, openMember, openPaste, openSent } from "./dialogs.js";
 import { byId, download, messageOf, toast } from "./dom.js";
 import { ask } from "./feed.js";
+import { language, switchLanguage, t } from "./language.js";
 
 /** @typedef {(button: HTMLElement, messageId: string) => unknown} Action */
 
@@ -20,7 +21,7 @@ export const formOf = (button) => /** @type {HTMLFormElement} */ (button.closest
 /** @param {string} text */
 async function copy(text) {
   await navigator.clipboard.writeText(text);
-  toast("Copied");
+  toast(t("Copied"));
 }
 
 const PREFERENCES = ["theme", "layout"];
@@ -47,6 +48,11 @@ export const actions = {
     const opposite = matchMedia("(prefers-color-scheme: dark)").matches ? "light" : "dark";
     prefer("theme", document.documentElement.dataset.theme === opposite ? "" : opposite);
   },
+  "switch-language"() {
+    if (current.temporary && byId("draft", HTMLTextAreaElement).value)
+      toast(t("Switching reloads the page. Send or clear your draft first: a temporary room does not keep it."));
+    else switchLanguage();
+  },
   "close-dialog": (button) => button.closest("dialog")?.close(),
   "open-sites": () => openDialog("sites-dialog"),
   async consent({ dataset }) {
@@ -61,7 +67,7 @@ export const actions = {
   "rename-room": () => openDialog("rename-dialog", { name: byId("room-name").textContent }),
   "set-mode": ({ dataset }) => api("PATCH", `/rooms/${current.room}`, { mode: dataset.mode }),
   async export({ dataset }) {
-    const response = await request("GET", `/rooms/${current.room}/${dataset.what}?format=${dataset.format}`);
+    const response = await request("GET", `/rooms/${current.room}/${dataset.what}?format=${dataset.format}&lang=${language}`);
     download(await response.blob(), `${byId("room-name").textContent}.${dataset.format}`);
   },
   "add-member": () => openMember(),
@@ -78,14 +84,14 @@ export const actions = {
   accept: onReply("accept"),
   show: onReply("show"),
   async resync(button, id) {
-    toast("Reading the page again…");
+    toast(t("Reading the page again…"));
     await onReply("resync")(button, id);
   },
   pin: (button, id) => api("PATCH", `/messages/${id}`, { pinned: button.ariaPressed !== "true" }),
   copy: async (_, id) => copy((await api("GET", `/messages/${id}`)).text),
   async quote(_, id) {
-    const { member = "You", text } = await api("GET", `/messages/${id}`);
-    addQuote({ id, label: `${member}: ${text.slice(0, 80)}` });
+    const { member = t("You"), text } = await api("GET", `/messages/${id}`);
+    addQuote({ id, label: t("%s: %s", member, text.slice(0, 80)) });
   },
   async "show-all"(button, id) {
     const { text } = await api("GET", `/messages/${id}`);

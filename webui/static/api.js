@@ -1,5 +1,7 @@
 // The token, and calls to the JSON API.
 
+import { t, translated } from "./language.js";
+
 const TOKEN_KEY = "parley.token";
 
 /** The room on screen, or "" on the new-room screen. */
@@ -51,9 +53,9 @@ export async function request(method, path, body) {
     headers: { Authorization: `Bearer ${token()}`, "Content-Type": "application/json" },
     body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
   }).catch(() => {
-    throw new Error("Parley is not answering. Check that it is still running.");
+    throw new Error(t("Parley is not answering. Check that it is still running."));
   });
-  if (!response.ok) throw new Error((await response.json()).error.message);
+  if (!response.ok) throw new Error(await translated((await response.json()).error.message));
   return response;
 }
 

@@ -2,6 +2,7 @@
 
 import { api, current } from "./api.js";
 import { byId, composing, create, messageOf, toast } from "./dom.js";
+import { t } from "./language.js";
 import { closeSuggestions, handleSuggestionKey, updateSuggestions } from "./mentions.js";
 import { followNewest } from "./patch.js";
 
@@ -32,7 +33,7 @@ function saveDraft() {
     else if (current.temporary) unstoredDrafts.set(current.room, draft);
     else localStorage.setItem(draftKey(current.room), draft);
   } catch {
-    toast("This draft is too large to survive a reload. Send it, or keep a copy.");
+    toast(t("This draft is too large to survive a reload. Send it, or keep a copy."));
   }
 }
 
@@ -41,7 +42,7 @@ function redraw() {
   box.style.height = `${box.scrollHeight}px`;
   byId("send", HTMLButtonElement).disabled = sending || (box.value.trim() === "" && quotes.length === 0);
   const chips = quotes.map((quote) => {
-    const remove = create("button", { type: "button", "aria-label": "Remove this quote" }, "✕");
+    const remove = create("button", { type: "button", "aria-label": t("Remove this quote") }, "✕");
     remove.onclick = () => {
       quotes = quotes.filter((other) => other !== quote);
       changed();

@@ -2,6 +2,7 @@
 
 import { api, current } from "./api.js";
 import { byId, composing, create, messageOf } from "./dom.js";
+import { t, translated } from "./language.js";
 
 /** @typedef {{ number: number, prompt: string, delivery?: string, status: string, text: string, error?: { message: string } }} Attempt */
 
@@ -47,7 +48,7 @@ export async function openMember(name) {
     field(form, "name").placeholder = member?.name ?? suggestion;
     field(form, "budget").placeholder = dataset.budget ?? "";
   };
-  byId("member-dialog-title").textContent = member ? `Edit ${member.name}` : "Add a member";
+  byId("member-dialog-title").textContent = member ? t("Edit %s", member.name) : t("Add a member");
   field(form, "remove").hidden = !member;
   openDialog("member-dialog", member ? { site: member.site, name, persona: member.persona, mode: member.mode } : {}, name);
   site.onchange = showDefaults;
@@ -64,20 +65,39 @@ export const memberPath = (name) => `/rooms/${current.room}/members/${encodeURIC
  */
 const attemptsOf = async (id) => (await api("GET", `/messages/${id}/attempts`)).attempts;
 
+/** @type {Record<string, string>} */
+const STATUSES = {
+  queued: t("queued"),
+  sending: t("sending"),
+  streaming: t("streaming"),
+  complete: t("complete"),
+  partial: t("partial"),
+  failed: t("failed"),
+  stopped: t("stopped"),
+  waiting_for_user: t("waiting for user"),
+};
+
 /** @param {string} id */
 export async function openSent(id) {
   const attempts = await attemptsOf(id);
-  const sections = attempts
+  const drawn = attempts
     .toReversed()
-    .flatMap((attempt, i) => [
-      ...(attempts.length > 1 ? [create("h3", {}, `Try ${attempt.number}: ${attempt.status.replaceAll("_", " ")}`)] : []),
-      create("div", { class: "muted" }, attempt.delivery || "Not sent.", " ", attempt.error?.message ?? ""),
+    .map(async (attempt, i) => [
+      ...(attempts.length > 1 ? [create("h3", {}, t("Try %d: %s", attempt.number, STATUSES[attempt.status] ?? attempt.status))] : []),
+      create(
+        "div",
+        { class: "muted" },
+        (await translated(attempt.delivery)) || t("Not sent."),
+        " ",
+        await translated(attempt.error?.message),
+      ),
       ...(attempt.prompt ? [create("pre", { tabindex: "0" }, attempt.prompt)] : []),
       ...(i > 0 && attempt.text
-        ? [create("div", { class: "muted" }, "Its reply was:"), create("pre", { tabindex: "0" }, attempt.text)]
+        ? [create("div", { class: "muted" }, t("Its reply was:")), create("pre", { tabindex: "0" }, attempt.text)]
         : []),
     ]);
-  byId("attempts").replaceChildren(...(sections.length > 0 ? sections : ["Nothing has been sent for this reply."]));
+  const sections = (await Promise.all(drawn)).flat();
+  byId("attempts").replaceChildren(...(sections.length > 0 ? sections : [t("Nothing has been sent for this reply.")]));
   openDialog("sent-dialog");
 }
 

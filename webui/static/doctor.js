@@ -4,6 +4,7 @@ import { actions, formOf } from "./actions.js";
 import { api } from "./api.js";
 import { field, openDialog, submitters } from "./dialogs.js";
 import { byId, create, download, messageOf, toast } from "./dom.js";
+import { t, translated } from "./language.js";
 
 /**
  * @typedef {object} Diagnosis
@@ -19,10 +20,16 @@ import { byId, create, download, messageOf, toast } from "./dom.js";
  * @property {string} [report]
  */
 
-const PARTS = { composer: "Box", send: "Send", stop: "Stop", prompt: "Prompt", answer: "Reply", finished: "End mark" };
+const PARTS = { composer: t("Box"), send: t("Send"), stop: t("Stop"), prompt: t("Prompt"), answer: t("Reply"), finished: t("End mark") };
 /** @type {Record<string, string>} */
-const SOURCES = { profile: "by profile", override: "learnt", generic: "by structure", none: "not found", unchecked: "not checked" };
-const STATUSES = { ok: "Works", degraded: "Works, more slowly", blocked: "Needs you", broken: "Does not work" };
+const SOURCES = {
+  profile: t("by profile"),
+  override: t("learnt"),
+  generic: t("by structure"),
+  none: t("not found"),
+  unchecked: t("not checked"),
+};
+const STATUSES = { ok: t("Works"), degraded: t("Works, more slowly"), blocked: t("Needs you"), broken: t("Does not work") };
 
 /** @type {Map<string, string>} */
 const titles = new Map();
@@ -41,10 +48,14 @@ function show(site, status, ...content) {
 }
 
 /** @param {Diagnosis} diagnosis */
-function showDiagnosis({ site, status, signed_in, layout, parts, learnt, error, reply, notice }) {
+async function showDiagnosis({ site, status, signed_in, layout, parts, learnt, error, reply, notice }) {
   /** @param {string} action @param {string} label */
   const button = (action, label) => create("button", { type: "button", class: "button", "data-action": action, "data-sites": site }, label);
-  const facts = [signed_in === null ? "" : signed_in ? "Signed in" : "Signed out", layout === "unknown" ? "" : `Layout: ${layout}`];
+  const remarks = await Promise.all([error?.message, notice].filter(Boolean).map(translated));
+  const facts = [
+    signed_in === null ? "" : signed_in ? t("Signed in") : t("Signed out"),
+    layout === "unknown" ? "" : t("Layout: %s", layout),
+  ];
   show(
     site,
     status,
@@ -61,18 +72,18 @@ function showDiagnosis({ site, status, signed_in, layout, parts, learnt, error, 
         create("div", { "data-source": parts[part] }, create("dt", {}, title), create("dd", {}, SOURCES[parts[part]])),
       ),
     ),
-    ...[error?.message, notice].filter(Boolean).map((words) => create("p", { class: "muted" }, words?.replaceAll("`", "") ?? "")),
+    ...remarks.map((words) => create("p", { class: "muted" }, words.replaceAll("`", ""))),
     ...(reply
-      ? [create("details", {}, create("summary", {}, "The reply as Parley read it"), create("pre", { tabindex: "0" }, reply))]
+      ? [create("details", {}, create("summary", {}, t("The reply as Parley read it")), create("pre", { tabindex: "0" }, reply))]
       : []),
     create(
       "div",
       { class: "diagnosis-actions" },
-      error?.code === "signed_out" ? button("sign-in", "Sign in") : "",
-      button("test-site", "Send a test message"),
-      button("point", "Point and fix"),
-      Object.keys(learnt).length > 0 ? button("forget-site", "Forget what was learnt") : "",
-      button("site-report", "Save a report"),
+      error?.code === "signed_out" ? button("sign-in", t("Sign in")) : "",
+      button("test-site", t("Send a test message")),
+      button("point", t("Point and fix")),
+      Object.keys(learnt).length > 0 ? button("forget-site", t("Forget what was learnt")) : "",
+      button("site-report", t("Save a report")),
     ),
   );
 }
@@ -86,7 +97,7 @@ async function examine(site, doing, look) {
   show(site, "", create("p", { class: "state working" }, doing));
   try {
     const diagnosis = await look();
-    showDiagnosis(diagnosis);
+    await showDiagnosis(diagnosis);
     return diagnosis;
   } catch (error) {
     show(site, "broken", create("p", { class: "muted" }, messageOf(error)));
@@ -99,9 +110,9 @@ async function examine(site, doing, look) {
  * @param {{ send?: boolean, report?: boolean }} [options]
  */
 const check = (site, options = {}) =>
-  examine(site, options.send ? "Sending a test message…" : "Looking…", async () => {
+  examine(site, options.send ? t("Sending a test message…") : t("Looking…"), async () => {
     const { sites, warnings } = await api("POST", "/doctor", { sites: [site], ...options });
-    byId("profile-warnings").textContent = warnings.map((/** @type {string} */ warning) => `${warning}.`).join("\n");
+    byId("profile-warnings").textContent = (await Promise.all(warnings.map(translated))).map((warning) => t("%s.", warning)).join("\n");
     return sites[0];
   });
 
@@ -126,11 +137,11 @@ Object.assign(
     "test-site": ({ dataset }) => check(dataset.sites ?? "", { send: true }),
     async point({ dataset: { sites: site = "" } }) {
       await openDoctor();
-      await examine(site, "Follow the requests in the site's tab.", () => api("POST", `/sites/${site}/point`));
+      await examine(site, t("Follow the requests in the site's tab."), () => api("POST", `/sites/${site}/point`));
     },
     async "forget-site"({ dataset: { sites: site = "" } }) {
       await api("DELETE", `/sites/${site}/learnt`);
-      toast("Parley has forgotten what it learnt of this page.");
+      toast(t("Parley has forgotten what it learnt of this page."));
       if (byId("doctor-dialog", HTMLDialogElement).open) await check(site);
     },
     async "site-report"({ dataset: { sites: site = "" } }) {
@@ -149,5 +160,5 @@ submitters.site = async (form) => {
   const [name, url] = [field(form, "name").value, field(form, "url").value];
   const diagnosis = await api("POST", "/sites", { name, url, point: field(form, "point").checked });
   await openDoctor();
-  showDiagnosis(diagnosis);
+  await showDiagnosis(diagnosis);
 };

@@ -8,7 +8,7 @@
  */
 export function byId(id, type) {
   const element = document.getElementById(id);
-  if (!(element instanceof (type ?? HTMLElement))) throw new Error(`The page has no #${id}.`);
+  if (!(element instanceof (type ?? HTMLElement))) throw new ReferenceError(`#${id}`);
   return /** @type {T} */ (/** @type {unknown} */ (element));
 }
 

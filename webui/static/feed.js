@@ -2,6 +2,7 @@
 
 import { token } from "./api.js";
 import { byId } from "./dom.js";
+import { language } from "./language.js";
 
 /** @typedef {{ room: string, temporary: boolean, landing: string, ended: import("./notify.js").Ending[], patches: import("./patch.js").Patch[] }} Frame */
 
@@ -21,7 +22,7 @@ export function ask(request) {
  * @param {number} [failures]
  */
 export function connect(onFrame, failures = 0) {
-  const opened = new WebSocket(`ws://${location.host}/ws`);
+  const opened = new WebSocket(`ws://${location.host}/ws?lang=${language}`);
   let failed = failures;
   socket = opened;
   opened.onopen = () => opened.send(JSON.stringify({ token: token(), room: wantedRoom() }));

@@ -5,6 +5,7 @@ import { api, current } from "./api.js";
 import { field, openDialog, submitters } from "./dialogs.js";
 import { byId, create, messageOf, toast } from "./dom.js";
 import { ask } from "./feed.js";
+import { t } from "./language.js";
 
 /** @typedef {{ id: string, name: string, text: string, builtin: boolean }} Persona */
 /** @typedef {{ name: string, members: { name: string }[] }} Team */
@@ -30,9 +31,9 @@ const entry = (name, detail, links) =>
 
 /** @param {Persona} persona */
 function personaEntry({ id, name, text, builtin }) {
-  const use = byId("member-dialog", HTMLDialogElement).open ? [link("use-persona", id, "Use")] : [];
-  const own = builtin ? [] : [link("edit-persona", id, "Edit"), link("delete-persona", id, "Delete")];
-  return entry(name, text, [...use, link("copy-persona", id, "Copy"), ...own]);
+  const use = byId("member-dialog", HTMLDialogElement).open ? [link("use-persona", id, t("Use"))] : [];
+  const own = builtin ? [] : [link("edit-persona", id, t("Edit")), link("delete-persona", id, t("Delete"))];
+  return entry(name, text, [...use, link("copy-persona", id, t("Copy")), ...own]);
 }
 
 async function drawLibrary() {
@@ -44,10 +45,10 @@ async function drawLibrary() {
   const teamEntries = teams
     .filter(({ name }) => name.toLowerCase().includes(query.toLowerCase()))
     .map(({ name, members }) =>
-      entry(`Team: ${name}`, members.map((member) => member.name).join(", "), [link("delete-team", name, "Delete")]),
+      entry(t("Team: %s", name), members.map((member) => member.name).join(t(", ")), [link("delete-team", name, t("Delete"))]),
     );
   const entries = [...teamEntries, ...personas.map(personaEntry)];
-  byId("library").replaceChildren(...(entries.length > 0 ? entries : ["Nothing matches."]));
+  byId("library").replaceChildren(...(entries.length > 0 ? entries : [t("Nothing matches.")]));
 }
 
 /** The start screens list personas and teams, so they are drawn again too. */
@@ -75,12 +76,12 @@ actions["use-persona"] = (button) => {
 actions["edit-persona"] = (button) =>
   openDialog("persona-dialog", { name: personaOf(button)?.name, text: personaOf(button)?.text }, button.dataset.key);
 actions["copy-persona"] = (button) =>
-  openDialog("persona-dialog", { name: `${personaOf(button)?.name} (copy)`, text: personaOf(button)?.text });
+  openDialog("persona-dialog", { name: t("%s (copy)", personaOf(button)?.name), text: personaOf(button)?.text });
 
 for (const [kind, path] of Object.entries({ persona: "/personas", team: "/teams" })) {
   actions[`delete-${kind}`] = async (button) => {
-    if (button.textContent === "Delete") {
-      button.textContent = "Delete for good?";
+    if (button.textContent === t("Delete")) {
+      button.textContent = t("Delete for good?");
       return;
     }
     await api("DELETE", `${path}/${encodeURIComponent(button.dataset.key ?? "")}`);
@@ -101,5 +102,5 @@ submitters.persona = async (form, id) => {
 submitters.team = async (form) => {
   const { members } = await api("GET", `/rooms/${current.room}`);
   await api("POST", "/teams", { name: field(form, "name").value, members });
-  toast("Saved. New rooms and reviews can now start from it.");
+  toast(t("Saved. New rooms and reviews can now start from it."));
 };

@@ -11,11 +11,14 @@ import { applyPatches } from "./patch.js";
 import { keepingReportState, revealMessage } from "./report.js";
 import "./rooms.js";
 import "./search.js";
+import { reloadInChosenLanguage } from "./language.js";
 import { restoreFlowForm } from "./start.js";
+
+if (reloadInChosenLanguage()) await new Promise(() => {});
 
 // The side panel has no address bar to keep its room in.
 const PANEL_ROOM_KEY = "parley.panel-room";
-if (inPanel) history.replaceState(null, "", `#${localStorage.getItem(PANEL_ROOM_KEY) ?? ""}`);
+if (inPanel) history.replaceState(null, "", `/#${localStorage.getItem(PANEL_ROOM_KEY) ?? ""}`);
 
 applyPreferences();
 await signIn();

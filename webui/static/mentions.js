@@ -1,6 +1,7 @@
 // Suggesting members after an @. The server alone decides what a mention is.
 
 import { byId, create } from "./dom.js";
+import { t } from "./language.js";
 
 const box = byId("draft", HTMLTextAreaElement);
 const list = byId("suggestions");
@@ -21,7 +22,7 @@ export function updateSuggestions() {
     name: member.getAttribute("data-name") ?? "",
     detail: member.getAttribute("data-site-title") ?? "",
   }));
-  choices = typed ? [{ name: "all", detail: "Everyone" }, ...members].filter(({ name }) => fold(name).startsWith(fold(typed[2]))) : [];
+  choices = typed ? [{ name: "all", detail: t("Everyone") }, ...members].filter(({ name }) => fold(name).startsWith(fold(typed[2]))) : [];
   mentionStart = caret - (typed?.[1].length ?? 0);
   selected = 0;
   draw();

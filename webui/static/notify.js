@@ -3,6 +3,7 @@
 import { actions } from "./actions.js";
 import { current } from "./api.js";
 import { byId, toast } from "./dom.js";
+import { t } from "./language.js";
 
 /** @typedef {{ room: string, name: string, summary: string }} Ending */
 
@@ -25,9 +26,9 @@ export function drawTitle() {
 
 /** @param {Ending} ending */
 export function announce({ room, name, summary }) {
-  byId("announcer").textContent = `${name}: ${summary}`;
+  byId("announcer").textContent = t("%s: %s", name, summary);
   if (!away()) {
-    if (room !== current.room) toast(`${name}: ${summary}`);
+    if (room !== current.room) toast(t("%s: %s", name, summary));
     return;
   }
   unseen = true;
@@ -45,11 +46,11 @@ export function announce({ room, name, summary }) {
 actions.notify = async () => {
   if (wanted()) {
     localStorage.removeItem(KEY);
-    toast("Notifications are off");
+    toast(t("Notifications are off"));
   } else if ("Notification" in window && (await Notification.requestPermission()) === "granted") {
     localStorage.setItem(KEY, "on");
-    toast("You will be notified when a round ends in the background");
-  } else toast("The browser is blocking notifications. Allow them in this page's site settings, with Parley in a tab of its own.");
+    toast(t("You will be notified when a round ends in the background"));
+  } else toast(t("The browser is blocking notifications. Allow them in this page's site settings, with Parley in a tab of its own."));
   drawBell();
 };
 

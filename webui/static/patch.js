@@ -1,6 +1,7 @@
 // Applying the server's HTML, without losing the reader's place or focus.
 
 import { byId } from "./dom.js";
+import { locales, t } from "./language.js";
 
 /** @typedef {{ op: "replace" | "append" | "blocks", id: string, html: string, keep?: number }} Patch */
 
@@ -13,12 +14,12 @@ function parse(html) {
   for (const time of template.content.querySelectorAll("time")) {
     const date = new Date(time.dateTime);
     const today = date.toDateString() === new Date().toDateString();
-    time.textContent = date.toLocaleString([], { dateStyle: today ? undefined : "medium", timeStyle: "short" });
+    time.textContent = date.toLocaleString(locales, { dateStyle: today ? undefined : "medium", timeStyle: "short" });
   }
   // What may scroll sideways must be reachable by keyboard.
   for (const wide of template.content.querySelectorAll('pre, table:not(.matrix), math[display="block"]'))
     wide.setAttribute("tabindex", "0");
-  for (const box of template.content.querySelectorAll("input:disabled:not([name])")) box.ariaLabel = "Task";
+  for (const box of template.content.querySelectorAll("input:disabled:not([name])")) box.ariaLabel = t("Task");
   return template.content;
 }
 

@@ -5,11 +5,12 @@ import { api, current } from "./api.js";
 import { forgetDraft } from "./composer.js";
 import { openDialog, submitters } from "./dialogs.js";
 import { byId, messageOf, toast } from "./dom.js";
+import { t } from "./language.js";
 
 actions["archive-room"] = async ({ dataset }) => {
   const archived = dataset.archived === "true";
   await api("PATCH", `/rooms/${current.room}`, { archived });
-  toast(archived ? "Archived. Search still finds it." : "Back in your rooms");
+  toast(archived ? t("Archived. Search still finds it.") : t("Back in your rooms"));
 };
 
 actions["delete-room"] = () => {
@@ -20,7 +21,7 @@ actions["delete-room"] = () => {
 submitters.delete = async (_, room) => {
   await api("DELETE", `/rooms/${room}`);
   forgetDraft(room);
-  toast("Room deleted");
+  toast(t("Room deleted"));
 };
 
 actions["import-room"] = () => byId("import-file").click();
@@ -33,7 +34,7 @@ addEventListener("change", async ({ target }) => {
   try {
     location.hash = (await api("POST", "/import", file)).id;
   } catch (error) {
-    problem.textContent = `${file.name}: ${messageOf(error).replaceAll("`", "")}`;
+    problem.textContent = t("%s: %s", file.name, messageOf(error).replaceAll("`", ""));
   }
   target.value = ""; // So that choosing the same file again counts as a change.
 });

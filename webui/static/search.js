@@ -5,6 +5,7 @@ import { api } from "./api.js";
 import { openDialog } from "./dialogs.js";
 import { byId, composing, create, messageOf } from "./dom.js";
 import { ask } from "./feed.js";
+import { locales, t } from "./language.js";
 
 /** @typedef {{ room_id: string, room_name: string, message_id: string, member?: string, created_at: string, before: string, text: string, after: string }} Match */
 /** @typedef {{ address: string, title: string, detail: string, match?: Match }} Result */
@@ -23,7 +24,7 @@ let answered = "";
 /** @returns {Result[]} */
 const roomsNamed = (/** @type {string} */ query) =>
   [...byId("rooms").querySelectorAll("a")]
-    .map((link) => ({ address: link.hash.slice(1), title: link.querySelector(".room-name")?.textContent ?? "", detail: "Room" }))
+    .map((link) => ({ address: link.hash.slice(1), title: link.querySelector(".room-name")?.textContent ?? "", detail: t("Room") }))
     .filter(({ title }) => title.toLowerCase().includes(query.trim().toLowerCase()))
     .slice(0, ROOMS_OFFERED);
 
@@ -31,20 +32,21 @@ const roomsNamed = (/** @type {string} */ query) =>
 const resultOf = (/** @type {Match} */ match) => ({
   address: `${match.room_id}/${match.message_id}`,
   title: match.room_name,
-  detail: `${match.member ?? "You"} · ${new Date(match.created_at).toLocaleDateString([], { dateStyle: "medium" })}`,
+  detail: `${match.member ?? t("You")} · ${new Date(match.created_at).toLocaleDateString(locales, { dateStyle: "medium" })}`,
   match,
 });
 
 async function search() {
   const query = box.value;
   const found = roomsNamed(query);
-  let status = "Type to search every message, archived rooms included.";
+  let status = t("Type to search every message, archived rooms included.");
   try {
     if (query.trim()) {
       const { matches, more } = await api("GET", `/search?${new URLSearchParams({ q: query })}`);
       found.push(...matches.map(resultOf));
-      status = ["No message holds all of those words.", "1 message"][matches.length] ?? `${matches.length} messages, newest first`;
-      if (more) status = `The newest ${matches.length} messages. Add a word to narrow it down.`;
+      status =
+        [t("No message holds all of those words."), t("1 message")][matches.length] ?? t("%d messages, newest first", matches.length);
+      if (more) status = t("The newest %d messages. Add a word to narrow it down.", matches.length);
     }
   } catch (error) {
     status = messageOf(error);

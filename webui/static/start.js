@@ -4,6 +4,7 @@ import { actions, formOf } from "./actions.js";
 import { api } from "./api.js";
 import { field, submitters } from "./dialogs.js";
 import { byId, create, messageOf } from "./dom.js";
+import { locales, t, translated } from "./language.js";
 
 /** @typedef {{ name: string, site: string, ready: boolean, by_hand: boolean, fits: boolean, needs: number, budget: number, error?: { code: string, message: string } }} Readiness */
 
@@ -23,7 +24,7 @@ async function lineUp(form) {
     const persona = personas.find(({ id }) => id === field(form, `persona-${site}`).value)?.text;
     return { site, name: box.getAttribute("data-title"), persona };
   });
-  if (members.length === 0) throw new Error("Choose at least one site.");
+  if (members.length === 0) throw new Error(t("Choose at least one site."));
   return members;
 }
 
@@ -52,13 +53,15 @@ async function runRequest(form) {
  * @param {Readiness} member
  * @param {number} messages
  */
-function readinessRow(member, messages) {
-  const share = `${member.needs.toLocaleString()} of its ${member.budget.toLocaleString()} characters`;
-  const problem = member.error?.message.replaceAll("`", "") ?? (member.fits ? "" : `The document does not fit: it needs ${share}.`);
-  const detail = problem || `Up to ${messages} messages to this site. The document takes ${share}.`;
+async function readinessRow(member, messages) {
+  const share = t("%s of its %s characters", member.needs.toLocaleString(locales), member.budget.toLocaleString(locales));
+  const problem =
+    (await translated(member.error?.message)).replaceAll("`", "") ||
+    (member.fits ? "" : t("The document does not fit: it needs %s.", share));
+  const detail = problem || t("Up to %d messages to this site. The document takes %s.", messages, share);
   const remedies = /** @type {Record<string, [string, string]>} */ ({
-    not_allowed: ["open-sites", "Read the notice"],
-    signed_out: ["sign-in", "Sign in"],
+    not_allowed: ["open-sites", t("Read the notice")],
+    signed_out: ["sign-in", t("Sign in")],
   });
   const [action, label] = remedies[member.error?.code ?? ""] ?? [];
   return create(
@@ -68,7 +71,7 @@ function readinessRow(member, messages) {
     create(
       "span",
       { class: `state ${member.ready ? "done" : "failed"}` },
-      member.ready ? (member.by_hand ? "By hand" : "Ready") : "Not ready",
+      member.ready ? (member.by_hand ? t("By hand") : t("Ready")) : t("Not ready"),
     ),
     create(
       "span",
@@ -135,10 +138,10 @@ function setDocument(form, text, name) {
 async function loadFile(form, file) {
   field(form, "error").value = "";
   try {
-    if (file.size > MAX_FILE_BYTES) throw new Error("It is larger than the limit of 50 MB.");
+    if (file.size > MAX_FILE_BYTES) throw new Error(t("It is larger than the limit of 50 MB."));
     setDocument(form, (await api("POST", "/text", file)).text, file.name);
   } catch (error) {
-    field(form, "error").value = `${file.name}: ${messageOf(error)}`;
+    field(form, "error").value = t("%s: %s", file.name, messageOf(error));
   }
 }
 
@@ -149,15 +152,14 @@ submitters.room = async (form) => {
 };
 
 submitters.flow = async (form) => {
-  byId("preflight").replaceChildren(create("p", { class: "state working" }, "Looking at each site. Nothing is sent."));
+  byId("preflight").replaceChildren(create("p", { class: "state working" }, t("Looking at each site. Nothing is sent.")));
   try {
     /** @type {{ members: Readiness[], messages: Record<string, number> }} */
     const { members, messages } = await api("POST", "/preflight", await runRequest(form));
-    byId("preflight").replaceChildren(
-      create("ul", { class: "readiness" }, ...members.map((member) => readinessRow(member, messages[member.site] ?? 0))),
-    );
+    const rows = await Promise.all(members.map((member) => readinessRow(member, messages[member.site] ?? 0)));
+    byId("preflight").replaceChildren(create("ul", { class: "readiness" }, ...rows));
     const ready = members.filter((member) => member.ready).length;
-    if (ready > 0) offerStart(form, ready === members.length ? "Start" : `Start, with ${ready} of ${members.length} ready`);
+    if (ready > 0) offerStart(form, ready === members.length ? t("Start") : t("Start, with %d of %d ready", ready, members.length));
     form.querySelector(".form-actions")?.scrollIntoView({ block: "nearest" });
   } catch (error) {
     byId("preflight").replaceChildren();

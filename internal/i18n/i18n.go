@@ -1,0 +1,100 @@
+// Package i18n puts the web UI into the reader's language. The English text is
+// the key, and the files in zh/ give its Simplified Chinese.
+//
+// x/text picks the language. Its message package is not used, nor is go-i18n:
+// the page's scripts share this catalogue, and what the server has already
+// worded and stored has to be matched back to its format, which neither does.
+package i18n
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"maps"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/language"
+)
+
+// Language is the value of a page's lang attribute.
+type Language string
+
+// The languages of the UI.
+const (
+	English Language = "en"
+	Chinese Language = "zh-CN"
+)
+
+// Choose returns the first language on offer in the first list that has one.
+// Each list is written as an Accept-Language header.
+func Choose(lists ...string) Language {
+	for _, list := range lists {
+		tags, _, _ := language.ParseAcceptLanguage(list) // A malformed list names nothing.
+		for _, tag := range tags {
+			switch base, _, _ := tag.Raw(); base.String() {
+			case "en":
+				return English
+			case "zh", "cmn", "yue":
+				return Chinese
+			}
+		}
+	}
+	return English
+}
+
+//go:embed zh/*.toml
+var files embed.FS
+
+func readFiles() (map[string]map[string]string, error) {
+	byFile := map[string]map[string]string{}
+	names, _ := fs.Glob(files, "zh/*.toml")
+	for _, name := range names {
+		var entries map[string]string
+		data, _ := files.ReadFile(name)
+		if err := toml.Unmarshal(data, &entries); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		byFile[name] = entries
+	}
+	return byFile, nil
+}
+
+var chinese = sync.OnceValue(func() map[string]string {
+	byFile, err := readFiles()
+	if err != nil {
+		panic(err) // The files are built in, and tested.
+	}
+	merged := map[string]string{}
+	for _, entries := range byFile {
+		maps.Copy(merged, entries)
+	}
+	return merged
+})
+
+// Catalogue returns every translation, by its English. It must not be changed.
+func (l Language) Catalogue() map[string]string {
+	if l == Chinese {
+		return chinese()
+	}
+	return map[string]string{}
+}
+
+// Format returns the translation of an English format, or failing that the English.
+func (l Language) Format(english string) string {
+	if translation, ok := l.Catalogue()[english]; ok {
+		return translation
+	}
+	return english
+}
+
+// Text translates a format and fills it in. The arguments are left as they are.
+func (l Language) Text(english string, args ...any) string {
+	if len(args) == 0 {
+		return l.Format(english)
+	}
+	return fmt.Sprintf(l.Format(english), args...)
+}
+
+// Message translates what the server has already worded in English.
+func (l Language) Message(text string) string { return l.Format(text) }

@@ -1,0 +1,70 @@
+package webui
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"github.com/parley-chat/parley/internal/i18n"
+)
+
+type languagesKey struct{}
+
+// languages are the one that a page is drawn in, and the one that its browser asks for.
+type languages struct{ page, browser i18n.Language }
+
+// inReadersLanguage has views follow the lang parameter, or else the browser. JSON stays English.
+func inReadersLanguage(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		accepted := r.Header.Get("Accept-Language")
+		chosen := languages{page: i18n.Choose(r.URL.Query().Get("lang"), accepted), browser: i18n.Choose(accepted)}
+		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), languagesKey{}, chosen)))
+	})
+}
+
+func languagesOf(ctx context.Context) languages {
+	if chosen, ok := ctx.Value(languagesKey{}).(languages); ok {
+		return chosen
+	}
+	return languages{i18n.English, i18n.English}
+}
+
+// t translates a view's own text, and fills it in as fmt.Sprintf would.
+func t(ctx context.Context, english string, args ...any) string {
+	return languagesOf(ctx).page.Text(english, args...)
+}
+
+// phrase marks text in a table, which a view later hands to t.
+func phrase(english string) string { return english }
+
+// translated is for what the server has already worded: an error, a notice, a note or a label.
+func translated(ctx context.Context, text string) string { return languagesOf(ctx).page.Message(text) }
+
+// explained is translated for an error, whose backticks are meant for a terminal.
+func explained(ctx context.Context, text string) string {
+	return strings.ReplaceAll(translated(ctx, text), "`", "")
+}
+
+// rich is t for a sentence with markup in it: each %s stands for a component.
+func rich(english string, parts ...templ.Component) templ.Component {
+	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
+		markup := make([]any, len(parts))
+		for i, part := range parts {
+			markup[i] = render(ctx, part)
+		}
+		_, err := fmt.Fprintf(w, templ.EscapeString(t(ctx, english)), markup...)
+		return err
+	})
+}
+
+// listed joins names as the language does.
+func listed(ctx context.Context, names []string) string { return strings.Join(names, t(ctx, ", ")) }
+
+// translateForPage is translated for the page's scripts, which read the JSON API.
+func translateForPage(r *http.Request, body struct{ Text string }) (any, error) {
+	return map[string]string{"text": translated(r.Context(), body.Text)}, nil
+}
