@@ -16,6 +16,7 @@ export const COMMANDS = new Set([
   "Log.disable",
   "Log.enable",
   "Network.enable",
+  "Page.captureScreenshot",
   "Page.createIsolatedWorld",
   "Page.enable",
   "Page.getFrameTree",

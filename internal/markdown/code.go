@@ -114,11 +114,7 @@ func (c *conversion) tidyInlineCode(span *goquery.Selection) {
 		span.ReplaceWithNodes(text(code))
 		return
 	}
-	if strings.HasPrefix(code, "`") || strings.HasSuffix(code, "`") {
-		code = " " + code + " "
-	}
-	fence := strings.Repeat("`", longestBackticks(code)+1)
-	span.ReplaceWithNodes(c.literal(fence + code + fence))
+	span.ReplaceWithNodes(c.literal(CodeSpan(code)))
 }
 
 func longestBackticks(code string) int {

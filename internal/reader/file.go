@@ -1,0 +1,79 @@
+package reader
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// maxFilesBeside bounds the style sheets and frames that one saved page can have read.
+const maxFilesBeside = 64
+
+// FromFile is FromHTML for a saved page. Its style sheets and frames are read
+// too, if they were saved in its folder or below it.
+func FromFile(path string, options Options) (Page, error) {
+	page, err := fromFile(path, options)
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	if err != nil {
+		return Page{}, fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	return page, nil
+}
+
+func fromFile(path string, options Options) (Page, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return Page{}, err
+	}
+	body, err := readAll(os.Open(absolute))
+	if err != nil {
+		return Page{}, err
+	}
+	contentType := ""
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".html", ".htm", ".xhtml":
+		contentType = "text/html"
+	case ".txt", ".md":
+		contentType = "text/plain"
+	}
+	opened := 0
+	beside := func(reference string) string {
+		link, err := url.Parse(reference)
+		if opened++; err != nil || link.Scheme != "" || link.Host != "" || opened > maxFilesBeside {
+			return ""
+		}
+		switch strings.ToLower(filepath.Ext(link.Path)) {
+		case ".css", ".html", ".htm":
+			// A part that was not saved is a part that does not show.
+			data, _ := readAll(os.OpenInRoot(filepath.Dir(absolute), filepath.FromSlash(link.Path)))
+			text, _ := toUTF8(data, "")
+			return strings.TrimPrefix(text, "\ufeff")
+		}
+		return ""
+	}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/")}
+	return saved{beside: beside}.read(body, contentType, address.String(), options)
+}
+
+func readAll(file *os.File, err error) ([]byte, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	switch info, err := file.Stat(); {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("it is a folder; name a file in it")
+	case info.Size() > MaxBytes:
+		return nil, ErrTooLarge
+	}
+	return io.ReadAll(io.LimitReader(file, MaxBytes+1))
+}

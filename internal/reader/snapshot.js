@@ -1,0 +1,200 @@
+// Runs in an isolated world. It reports what a user could see of a document, and changes nothing.
+
+/**
+ * A tree travels as one string of records, each ended by END: "<tag" with FIELD before each
+ * attribute's name and value, ">" to close it, and "'text". A name that starts with a space is one of nodes.go's marks.
+ * @typedef {{url: string, title: string, base: string, type: string, tree: string, selected: boolean, problem?: string}} Snapshot
+ */
+
+/** @type {any} */ (globalThis).parleyReader = (() => {
+  const [END, FIELD] = ["\u001e", "\u001f"];
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are the separators.
+  const SEPARATORS = /[\u001e\u001f]/g;
+  const NEVER_SHOWN = new Set(
+    "head script style link meta title template noscript canvas audio video object embed map datalist rp".split(" "),
+  );
+  const KEPT = new Set(
+    `id class role href src data-src alt title name type placeholder autocomplete start colspan rowspan disabled multiple rel itemprop
+    encoding alttext aria-label aria-level aria-checked aria-disabled`.split(/\s+/),
+  );
+  const BLOCKS = new Set(["block", "flex", "grid", "list-item", "table", "table-row"]);
+  const SECRET = /passw|passcode|pwd|one-time-code|cc-number|cc-csc/i;
+  const FAR_AWAY = -900;
+
+  /** The frames that the last snapshot could not look into. @type {Element[]} */
+  let closedFrames = [];
+
+  /** @param {string} text */
+  const clean = (text) => text.replace(SEPARATORS, "");
+  /** @param {string} name @param {string} value */
+  const field = (name, value = "") => FIELD + name + FIELD + clean(value);
+
+  /** Whether an element takes part in the page, but so that nobody sees it. @param {Element} element @param {CSSStyleDeclaration} style */
+  function unseen(element, style) {
+    if (style.opacity === "0") return style.transitionDuration === "0s" && style.animationName === "none";
+    const position = style.position;
+    if (position === "absolute" || position === "fixed") {
+      if (/^rect\([01]px/.test(style.clip) || style.clipPath === "inset(50%)") return true;
+      if (Number.parseFloat(style.left) < FAR_AWAY || Number.parseFloat(style.top) < FAR_AWAY)
+        return element.getBoundingClientRect().height < 500;
+    }
+    if (style.display === "inline") return !element.firstElementChild && style.fontSize === "0px";
+    if (style.overflowY === "hidden" && element.getBoundingClientRect().height <= 1) return true;
+    return !element.firstElementChild && (style.fontSize === "0px" || Number.parseFloat(style.textIndent) < FAR_AWAY);
+  }
+
+  /** A control's state now, as the attributes that would have given it. A secret never leaves the page. @param {any} control */
+  function state(control) {
+    if (control.localName === "option") return control.selected ? field("selected") : "";
+    if (control.localName !== "input") return field("value", String(control.value));
+    if (control.type === "password" || SECRET.test(`${control.autocomplete} ${control.name} ${control.id}`)) return "";
+    return field("value", control.value) + (control.checked ? field("checked") : "");
+  }
+
+  /** @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {string} display */
+  function attributes(element, tag, style, display) {
+    let fields = "";
+    if (element.hasAttributes()) {
+      for (const name of element.getAttributeNames()) {
+        const value = KEPT.has(name) ? element.getAttribute(name) : null;
+        if (value !== null && value.length < 2000) fields += field(name, value);
+      }
+    }
+    if (tag === "input" || tag === "option" || tag === "progress" || tag === "meter") fields += state(element);
+    if (element.ariaHidden === "true" || (unseen(element, style) && !element.querySelector("math"))) fields += field(" faint");
+    if (display === "inline" ? tag === "div" : BLOCKS.has(display) && tag !== "p" && tag !== "div")
+      fields += field(" layout", display === "inline" ? display : "block");
+    if (display !== "inline" && style.whiteSpaceCollapse !== "collapse") fields += field(" lines");
+    return fields;
+  }
+
+  /** The ranges that the user has selected in a document, if they hold any text. @param {Document} page */
+  function selectedRange(page) {
+    const selection = page.getSelection();
+    return selection?.rangeCount && !selection.isCollapsed && selection.toString().trim() ? selection.getRangeAt(0) : null;
+  }
+
+  /** Selected text that no range of the document describes: in a field, or in a shadow root. @param {Document} page */
+  function selectedText(page) {
+    /** @type {any} */
+    let focused = page.activeElement;
+    while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
+    if (focused?.localName === "input" && state(focused) === "") return "";
+    return page.getSelection()?.toString().trim() ?? "";
+  }
+
+  /** @param {Document} page @param {string} selector @param {Range | null} range */
+  function tree(page, selector, range) {
+    /** @type {string[]} */
+    const records = [];
+
+    /** @param {Node} node @param {boolean} visible @param {Range | null} range */
+    function visit(node, visible, range) {
+      if (range && node.getRootNode() === page && !range.intersectsNode(node)) return;
+      if (node.nodeType === Node.ELEMENT_NODE) return visitElement(/** @type {Element} */ (node), range);
+      if (node.nodeType !== Node.TEXT_NODE || !visible) return;
+      let text = /** @type {Text} */ (node).data;
+      if (range)
+        text = text.slice(node === range.startContainer ? range.startOffset : 0, node === range.endContainer ? range.endOffset : undefined);
+      records.push(`'${clean(text)}`);
+    }
+
+    /** @param {any} element @param {Range | null} range */
+    function visitElement(element, range) {
+      // A form's fields shadow its properties, so one named "localName" would stand in for it.
+      const tag = typeof element.localName === "string" ? element.localName : "form";
+      if (NEVER_SHOWN.has(tag) || element.hasAttribute("data-parley")) return;
+      const style = getComputedStyle(element);
+      const display = style.display;
+      const visible = style.visibility === "visible";
+      const childless = tag === "input" || tag === "img" || tag === "select" || tag === "textarea" || tag === "iframe";
+      if ((display === "none" && tag !== "annotation") || (childless && !visible)) return;
+      const opening = attributes(element, tag, style, display) + (selector && element.matches(selector) ? field(" chosen") : "");
+      if (tag === "iframe" || tag === "frame") return visitFrame(element, opening);
+      records.push(`<${tag}${opening}`);
+      if (tag === "textarea") records.push(`'${clean(element.value)}`);
+      else if (tag === "slot" && element.assignedNodes().length) for (const child of element.assignedNodes()) visit(child, visible, range);
+      else if (tag !== "svg" && (display === "inline" || style.contentVisibility !== "hidden")) {
+        for (let child = (element.shadowRoot ?? element).firstChild; child; child = child.nextSibling) visit(child, visible, range);
+      }
+      records.push(">");
+    }
+
+    /** @param {HTMLIFrameElement} frame @param {string} opening */
+    function visitFrame(frame, opening) {
+      const inner = frame.contentDocument;
+      if (frame.offsetWidth <= 1 || frame.offsetHeight <= 1) return;
+      if (inner?.body) {
+        records.push(`<div${opening}${field(" frame", inner.baseURI)}`);
+        for (const child of inner.body.childNodes) visit(child, true, null);
+        records.push(">");
+      } else {
+        records.push(`<iframe${opening}${field(" closed", String(closedFrames.push(frame) - 1))}`, ">");
+      }
+    }
+
+    const root = page.body ?? page.documentElement;
+    if (root) visitElement(root, range);
+    return records.join(END);
+  }
+
+  /** The document that has the keyboard, as far as this one can see. */
+  function focusedDocument() {
+    let page = document;
+    for (;;) {
+      const inner = /** @type {HTMLIFrameElement | null} */ (page.activeElement)?.contentDocument;
+      if (!inner) return page;
+      page = inner;
+    }
+  }
+
+  return {
+    /** @param {number} index */
+    closedFrame: (index) => closedFrames[index],
+
+    /** @param {string} selector @param {boolean} preferSelection @returns {Snapshot} */
+    snapshot(selector, preferSelection) {
+      closedFrames = [];
+      const about = {
+        url: location.href,
+        title: document.title,
+        base: document.baseURI,
+        type: document.contentType,
+        selected: false,
+        tree: "",
+      };
+      try {
+        if (selector) document.createDocumentFragment().querySelector(selector);
+      } catch {
+        return { ...about, problem: "selector" };
+      }
+      if (preferSelection) {
+        const page = focusedDocument();
+        const range = selectedRange(page);
+        const text = selectedText(page);
+        if (range?.toString().trim()) return { ...about, selected: true, tree: tree(page, "", range) };
+        if (text) return { ...about, selected: true, tree: [`<p${field(" lines")}`, `'${clean(text)}`].join(END) };
+      }
+      return { ...about, tree: tree(document, selector, null) };
+    },
+
+    /** Where on the page the first visible match is, or else the viewport or everything. @param {string} selector @param {boolean} whole */
+    box(selector, whole) {
+      const density = devicePixelRatio;
+      const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+      if (whole) return { x: 0, y: 0, width: scrollWidth, height: scrollHeight, density };
+      if (!selector) return { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, density };
+      /** @param {Document | ShadowRoot} root @returns {Element | undefined} */
+      const first = (root) =>
+        [...root.querySelectorAll(selector)].find((element) => element.checkVisibility() && element.getBoundingClientRect().height > 0) ??
+        [...root.querySelectorAll("*")].map((element) => element.shadowRoot && first(element.shadowRoot)).find((found) => found) ??
+        undefined;
+      try {
+        const box = first(document)?.getBoundingClientRect();
+        return box ? { x: box.x + scrollX, y: box.y + scrollY, width: box.width, height: box.height, density } : { problem: "match" };
+      } catch {
+        return { problem: "selector" };
+      }
+    },
+  };
+})();
