@@ -48,7 +48,7 @@ func (r *Room) absorb(reply *Message, overhead int) {
 // end gives a reply its final status. Only a complete one is passed on.
 func (r *Room) end(reply *Message, status Status, by string, problem *Problem) {
 	reply.Status, reply.CompletedBy, reply.Error, reply.Activity, reply.EndedAt = status, by, problem, "", timestamp()
-	reply.State.Shared = 0
+	reply.State.Shared, reply.Question = 0, nil
 	if status == Complete {
 		reply.State.Shared = r.tick()
 	}

@@ -37,7 +37,7 @@ func (r *room) tryAgain(next *Room, reply Message, ahead bool) error {
 		ID: reply.ID, RoomID: reply.RoomID, Seq: reply.Seq, Mode: reply.Mode, Pinned: reply.Pinned, CreatedAt: reply.CreatedAt,
 		Member: member.Name, MemberID: member.ID, Site: member.Site, ReplyTo: reply.ReplyTo, Status: Queued, Attempt: reply.Attempt + 1,
 	}
-	again.State.Brief = reply.State.Brief
+	again.State.Brief, again.Runner = reply.State.Brief, reply.Runner
 	if err := r.commit(next, Batch{Messages: []Message{again}, Attempts: attempts}); err != nil {
 		return err
 	}
@@ -122,6 +122,8 @@ func (h *Hub) Resync(ctx context.Context, id string) (Message, error) {
 		switch site, _ := h.Site(reply.Site); {
 		case site.API:
 			return Problemf(Conflict, "%s answers through an API, so there is no page to read. Retry the reply instead.", reply.Member)
+		case reply.Runner != "":
+			return Problemf(Conflict, "This reply took several turns with tools, so there is no one answer on the page to read. Retry it instead.")
 		case reply.Status.Running():
 		case !reply.State.Turn.sent() || reply.State.Turn.ByHand:
 			return Problemf(Conflict, "Parley did not send this prompt, so there is no page to read. Retry the reply instead.")

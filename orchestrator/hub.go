@@ -34,6 +34,7 @@ type Hub struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	running sync.WaitGroup
+	runners sync.Map
 
 	mu       sync.Mutex
 	sites    []Site

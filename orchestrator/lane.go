@@ -30,6 +30,7 @@ type job struct {
 	// cancelled makes everything that the speaker still reports count for nothing.
 	cancelled bool
 	savedAt   time.Time
+	run       runLink
 }
 
 // lane runs one member's jobs one at a time, since each prompt depends on the last.
@@ -76,10 +77,15 @@ func (l *lane) cancel(replyID string) {
 	}
 }
 
-func (r *room) enqueue(reply Message, kind jobKind) *job {
-	j := &job{kind: kind, replyID: reply.ID, attempt: reply.Attempt, queuedAt: time.Now(), done: make(chan struct{})}
+func newJob(reply Message, kind jobKind) *job {
+	return &job{kind: kind, replyID: reply.ID, attempt: reply.Attempt, queuedAt: time.Now(), done: make(chan struct{})}
+}
+
+func (r *room) enqueue(reply Message, kind jobKind) *job { return r.queue(reply, newJob(reply, kind)) }
+
+func (r *room) queue(reply Message, j *job) *job {
 	l := r.lane(reply.MemberID)
-	if kind == rollOverJob || kind == resumeJob {
+	if j.kind == rollOverJob || j.kind == resumeJob {
 		l.waiting = slices.Insert(l.waiting, 0, j)
 	} else {
 		l.waiting = append(l.waiting, j)
@@ -128,7 +134,7 @@ func (r *room) resume(id string) error {
 	}
 	switch {
 	case !reply.Status.Running() || slices.Contains(r.lane(reply.MemberID).replies(), id):
-	case reply.State.Turn.sent():
+	case reply.State.Turn.sent() && reply.Runner == "": // A runner is told that it is resumed, and decides for itself.
 		r.enqueue(reply, resumeJob)
 	default:
 		r.enqueue(reply, speakJob)

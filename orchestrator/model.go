@@ -115,6 +115,12 @@ type Message struct {
 	Pictures  []Attachment `json:"pictures,omitempty"`
 	Artifacts []Artifact   `json:"artifacts,omitempty"`
 
+	// Runner names what works the replies to a message. It is on the message and on them.
+	Runner string `json:"runner,omitempty"`
+	Work   *Work  `json:"work,omitempty"`
+	// Question is what a reply that is WaitingForUser asks, unless it waits for a paste.
+	Question *Question `json:"question,omitempty"`
+
 	// State is the hub's bookkeeping. A Store keeps it as JSON and never reads it.
 	State messageState `json:"-"`
 }
@@ -161,12 +167,14 @@ type Attempt struct {
 	Thinking  string       `json:"thinking,omitempty"`
 	Pictures  []Attachment `json:"pictures,omitempty"`
 	Artifacts []Artifact   `json:"artifacts,omitempty"`
+	Work      *Work        `json:"work,omitempty"`
 }
 
 // takeOutcome copies how the attempt went from its reply.
 func (a *Attempt) takeOutcome(reply Message) {
 	a.Status, a.Text, a.Error, a.Delivery = reply.Status, reply.Text, reply.Error, reply.State.Turn.Delivery
 	a.Model, a.Thinking, a.Pictures, a.Artifacts = reply.Model, reply.Thinking, reply.Pictures, reply.Artifacts
+	a.Work = reply.Work
 }
 
 type roomState struct {
@@ -192,7 +200,8 @@ type messageState struct {
 	// Brief is set on a reply that a flow asked for.
 	Brief *Brief `json:"brief,omitempty"`
 	// Turn is how the current attempt stands in its site conversation.
-	Turn turn `json:"turn,omitzero"`
+	Turn turn     `json:"turn,omitzero"`
+	Run  runState `json:"run,omitzero"`
 }
 
 type turn struct {

@@ -3,6 +3,7 @@ package orchestrator
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -19,6 +20,9 @@ type Post struct {
 	Uploads []Upload `json:"uploads,omitempty"`
 	// Quotes holds the IDs of messages to show the recipients, whatever their mode.
 	Quotes []string `json:"quotes"`
+	// Runner names what is to work the replies, such as "research", and RunnerInput is for it to read.
+	Runner      string          `json:"runner,omitempty"`
+	RunnerInput json.RawMessage `json:"runner_input,omitempty"`
 
 	// ID, if set, is the message's. A second post with it is refused as a
 	// Conflict, so a flow can repeat a step after a crash without sending twice.
@@ -78,12 +82,15 @@ func (h *Hub) Post(ctx context.Context, roomID string, post Post) (Round, error)
 		}
 		next := r.edit()
 		round = next.openRound(asked, recipients, post.Briefs)
+		deliver := r.divert(&round)
 		if err := r.commit(next, Batch{Messages: append([]Message{round.Message}, round.Replies...), Blobs: blobs}); err != nil {
 			return err
 		}
+		underWay := deliver()
 		for _, reply := range round.Replies {
 			r.enqueue(reply, speakJob)
 		}
+		round.Replies = append(round.Replies, underWay...)
 		return nil
 	})
 	return round, err
@@ -102,6 +109,9 @@ func (r *room) draftMessage(post Post) (Message, error) {
 		}
 		asked.Files = append(asked.Files, File{Name: name, Text: file.Text})
 		texts = append(texts, file.Text)
+	}
+	if err := r.chooseRunner(&asked, post); err != nil {
+		return Message{}, err
 	}
 	asked.State.Quoted = map[string]int64{}
 	for _, id := range post.Quotes {
@@ -189,7 +199,7 @@ func (r *Room) openRound(asked Message, recipients []Member, briefs map[string]B
 		asked.State.To = append(asked.State.To, member.ID)
 		reply := Message{
 			ID: newID("m"), RoomID: r.ID, Seq: r.tick(), Mode: cmp.Or(member.Mode, r.Mode), CreatedAt: asked.CreatedAt,
-			Member: member.Name, MemberID: member.ID, Site: member.Site, ReplyTo: asked.ID, Status: Queued, Attempt: 1,
+			Member: member.Name, MemberID: member.ID, Site: member.Site, ReplyTo: asked.ID, Status: Queued, Attempt: 1, Runner: asked.Runner,
 		}
 		if brief, ok := briefs[member.ID]; ok {
 			reply.State.Brief, reply.Mode = &brief, Independent

@@ -72,7 +72,10 @@ func (r *room) prepareSending(j *job, reply Message) (speakFunc, error) {
 		return nil, err
 	}
 	automate, decided := r.hub.Consent(site.Name)
-	previous := next.State.Conversations[member.ID]
+	if reply.Runner != "" && decided && !automate {
+		return nil, Problemf(NotAllowed, "%s is set to paste by hand, and tools need several turns. Allow Parley to use %s, or ask without tools.", reply.Member, site.Title)
+	}
+	previous, delivered := next.State.Conversations[member.ID], reply.State.Turn.Delivery
 	replayed := site.API && automate
 	history, whole, err := r.replay(previous)
 	if err != nil {
@@ -107,6 +110,9 @@ func (r *room) prepareSending(j *job, reply Message) (speakFunc, error) {
 		Conversation: planned.conversation.ID, ByHand: planned.conversation.ByHand, Fresh: planned.fresh,
 		Brings: planned.brings, PromptChars: chars(planned.prompt), Files: append(digests(history...), digests(attempt)...),
 	}
+	if reply.Runner != "" {
+		reply.State.Turn.Delivery = delivered // An earlier process may have sent it.
+	}
 	if reply.State.Turn.ByHand {
 		reply.Status, reply.State.Turn.Delivery = WaitingForUser, "Copied by hand."
 		if planned.fresh {
@@ -130,6 +136,11 @@ func (r *room) prepareSending(j *job, reply Message) (speakFunc, error) {
 	request := Request{
 		Conversation: planned.conversation.ID, Continues: !planned.fresh, Bookmark: planned.conversation.Bookmark,
 		Prompt: planned.prompt, Model: member.Model, Thinking: member.Thinking.value(), QueuedAt: j.queuedAt,
+	}
+	if reply.Runner != "" {
+		if site.Speaker, err = r.throughRunner(j, site, reply, asked); err != nil {
+			return nil, err
+		}
 	}
 	return r.hub.speaking(r.ID, site.Speaker, request, planned.files, history), nil
 }
@@ -264,7 +275,7 @@ func (r *room) finish(j *job, result Result, failure error) {
 		failure = reply.Error
 	}
 
-	if !result.answered() {
+	if !result.answered() && reply.Runner == "" {
 		result.Text = reply.Text
 	}
 	r.takeIn(&reply, result)
