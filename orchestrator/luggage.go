@@ -93,7 +93,7 @@ func (r *Room) noteRefusal(reply Message, failure error) {
 		case failure == nil:
 			c.Refused = slices.DeleteFunc(slices.Clone(c.Refused), func(sha256 string) bool { return slices.Contains(files, sha256) })
 		case reply.State.Turn.Answered:
-		case errors.Is(failure, ErrUploadsRefused),
+		case errors.Is(failure, ErrUploadsRefused), reply.State.Turn.Fresh && c.Closed != "",
 			!c.Replayed && slices.Contains([]Code{NotAccepted, TooLong, SiteChanged}, asProblem(failure).Code):
 			c.Refused = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.Refused, files))))
 		}

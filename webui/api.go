@@ -32,11 +32,13 @@ func (s *Server) routes() map[string]endpoint {
 		"DELETE /rooms/{id}/members/{name}": func(r *http.Request) (any, error) {
 			return hub.RemoveMember(r.Context(), r.PathValue("id"), r.PathValue("name"))
 		},
-		"POST /rooms/{id}/messages": withBody(s.post),
-		"GET /rooms/{id}/messages":  s.messages,
-		"GET /rooms/{id}/export":    s.export,
-		"GET /search":               s.search,
-		"POST /import":              s.importRoom,
+		"POST /rooms/{id}/messages":      withBody(s.post),
+		"GET /rooms/{id}/messages":       s.messages,
+		"GET /rooms/{id}/export":         s.export,
+		"GET /rooms/{id}/files/{sha256}": s.file,
+		"POST /identify":                 identifyFile,
+		"GET /search":                    s.search,
+		"POST /import":                   s.importRoom,
 
 		"GET /messages/{id}":         onMessage(hub.Message),
 		"POST /messages/{id}/retry":  s.retry,

@@ -168,7 +168,7 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		{"POST " + room + "/messages", `{"text":"hi","to":["zed"]}`, 400, "Its members are"},
 		{"POST " + room + "/messages?wait=soon", `{"text":"hi"}`, 400, "true or false"},
 		{"POST " + room + "/messages", `{"text":"` + strings.Repeat("字", 2_000_001) + `"}`, 413, "2,000,000"},
-		{"POST " + room + "/messages", strings.Repeat(" ", maxBodyBytes+1), 413, "32 MB"},
+		{"POST " + room + "/messages", strings.Repeat(" ", maxBodyBytes+1), 413, "100 MB"},
 		{"GET " + room + "/export?format=pdf", ``, 400, "json"},
 		{"GET /search?q=+", ``, 400, "some words"},
 		{"GET /search?q=" + strings.Repeat("a", 201), ``, 400, "at most 200"},

@@ -3,6 +3,7 @@ package webui
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"io"
@@ -16,8 +17,8 @@ import (
 	"github.com/parley-chat/parley/orchestrator"
 )
 
-// maxBodyBytes fits the longest message with every character escaped.
-const maxBodyBytes = 32 << 20
+// maxBodyBytes fits the longest message with every character escaped, and its uploads in base64.
+const maxBodyBytes = 100 << 20
 
 const (
 	unauthorized orchestrator.Code = "unauthorized"
@@ -68,7 +69,7 @@ func writeJSON(w http.ResponseWriter, status int, value any) {
 }
 
 func decode[T any](r *http.Request) (value T, err error) {
-	tooLarge := orchestrator.Problemf(orchestrator.TooLong, "The request is larger than 32 MB. A message can be at most 2,000,000 characters, so split it up.")
+	tooLarge := orchestrator.Problemf(orchestrator.TooLong, "The request is larger than 100 MB. A message can be at most 2,000,000 characters and 50 MB of uploads, so split it up.")
 	if r.ContentLength > maxBodyBytes {
 		return value, tooLarge
 	}
@@ -87,6 +88,8 @@ func decode[T any](r *http.Request) (value T, err error) {
 	err = json.Unmarshal(body, &value)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return value, orchestrator.Problemf(badJSON, "The request's body is not valid JSON at byte %d: %v.", syntax.Offset, syntax)
+	} else if _, ok := errors.AsType[base64.CorruptInputError](err); ok {
+		return value, orchestrator.Problemf(badJSON, `An upload's "data" must be its bytes in base64, but has %v.`, err)
 	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		kinds := map[reflect.Kind]string{reflect.String: "a string", reflect.Int: "a whole number", reflect.Bool: "true or false", reflect.Slice: "an array"}
 		return value, orchestrator.Problemf(badJSON, "The JSON field %q must be %s, but is: %s.", mismatch.Field, cmp.Or(kinds[mismatch.Type.Kind()], "an object"), mismatch.Value)

@@ -27,18 +27,27 @@ func (c *cli) askCommand() *cobra.Command {
 	room := flags.String("room", "", "the `id` of the room to post in (default: a new room)")
 	mode := flags.String("mode", "", "set the room's `mode`: independent or collaborative")
 	files := flags.StringArray("file", nil, fileHelp)
+	temporary := flags.Bool("temporary", false, "use a new room that is never written to disk")
+	pictures := flags.String("pictures", "", "save the replies' pictures in this `folder`")
+	choices := addChoiceFlags(command)
 	c.addDryRunFlag(command)
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		question := client.Question{
 			Members: splitList(*members),
-			RoomID:  *room, Mode: orchestrator.Mode(strings.ToLower(*mode)),
+			RoomID:  *room, Mode: orchestrator.Mode(strings.ToLower(*mode)), Temporary: *temporary && !c.dryRun,
 		}
 		if len(question.Members) == 0 {
 			return usagef("ask needs --members, to say who should answer. %s", sitesHelp())
 		}
 		if !slices.Contains([]orchestrator.Mode{"", orchestrator.Independent, orchestrator.Collaborative}, question.Mode) {
 			return usagef("--mode must be independent or collaborative, not %q", *mode)
+		}
+		if *temporary && *room != "" {
+			return usagef("--temporary makes a new room and --room names one: give only one of them")
+		}
+		if question.Choices, err = choices(); err != nil {
+			return err
 		}
 		var leftOut []bundle.Omission
 		if question.Post, leftOut, err = readPost(command, args[0], *files); err != nil {
@@ -51,6 +60,9 @@ func (c *cli) askCommand() *cobra.Command {
 					return err
 				}
 				return c.printPrompts(command, parley, round.Replies, leftOut)
+			}
+			if err := makePictureFolder(*pictures); err != nil {
+				return err
 			}
 			board := newBoard(command.ErrOrStderr())
 			if board != nil {
@@ -66,13 +78,17 @@ func (c *cli) askCommand() *cobra.Command {
 			if board.clear(); err != nil {
 				return err
 			}
-			return c.printRound(command, round)
+			outcome := c.printRound(command, round)
+			if !*temporary || !parley.Alone() {
+				defer command.PrintErrf("To carry on: --room %s\n", round.Message.RoomID)
+			}
+			return cmp.Or(savePictures(command, parley, round.Replies, *pictures), outcome)
 		})
 	}
 	return command
 }
 
-const fileHelp = "a text file, a folder, a glob or a !exclusion, as a `path`; can be repeated"
+const fileHelp = "a document, PDF or picture, a folder, a glob or a !exclusion, as a `path`; can be repeated"
 
 func readPost(command *cobra.Command, text string, patterns []string) (post orchestrator.Post, leftOut []bundle.Omission, err error) {
 	if post.Text = text; text == "-" {
@@ -84,26 +100,25 @@ func readPost(command *cobra.Command, text string, patterns []string) (post orch
 	for _, omission := range files.LeftOut {
 		command.PrintErrln(client.Printable(omission.String()))
 	}
-	post.Files = files.Files
+	post.Files, post.Uploads = files.Files, files.Uploads
 	return post, files.LeftOut, cmp.Or(err, post.Check())
 }
 
 func (c *cli) printRound(command *cobra.Command, round orchestrator.Round) error {
 	var outcome error
 	for _, reply := range round.Replies {
+		if reply.Model != "" {
+			command.PrintErrf("%s: answered by %s\n", reply.Member, client.Printable(reply.Model))
+		}
 		if reply.Notice != "" {
-			command.PrintErrf("%s: %s\n", reply.Member, reply.Notice)
+			command.PrintErrf("%s: %s\n", reply.Member, client.Printable(reply.Notice))
 		}
 		if reply.Status != orchestrator.Complete {
 			outcome = errIncomplete
 			command.PrintErrf("%s: %s\n", reply.Member, client.Printable(client.WhyIncomplete(reply.Status, reply.Error)))
 		}
 	}
-	if err := c.print(command, round, client.Printable(client.RepliesMarkdown(round.Replies))); err != nil {
-		return err
-	}
-	command.PrintErrf("To carry on: --room %s\n", round.Message.RoomID)
-	return outcome
+	return cmp.Or(c.print(command, round, client.Printable(client.RepliesMarkdown(round.Replies))), outcome)
 }
 
 func splitList(list string) []string {

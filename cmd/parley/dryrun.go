@@ -10,16 +10,18 @@ import (
 	"github.com/parley-chat/parley/internal/app"
 	"github.com/parley-chat/parley/internal/bundle"
 	"github.com/parley-chat/parley/internal/client"
+	"github.com/parley-chat/parley/internal/filetype"
 	"github.com/parley-chat/parley/internal/flow"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
 type plannedPrompt struct {
-	Member string                `json:"member"`
-	Site   string                `json:"site"`
-	Prompt string                `json:"prompt"`
-	Notice string                `json:"notice,omitempty"`
-	Error  *orchestrator.Problem `json:"error,omitempty"`
+	Member  string                    `json:"member"`
+	Site    string                    `json:"site"`
+	Prompt  string                    `json:"prompt"`
+	Uploads []orchestrator.Attachment `json:"uploads,omitempty"`
+	Notice  string                    `json:"notice,omitempty"`
+	Error   *orchestrator.Problem     `json:"error,omitempty"`
 }
 
 func (c *cli) addDryRunFlag(command *cobra.Command) {
@@ -47,8 +49,11 @@ func (c *cli) printPrompts(command *cobra.Command, parley *app.Connection, repli
 		if len(stored.Attempts) == 0 {
 			outcome = errIncomplete
 		} else {
-			planned.Prompt = stored.Attempts[0].Prompt
+			planned.Prompt, planned.Uploads = stored.Attempts[0].Prompt, stored.Attempts[0].Uploads
 			text += fmt.Sprintf("## %s (%d characters)\n\n%s\n\n", reply.Member, utf8.RuneCountInString(planned.Prompt), planned.Prompt)
+			for _, upload := range planned.Uploads {
+				text += fmt.Sprintf("Upload: %s (%s, %s)\n\n", upload.Name, upload.MediaType, filetype.Size(upload.Size))
+			}
 		}
 		prompts = append(prompts, planned)
 	}

@@ -19,11 +19,12 @@ type flowFlags struct {
 	members, team, closing, output string
 	rounds                         int
 	preflightOnly                  bool
+	choices                        func() (client.Choices, error)
 }
 
 func (c *cli) addFlowFlags(command *cobra.Command) *flowFlags {
 	c.addDryRunFlag(command)
-	f, flags := &flowFlags{}, command.Flags()
+	f, flags := &flowFlags{choices: addChoiceFlags(command)}, command.Flags()
 	flags.StringVar(&f.members, "members", "", "a comma-separated `list` of sites, or NAME=SITE (default: every site that you have allowed)")
 	flags.StringVar(&f.team, "team", "", "the `name` of a saved team")
 	flags.IntVar(&f.rounds, "rounds", 1, "the most debate rounds, from 0 to 3")
@@ -107,6 +108,10 @@ func (c *cli) runFlow(command *cobra.Command, flags *flowFlags, name, text strin
 	if c.dryRun && flags.preflightOnly {
 		return usagef("--dry-run shows the prompts and --preflight looks at the sites: give only one of them")
 	}
+	choices, err := flags.choices()
+	if err != nil {
+		return err
+	}
 	post, leftOut, err := readPost(command, text, files)
 	if err != nil {
 		return err
@@ -114,11 +119,11 @@ func (c *cli) runFlow(command *cobra.Command, flags *flowFlags, name, text strin
 	if err := checkOutput(flags.output); err != nil {
 		return err
 	}
-	request.Text, request.Files = post.Text, post.Files
+	request.Text, request.Files, request.Uploads = post.Text, post.Files, post.Uploads
 
 	ctx := command.Context()
 	return c.connected(command, func(parley *app.Connection) error {
-		if request.Members, err = parley.LineUp(ctx, flags.team, splitList(flags.members)); err != nil {
+		if request.Members, err = parley.LineUp(ctx, flags.team, splitList(flags.members), choices); err != nil {
 			return err
 		}
 		if c.dryRun {

@@ -100,3 +100,6 @@ func (t inProcess) RoundTrip(request *http.Request) (*http.Response, error) {
 	t.handler.ServeHTTP(recorder, request)
 	return recorder.Result(), request.Context().Err()
 }
+
+// Alone reports whether no server is running, so that whatever is held in memory ends with the command.
+func (c *Connection) Alone() bool { return c.local != nil }

@@ -37,9 +37,9 @@ func Rehearse(ctx context.Context, options Options) (_ *Connection, err error) {
 	a.closers = append(a.closers, database.Close)
 	sites := append(adapters.New(driving).Sites(), apis...)
 	for i := range sites {
-		sites[i].Speaker = understudy{}
+		sites[i].Speaker = understudy{sites[i].Speaker}
 	}
-	if a.hub, err = orchestrator.Open(ctx, orchestrator.Options{Store: &overlay{Store: database, flows: map[string][]byte{}}, Sites: sites}); err != nil {
+	if a.hub, err = orchestrator.Open(ctx, orchestrator.Options{Store: &overlay{Store: database, BlobStore: database, flows: map[string][]byte{}}, Sites: sites}); err != nil {
 		return nil, err
 	}
 	a.onClose(a.hub.Close)
@@ -48,7 +48,17 @@ func Rehearse(ctx context.Context, options Options) (_ *Connection, err error) {
 	return &Connection{Client: client.New("http://localhost", a.token, inProcess{a.web}), leave: a.close}, nil
 }
 
-type understudy struct{}
+// understudy takes the files that the real speaker would, and any choice of model, which only a page can verify.
+type understudy struct{ speaker orchestrator.Speaker }
+
+func (u understudy) Takes(name, mediaType string, size int64) error {
+	if uploader, ok := u.speaker.(orchestrator.Uploader); ok {
+		return uploader.Takes(name, mediaType, size)
+	}
+	return orchestrator.Problemf(orchestrator.NotAccepted, "Its site takes only text, so it cannot take %s.", name)
+}
+
+func (understudy) Models() []string { return nil }
 
 func (understudy) Speak(context.Context, orchestrator.Request, orchestrator.Emit) (orchestrator.Result, error) {
 	return orchestrator.Result{}, orchestrator.Problemf(Rehearsed, "This was a dry run.")
@@ -57,6 +67,7 @@ func (understudy) Speak(context.Context, orchestrator.Request, orchestrator.Emit
 // overlay is a Store whose writes stay in memory. It serves new messages only, never changes to old ones.
 type overlay struct {
 	orchestrator.Store
+	orchestrator.BlobStore
 	mu       sync.Mutex
 	messages []orchestrator.Message
 	attempts []orchestrator.Attempt
@@ -107,3 +118,6 @@ func (o *overlay) Flow(_ context.Context, roomID string) ([]byte, error) {
 	defer o.mu.Unlock()
 	return o.flows[roomID], nil
 }
+
+// Blob stands in for any file, since an understudy reads none.
+func (*overlay) Blob(context.Context, string, string) ([]byte, error) { return []byte{}, nil }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/parley-chat/parley/internal/filetype"
 	"github.com/parley-chat/parley/internal/textfile"
 	"github.com/parley-chat/parley/orchestrator"
 )
@@ -27,7 +28,9 @@ const (
 
 // Bundle is what will be sent, and what will not.
 type Bundle struct {
-	Files   []orchestrator.File
+	Files []orchestrator.File
+	// Uploads are the named files that are not text.
+	Uploads []orchestrator.Upload
 	LeftOut []Omission
 }
 
@@ -76,7 +79,7 @@ func Load(patterns []string) (Bundle, error) {
 			return l.Bundle, err
 		}
 	}
-	if len(l.Files) == 0 {
+	if len(l.Files)+len(l.Uploads) == 0 {
 		return l.Bundle, fmt.Errorf("no file is left to send from %q: name others, or pass the text itself if it is safe to send", patterns)
 	}
 	return l.Bundle, nil
@@ -103,19 +106,27 @@ func (l *loader) addNamed(file string) error {
 		return nil
 	}
 	l.seen[absolute] = true
-	text, err := textfile.Load(file)
-	switch target, _ := filepath.EvalSymlinks(file); {
-	case err != nil:
+	data, err := textfile.Bytes(file)
+	if err != nil {
 		return err
+	}
+	text, mediaType, err := filetype.Identify(file, data)
+	switch target, _ := filepath.EvalSymlinks(file); {
 	case secretName(file) || secretName(target) || privateKey.MatchString(text):
 		l.LeftOut = append(l.LeftOut, Omission{file, likelySecret})
 		return nil
-	case strings.TrimSpace(text) == "":
+	case err != nil:
+		return fmt.Errorf("cannot read %s: %w", file, err)
+	case mediaType == "" && strings.TrimSpace(text) == "":
 		return fmt.Errorf("%s is empty: save it, or leave it out", file)
 	}
 	name := filepath.Base(file)
 	if slices.ContainsFunc(l.Files, func(other orchestrator.File) bool { return other.Name == name }) {
 		name = l.shown(absolute, filepath.Dir(absolute))
+	}
+	if mediaType != "" {
+		l.Uploads = append(l.Uploads, orchestrator.Upload{Name: filepath.Base(file), MediaType: mediaType, Data: data})
+		return orchestrator.Post{Uploads: l.Uploads}.Check()
 	}
 	if err := l.keep(name, text); err != nil {
 		return fmt.Errorf("%s: %w", file, err)

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 	"unicode"
+
+	"github.com/parley-chat/parley/orchestrator"
 )
 
 const thinkOpen, thinkClose = "<think>", "</think>"
@@ -16,6 +18,9 @@ type message struct {
 	Reasoning        string            `json:"reasoning_content,omitempty"`
 	ReasoningDetails []json.RawMessage `json:"reasoning_details,omitempty"`
 	ToolCalls        []toolCall        `json:"tool_calls,omitempty"`
+	// Pictures go with a user's turn. Model is the one that wrote an answer.
+	Pictures []orchestrator.Upload `json:"-"`
+	Model    string                `json:"-"`
 }
 
 type toolCall struct {
@@ -35,11 +40,15 @@ type answer struct {
 	// callAt maps a fragment's index to its place in calls.
 	callAt map[int]int
 	finish string
+	model  string
 	size   int
 }
 
 // add reports whether the chunk brought anything.
 func (a *answer) add(c chunk) bool {
+	if model, ok := c.Model.(string); ok {
+		a.model = cmp.Or(model, a.model)
+	}
 	if len(c.Choices) == 0 {
 		return false
 	}
@@ -115,7 +124,7 @@ func (a *answer) message() message {
 	thought, text := splitThinking(a.content.String())
 	return message{
 		Role: "assistant", Content: strings.TrimRightFunc(text, unicode.IsSpace),
-		Reasoning: cmp.Or(a.reasoning.String(), thought), ReasoningDetails: a.details, ToolCalls: a.calls,
+		Reasoning: cmp.Or(a.reasoning.String(), thought), ReasoningDetails: a.details, ToolCalls: a.calls, Model: a.model,
 	}
 }
 

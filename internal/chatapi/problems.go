@@ -63,14 +63,26 @@ func parseRefusal(body []byte) *refusal {
 	return r
 }
 
-func (s *speaker) explain(r *refusal) error {
+// explained is a refusal worded for the user, with the refusal still to be had.
+type explained struct {
+	error
+	refused *refusal
+}
+
+func (e explained) Unwrap() []error { return []error{e.error, e.refused} }
+
+// quote gives a refusal's status and words, fit to show.
+func (s *speaker) quote(r *refusal) string {
 	// The key goes before the words are cut short, or half of it could stay.
 	words := fmt.Sprintf("%.300s", strings.Join(strings.Fields(strings.ToValidUTF8(s.withoutKey(r.said), "")), " "))
 	if r.status != 0 {
 		words = strings.TrimSuffix(fmt.Sprintf("%d: %s", r.status, cmp.Or(words, http.StatusText(r.status))), ": ")
 	}
-	words = cmp.Or(words, "it gave no reason")
-	later := "Retry later."
+	return cmp.Or(words, "it gave no reason")
+}
+
+func (s *speaker) explain(r *refusal) error {
+	words, later := s.quote(r), "Retry later."
 	if wait := retryWait(r.retryAfter, 0); wait > maxRetryWait {
 		later = fmt.Sprintf("It asks you to wait %v.", wait.Round(time.Second))
 	}

@@ -26,8 +26,8 @@ const (
 type draftFunc func(text, activity string)
 
 // complete streams one answer. With an error it still returns what had arrived.
-func (s *speaker) complete(ctx context.Context, messages []message, draft draftFunc) (message, error) {
-	body, err := json.Marshal(map[string]any{"model": s.Model, "messages": messages, "stream": true})
+func (s *speaker) complete(ctx context.Context, request map[string]any, draft draftFunc) (message, error) {
+	body, err := json.Marshal(request)
 	if err != nil {
 		return message{}, err
 	}
@@ -41,7 +41,7 @@ func (s *speaker) complete(ctx context.Context, messages []message, draft draftF
 		}
 		wait := retryWait(refused.retryAfter, tries)
 		if !refused.passing() || tries == maxRetries || wait > maxRetryWait {
-			return answer, s.explain(refused)
+			return answer, explained{s.explain(refused), refused}
 		}
 		select {
 		case <-time.After(wait):

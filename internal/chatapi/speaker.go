@@ -5,9 +5,11 @@
 package chatapi
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/parley-chat/parley/completion"
 	"github.com/parley-chat/parley/orchestrator"
@@ -64,19 +66,21 @@ func (s *speaker) Speak(ctx context.Context, request orchestrator.Request, emit 
 	if err := emit(orchestrator.Event{Kind: orchestrator.EventSending, Text: "Sent through the API, after the conversation's earlier turns."}); err != nil {
 		return orchestrator.Result{}, err
 	}
-	answer, err := s.complete(ctx, conversation(request), func(text, activity string) {
+	answer, err := s.complete(ctx, s.body(request, conversation(request)), func(text, activity string) {
 		// A draft is refused only once the turn is stopped, which ends ctx too.
 		_ = emit(orchestrator.Event{Kind: orchestrator.EventDraft, Text: s.withoutLongKey(text), Activity: activity})
 	})
-	result := orchestrator.Result{Text: s.withoutLongKey(answer.Content)}
+	result := orchestrator.Result{Text: s.withoutLongKey(answer.Content), Thinking: s.withoutLongKey(strings.TrimSpace(answer.Reasoning)), Model: s.withoutLongKey(answer.Model)}
 	switch {
 	case err != nil:
+		err = s.explainPictures(request, err)
 	case len(answer.ToolCalls) > 0:
 		err = s.problem(orchestrator.Interrupted, "%s asked for a tool, and a chat has none. Retry, or choose another model.", s.Title)
 	case result.Text == "":
 		err = s.problem(orchestrator.NotAccepted, "%s finished without an answer. Retry, or reword the message.", s.Title)
 	default:
-		result.CompletedBy = completedByAPI
+		result.CompletedBy, result.Notice = completedByAPI, s.unheeded(request, result)
+		result.Model = cmp.Or(result.Model, request.Model, s.Model)
 	}
 	return result, err
 }
@@ -84,14 +88,15 @@ func (s *speaker) Speak(ctx context.Context, request orchestrator.Request, emit 
 // conversation keeps the roles alternating, which many chat templates insist on.
 func conversation(request orchestrator.Request) []message {
 	var messages []message
-	unanswered := ""
+	asked := message{Role: "user"}
 	for _, turn := range request.History {
+		asked.Content, asked.Pictures = asked.Content+turn.Prompt, append(asked.Pictures, turn.Uploads...)
 		if turn.Reply == "" {
-			unanswered += turn.Prompt + "\n\n"
+			asked.Content += "\n\n"
 			continue
 		}
-		messages = append(messages, message{Role: "user", Content: unanswered + turn.Prompt}, message{Role: "assistant", Content: turn.Reply})
-		unanswered = ""
+		messages, asked = append(messages, asked, message{Role: "assistant", Content: turn.Reply}), message{Role: "user"}
 	}
-	return append(messages, message{Role: "user", Content: unanswered + request.Prompt})
+	asked.Content, asked.Pictures = asked.Content+request.Prompt, append(asked.Pictures, request.Uploads...)
+	return append(messages, asked)
 }

@@ -19,6 +19,7 @@ var (
 )
 
 type chunk struct {
+	Model   any `json:"model"`
 	Choices []struct {
 		Delta delta `json:"delta"`
 		// Message is what a server sends that does not stream.

@@ -20,6 +20,10 @@ type Question struct {
 	RoomID  string
 	Mode    orchestrator.Mode
 	Post    orchestrator.Post
+	// Choices stay with the members, for later messages too.
+	Choices Choices
+	// Temporary keeps a new room off the disk.
+	Temporary bool
 	// Progress, if set, gets the replies as they stand, several times a second.
 	Progress func([]orchestrator.Message)
 }
@@ -36,7 +40,10 @@ func (c *Client) Ask(ctx context.Context, q Question, ready func(sites []string)
 		}
 	}
 	members, newcomers, err := c.resolve(ctx, room, q.Members)
-	if err != nil {
+	if err == nil {
+		err = q.Choices.Check(members)
+	}
+	if q.Choices.Apply(newcomers); err != nil {
 		return orchestrator.Round{}, err
 	}
 	var sites []string
@@ -99,7 +106,14 @@ func FindSite(sites []Site, name string) (Site, error) {
 // arrange makes the room, or gives an existing one its mode and new members.
 func (c *Client) arrange(ctx context.Context, room orchestrator.Room, q Question, newcomers []orchestrator.MemberSpec) (orchestrator.Room, error) {
 	if room.ID == "" {
-		return Call[orchestrator.Room](ctx, c, http.MethodPost, "/rooms", orchestrator.RoomSpec{Name: roomName(q.Post.Text), Mode: q.Mode, Members: newcomers})
+		return Call[orchestrator.Room](ctx, c, http.MethodPost, "/rooms", orchestrator.RoomSpec{Name: roomName(q.Post), Mode: q.Mode, Members: newcomers, Temporary: q.Temporary})
+	}
+	for _, member := range room.Members {
+		if edit := q.Choices.edit(member.Name); edit != (orchestrator.MemberEdit{}) && slices.Contains(q.Post.To, member.Name) {
+			if _, err := c.Raw(ctx, http.MethodPatch, Path("/rooms/%s/members/%s", room.ID, member.Name), edit); err != nil {
+				return room, err
+			}
+		}
 	}
 	for _, member := range newcomers {
 		if _, err := c.Raw(ctx, http.MethodPost, Path("/rooms/%s/members", room.ID), member); err != nil {
@@ -112,8 +126,11 @@ func (c *Client) arrange(ctx context.Context, room orchestrator.Room, q Question
 	return Call[orchestrator.Room](ctx, c, http.MethodPatch, Path("/rooms/%s", room.ID), orchestrator.RoomEdit{Mode: &q.Mode})
 }
 
-func roomName(text string) string {
-	firstLine, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+func roomName(post orchestrator.Post) string {
+	firstLine, _, _ := strings.Cut(strings.TrimSpace(post.Text), "\n")
+	if firstLine == "" && len(post.Uploads) > 0 {
+		firstLine = post.Uploads[0].Name
+	}
 	name := []rune(Printable(firstLine))
 	if len(name) > roomNameChars {
 		return string(name[:roomNameChars]) + "…"

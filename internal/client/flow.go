@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -15,8 +16,20 @@ import (
 // progressInterval is the longest that a change in a flow's progress goes unreported.
 const progressInterval = time.Second
 
-// LineUp returns a saved team's members, followed by those named as for Ask.
-func (c *Client) LineUp(ctx context.Context, team string, names []string) ([]orchestrator.MemberSpec, error) {
+// LineUp returns a saved team's members, followed by those named as for Ask, with their choices.
+func (c *Client) LineUp(ctx context.Context, team string, names []string, choices Choices) ([]orchestrator.MemberSpec, error) {
+	members, err := c.lineUp(ctx, team, names)
+	if err != nil {
+		return nil, err
+	}
+	if len(members) == 0 && len(choices.Models)+len(choices.Thinking) > 0 {
+		return nil, errors.New("a model or thinking is chosen, but no members are named: name them, or a team")
+	}
+	choices.Apply(members)
+	return members, choices.Check(members)
+}
+
+func (c *Client) lineUp(ctx context.Context, team string, names []string) ([]orchestrator.MemberSpec, error) {
 	_, named, err := c.resolve(ctx, orchestrator.Room{}, names)
 	if err != nil || team == "" {
 		return named, err

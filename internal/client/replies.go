@@ -98,7 +98,14 @@ func RepliesMarkdown(replies []orchestrator.Message) string {
 		if reply.Status != orchestrator.Complete {
 			heading += fmt.Sprintf(" (%s)", reply.Status)
 		}
-		sections = append(sections, strings.TrimSpace(heading+"\n\n"+markdown.CloseFences(reply.Text))+"\n")
+		parts := []string{heading, markdown.CloseFences(reply.Text)}
+		for _, artifact := range reply.Artifacts {
+			parts = append(parts, markdown.Artifact(artifact.Title, artifact.URL, artifact.Text))
+		}
+		for _, picture := range reply.Pictures {
+			parts = append(parts, "**Picture: "+markdown.Plain(picture.Name)+"**")
+		}
+		sections = append(sections, strings.TrimSpace(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n"))+"\n")
 	}
 	return strings.Join(sections, "\n")
 }

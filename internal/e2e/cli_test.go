@@ -108,7 +108,7 @@ func TestMistakesNameTheirCauseAndFix(t *testing.T) {
 		{1, "missing.md", ask("--file", "missing.md")},
 		{1, "limit of 50 MB", ask("--file", huge)},
 		{1, "2,000,000 characters", ask("--file", r.file("long.txt", strings.Repeat("x", 2_000_001)))},
-		{1, "not text", ask("--file", r.file("picture.png", "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"))},
+		{1, "not text", ask("--file", r.file("notes.txt", "\x07\x00\x00\x00\x01\x9f\x02"))},
 		{1, "no Claude conversation", []string{"site", "extract", "claude", r.file("page.html", "<p>Hello</p>")}},
 	} {
 		if out, complaint := r.run(c.status, "", c.args...); out != "" || !strings.Contains(complaint, c.says) {

@@ -83,7 +83,11 @@ func quotesOfField(value string) []string {
 }
 
 // Document is the text under review, prepared for checking quotes.
-type Document struct{ essence string }
+type Document struct {
+	essence string
+	// Partial says that some of it is in files that Parley does not read, so a quote that is not found may still be there.
+	Partial bool
+}
 
 // NewDocument prepares a document.
 func NewDocument(text string) *Document { return &Document{essence: essence(text)} }

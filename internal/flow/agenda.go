@@ -98,7 +98,7 @@ func (r *run) present(step Step, f ledger.Finding, reader participant, seat int)
 	if detail := withoutTitle(claim); detail != "" {
 		lines = append(lines, detail)
 	}
-	if claim.Quote != "" && !claim.QuoteFound {
+	if claim.Quote != "" && !claim.QuoteFound && !claim.QuoteUnchecked {
 		lines = append(lines, "(It quotes words that are not in the document.)")
 	}
 	if step.Collect == collectVotes {

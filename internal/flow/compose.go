@@ -44,6 +44,7 @@ func (r *run) compose(index, round int, audience []participant) (stage, bool) {
 	source := s.MessageID
 	if len(r.Stages) == 0 {
 		s.Pending.Text, s.Pending.Files = strings.TrimSpace(s.Pending.Text+"\n\n"+r.Note), r.Files
+		s.Pending.Uploads = r.Uploads
 	} else {
 		source = r.Stages[0].MessageID
 	}
@@ -113,7 +114,7 @@ func (r *run) material(index int, reader participant, seat int, scrub func(strin
 		for _, reply := range rotated(s.replies, seat, len(s.replies)) {
 			own := reply.MemberID == reader.ID
 			if complete(reply.Status) && (named || !own) {
-				sections = append(sections, orchestrator.Material(s.Title+", from "+r.member(reply.MemberID).Label, scrub(reply.Text)))
+				sections = append(sections, orchestrator.Material(s.Title+", from "+r.member(reply.MemberID).Label, scrub(reply.Answer())))
 				informed = informed || !own || reply.Mode == orchestrator.Collaborative
 			}
 		}

@@ -117,6 +117,9 @@ func (e *Engine) Start(ctx context.Context, request Request) (Report, error) {
 		return Report{}, err
 	}
 	r.seat(room)
+	if r.Uploads, err = e.hub.Keep(ctx, room.ID, r.unkept); err != nil {
+		return Report{}, err
+	}
 	r.Status = Running
 	if err := e.save(ctx, r); err != nil {
 		return Report{}, err
@@ -239,7 +242,7 @@ func (r *run) update(present []orchestrator.Member) {
 func (e *Engine) post(ctx context.Context, r *run, s *stage) error {
 	round, err := e.hub.Round(ctx, s.MessageID)
 	if notFound(err) {
-		round, err = e.hub.Post(ctx, r.RoomID, orchestrator.Post{ID: s.MessageID, Text: s.Pending.Text, Files: s.Pending.Files, Briefs: s.Pending.Briefs})
+		round, err = e.hub.Post(ctx, r.RoomID, orchestrator.Post{ID: s.MessageID, Text: s.Pending.Text, Files: s.Pending.Files, Kept: s.Pending.Uploads, Briefs: s.Pending.Briefs})
 	}
 	if notFound(err) {
 		r.Stages = r.Stages[:len(r.Stages)-1] // Its members have left, so it is composed again without them.

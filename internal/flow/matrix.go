@@ -96,7 +96,7 @@ func (s Statement) Remarks() []string {
 	if s.NoEvidence {
 		remarks = append(remarks, "gave no evidence for the change")
 	}
-	if s.Evidence != "" && !s.EvidenceFound {
+	if s.Evidence != "" && !s.EvidenceFound && !s.EvidenceUnchecked {
 		remarks = append(remarks, "its evidence is not in the document")
 	}
 	return remarks
@@ -115,6 +115,9 @@ func (c Claim) Remarks() []string {
 		if quote != c.Quote {
 			remarks = append(remarks, "“"+clipWords(quote, 60)+"” is not in the document")
 		}
+	}
+	if c.QuoteUnchecked {
+		return append(remarks, "its quote was not checked, as Parley does not read uploads")
 	}
 	// A run stored before quotes were listed has only QuoteFound.
 	if c.Quote != "" && !c.QuoteFound && (len(c.AbsentQuotes) == 0 || c.AbsentQuotes[0] == c.Quote) {

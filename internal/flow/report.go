@@ -179,7 +179,7 @@ func (r *run) reportStages(report *Report) {
 			switch {
 			case complete(reply.Status):
 				if progress.Answered++; r.step(s).Collect == "" {
-					report.Outputs = append(report.Outputs, Output{Member: name, Step: s.Title, MessageID: reply.ID, Text: reply.Text})
+					report.Outputs = append(report.Outputs, Output{Member: name, Step: s.Title, MessageID: reply.ID, Text: withArtifacts(reply)})
 				}
 			case !reply.Status.Running():
 				report.Missing = append(report.Missing, Missing{Member: name, Step: s.Title, MessageID: reply.ID, Status: reply.Status, Error: reply.Error})

@@ -22,6 +22,7 @@ type Request struct {
 	Members []orchestrator.MemberSpec `json:"members"`
 	Text    string                    `json:"text"`
 	Files   []orchestrator.File       `json:"files"`
+	Uploads []orchestrator.Upload     `json:"uploads,omitempty"`
 	Rounds  *int                      `json:"rounds"`
 	Close   string                    `json:"close"`
 }
@@ -32,16 +33,21 @@ func (e *Engine) prepare(request Request) (*run, orchestrator.RoomSpec, error) {
 		return nil, orchestrator.RoomSpec{}, orchestrator.Problemf(orchestrator.Invalid, format, args...)
 	}
 	definition, err := e.find(cmp.Or(request.Flow, Review))
+	var post orchestrator.Post
+	if err == nil {
+		post, err = orchestrator.Post{Text: request.Text, Files: request.Files, Uploads: request.Uploads}.Decoded()
+		request.Files, request.Uploads = post.Files, post.Uploads
+	}
 	if err == nil {
 		// The first message holds the first prompt too.
 		first := definition.Steps[0]
-		err = cmp.Or(orchestrator.Post{Text: request.Text, Files: request.Files}.Check(),
+		err = cmp.Or(post.Check(),
 			orchestrator.Post{Text: first.Title + first.Prompt + request.Text + strings.Repeat(" ", 20), Files: request.Files}.Check())
 	}
 	if err != nil {
 		return nil, orchestrator.RoomSpec{}, err
 	}
-	r := &run{Version: runVersion, Definition: definition, Note: request.Text, Files: request.Files, Rounds: -1, Close: strings.ToLower(cmp.Or(request.Close, Closes[0]))}
+	r := &run{Version: runVersion, Definition: definition, Note: request.Text, Files: request.Files, unkept: request.Uploads, Rounds: -1, Close: strings.ToLower(cmp.Or(request.Close, Closes[0]))}
 	if request.Rounds != nil {
 		if r.Rounds = *request.Rounds; r.Rounds < 0 || r.Rounds > MaxRounds {
 			return invalid("A debate has from 0 to %d rounds, not %d.", MaxRounds, r.Rounds)
@@ -55,7 +61,7 @@ func (e *Engine) prepare(request Request) (*run, orchestrator.RoomSpec, error) {
 	if len(spec.Members) == 0 {
 		spec.Members = e.defaultMembers()
 	}
-	if len(r.Files) == 0 {
+	if len(r.Files)+len(r.unkept) == 0 {
 		// Text alone is the document, and goes once to each conversation like a file.
 		r.Note, r.Files = "", []orchestrator.File{{Name: "document", Text: request.Text}}
 	}
@@ -108,6 +114,8 @@ func roomName(definition Definition, request Request) string {
 	subject, _, _ := strings.Cut(strings.TrimLeft(request.Text, "# \t\r\n"), "\n")
 	if len(request.Files) > 0 {
 		subject = request.Files[0].Name
+	} else if len(request.Uploads) > 0 {
+		subject = request.Uploads[0].Name
 	}
 	subject = strings.Map(func(r rune) rune { return max(r, ' ') }, subject)
 	return clipWords(strings.ToUpper(definition.Name[:1])+definition.Name[1:]+": "+subject, 70)
@@ -165,7 +173,7 @@ func (e *Engine) Preflight(ctx context.Context, request Request) (Preflight, err
 		checking.Go(func() {
 			automate, decided := e.hub.Consent(m.Site)
 			member := Readiness{Name: m.Name, Site: m.Site, ByHand: decided && !automate, Budget: m.Budget, Needs: first.Pending.Briefs[m.ID].Size(m.Persona, r.Files)}
-			member.Error, _ = errors.AsType[*orchestrator.Problem](check())
+			member.Error, _ = errors.AsType[*orchestrator.Problem](cmp.Or(e.hub.Able(m, r.unkept), check()))
 			member.Fits = member.Needs <= member.Budget
 			member.Ready = member.Fits && member.Error == nil
 			result.Members[i] = member

@@ -22,10 +22,11 @@ const (
 // run is one flow in one room. It is stored as JSON, and holds its own copy of
 // the definition so that editing the file cannot change a run under way.
 type run struct {
-	Version    int                 `json:"version"`
-	RoomID     string              `json:"room_id"`
-	Definition Definition          `json:"definition"`
-	Files      []orchestrator.File `json:"files"`
+	Version    int                       `json:"version"`
+	RoomID     string                    `json:"room_id"`
+	Definition Definition                `json:"definition"`
+	Files      []orchestrator.File       `json:"files"`
+	Uploads    []orchestrator.Attachment `json:"uploads,omitempty"`
 	// Note is what the user typed beside the files.
 	Note string `json:"note"`
 	// Rounds is -1 to leave the number of debate rounds to the flow.
@@ -48,6 +49,8 @@ type run struct {
 	Ledger  ledger.Ledger `json:"ledger"`
 
 	document *findings.Document
+	// unkept holds the uploads until the run has a room.
+	unkept []orchestrator.Upload
 }
 
 type participant struct {
@@ -75,9 +78,10 @@ type stage struct {
 }
 
 type pendingPost struct {
-	Text   string                        `json:"text"`
-	Files  []orchestrator.File           `json:"files,omitempty"`
-	Briefs map[string]orchestrator.Brief `json:"briefs"`
+	Text    string                        `json:"text"`
+	Files   []orchestrator.File           `json:"files,omitempty"`
+	Uploads []orchestrator.Attachment     `json:"uploads,omitempty"`
+	Briefs  map[string]orchestrator.Brief `json:"briefs"`
 }
 
 func (s stage) replyBy(memberID string) (orchestrator.Message, bool) {
@@ -109,6 +113,7 @@ func (r *run) source() *findings.Document {
 			texts = append(texts, file.Text)
 		}
 		r.document = findings.NewDocument(strings.Join(texts, "\n\n"))
+		r.document.Partial = len(r.Uploads) > 0
 	}
 	return r.document
 }
@@ -142,7 +147,7 @@ func (r *run) takeIn() (changed bool) {
 			questions := s.Questions[reply.MemberID]
 			switch {
 			case step.gathers():
-				r.Ledger.Add(reply.MemberID, reply.ID, reply.Text, r.source())
+				r.Ledger.Add(reply.MemberID, reply.ID, withArtifacts(reply), r.source())
 			case step.Collect == collectGroups:
 				r.Ledger.Group(findings.Groups(reply.Text, idsOf(questions)), reply.MemberID)
 			case step.discusses():
@@ -151,7 +156,7 @@ func (r *run) takeIn() (changed bool) {
 				if step.Collect == collectRebuttals {
 					read, about.Rebuttal = findings.Rebuttals, true
 				}
-				r.Ledger.Record(about, questions, reply.Text, read, r.source())
+				r.Ledger.Record(about, questions, withArtifacts(reply), read, r.source())
 			}
 		}
 	}
@@ -256,4 +261,15 @@ func (r *run) stageTitle(step Step, round int) string {
 		return fmt.Sprintf("%s, round %d", step.Title, round)
 	}
 	return cmp.Or(step.Title, step.ID)
+}
+
+// withArtifacts is what a reply is read from, since a site may put a long review in a canvas.
+func withArtifacts(reply orchestrator.Message) string {
+	text := reply.Text
+	for _, artifact := range reply.Artifacts {
+		if !strings.Contains(text, artifact.Text) {
+			text += "\n\n" + artifact.Text
+		}
+	}
+	return text
 }

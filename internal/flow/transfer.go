@@ -74,6 +74,11 @@ func (r *run) check(d orchestrator.Dump) error {
 			return fmt.Errorf("in step %d, %w", i+1, err)
 		}
 	}
+	for _, upload := range r.Uploads {
+		if !slices.ContainsFunc(d.Blobs, func(blob orchestrator.Blob) bool { return blob.SHA256 == upload.SHA256 }) {
+			return fmt.Errorf("the file %.80q has no blob", upload.Name)
+		}
+	}
 	for i, s := range r.Stages {
 		posted := slices.ContainsFunc(d.Messages, func(m orchestrator.Message) bool { return m.ID == s.MessageID && m.Member == "" })
 		if !posted || s.Read == nil || s.Step < 0 || s.Step >= len(r.Definition.Steps) || s.Round < 1 || s.Round > MaxRounds {

@@ -36,6 +36,9 @@ func (l *Ledger) Add(memberID, messageID, answer string, document *findings.Docu
 		if len(item.Quotes) > 0 {
 			claim.Quote, claim.QuoteFound = item.Quotes[0], len(claim.AbsentQuotes) == 0
 		}
+		if document.Partial && len(claim.AbsentQuotes) > 0 {
+			claim.AbsentQuotes, claim.QuoteUnchecked = nil, true
+		}
 		wordings[claim.ID] = findings.WordingOf(claim.Title)
 		twin := slices.IndexFunc(l.Findings, func(f Finding) bool { return l.admits(f, claim, wordings) })
 		l.Claims = append(l.Claims, claim)

@@ -37,7 +37,9 @@ type Claim struct {
 	// QuoteFound says that Quote and all its other quotes are in the document.
 	QuoteFound   bool     `json:"quote_found"`
 	AbsentQuotes []string `json:"absent_quotes,omitempty"`
-	Text         string   `json:"text"`
+	// QuoteUnchecked says that a quote that was not found may be in an upload.
+	QuoteUnchecked bool   `json:"quote_unchecked,omitempty"`
+	Text           string `json:"text"`
 	// Whole marks an answer that could not be split.
 	Whole bool `json:"whole,omitempty"`
 	// Superseded marks a claim of an earlier attempt that the retry did not repeat.
@@ -75,6 +77,8 @@ type Position struct {
 	Text     string          `json:"text"`
 	// EvidenceFound says that every passage that it quotes as evidence is in the document.
 	EvidenceFound bool `json:"evidence_found"`
+	// EvidenceUnchecked says that evidence that was not found may be in an upload.
+	EvidenceUnchecked bool `json:"evidence_unchecked,omitempty"`
 }
 
 func (l *Ledger) open(claimID string) {

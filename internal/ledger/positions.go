@@ -32,6 +32,7 @@ func (l *Ledger) Record(about Position, questions []Question, answer string, rea
 			position.Stance, position.Reason, position.Text = s.Stance, s.Reason, s.Text
 			if len(s.Evidence) > 0 {
 				position.Evidence, position.EvidenceFound = s.Evidence[0], len(document.Absent(s.Evidence)) == 0
+				position.EvidenceUnchecked = document.Partial && !position.EvidenceFound
 			}
 		} else if !question.Required {
 			continue

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,6 +26,27 @@ func Quoted(source string) string { return "> " + strings.ReplaceAll(Contained(s
 func Fence(code, language string) string {
 	fence := strings.Repeat("`", max(3, longestBackticks(code)+1))
 	return fence + language + "\n" + strings.TrimRight(code, "\n") + "\n" + fence
+}
+
+// Artifact names a reply's document, with its link if that is a web address, and its text if known.
+func Artifact(title, address, text string) string {
+	name := Plain(title)
+	if link := WebAddress(address); link != "" {
+		name = "[" + name + "](<" + link + ">)"
+	}
+	if text == "" {
+		return "**Artifact: " + name + "**"
+	}
+	return "**Artifact: " + name + "**\n\n" + Fence(text, "")
+}
+
+// WebAddress returns an http or https address in a form that is safe to link, or else "".
+func WebAddress(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" {
+		return ""
+	}
+	return strings.NewReplacer("<", "%3C", ">", "%3E", " ", "%20", `\`, "%5C").Replace(parsed.String())
 }
 
 // escapeHTML makes text of the HTML tags in markdown, outside code and math.

@@ -18,9 +18,25 @@ const stopTimeout = 10 * time.Second
 type askInput struct {
 	Members []string `json:"members" jsonschema:"Who answers: sites, NAME=SITE, or members of the room"`
 	Text    string   `json:"text" jsonschema:"The message"`
-	Files   []string `json:"files,omitempty" jsonschema:"Paths to send: files, folders, globs, and exclusions that start with !. Ignored files and likely secrets are left out"`
+	Files   []string `json:"files,omitempty" jsonschema:"Paths to send: files (text, PDFs, pictures), folders, globs, and exclusions that start with !. Ignored files and likely secrets are left out"`
 	RoomID  string   `json:"room_id,omitempty" jsonschema:"A room to carry on in. The default is a new one"`
 	Mode    string   `json:"mode,omitempty" jsonschema:"independent (the default), or collaborative to show members each other's earlier replies"`
+	choicesInput
+}
+
+type choicesInput struct {
+	Models   map[string]string `json:"models,omitempty" jsonschema:"The model to ask for, by member"`
+	Thinking map[string]bool   `json:"thinking,omitempty" jsonschema:"Whether to turn thinking on or off, by member"`
+}
+
+func (input choicesInput) choices() client.Choices {
+	choices := client.Choices{Models: input.Models, Thinking: map[string]orchestrator.Switch{}}
+	for member, on := range input.Thinking {
+		if choices.Thinking[member] = orchestrator.Off; on {
+			choices.Thinking[member] = orchestrator.On
+		}
+	}
+	return choices
 }
 
 func ask(ctx context.Context, c call, input askInput) (outcome, error) {
@@ -32,7 +48,7 @@ func ask(ctx context.Context, c call, input askInput) (outcome, error) {
 		return outcome{}, err
 	}
 	round, err := c.Ask(ctx, client.Question{
-		Members: input.Members, RoomID: input.RoomID, Mode: orchestrator.Mode(strings.ToLower(input.Mode)), Post: post,
+		Members: input.Members, RoomID: input.RoomID, Mode: orchestrator.Mode(strings.ToLower(input.Mode)), Post: post, Choices: input.choices(),
 		Progress: func(replies []orchestrator.Message) { c.progress.report(ctx, "", replies) },
 	}, func(sites []string) error { return c.ReadyToSend(ctx, sites) })
 	if err != nil {
@@ -40,7 +56,8 @@ func ask(ctx context.Context, c call, input askInput) (outcome, error) {
 	}
 
 	text := client.RepliesMarkdown(round.Replies) + "\n---\n" + leftOut
-	for _, reply := range round.Replies {
+	for i, reply := range round.Replies {
+		round.Replies[i].Thinking = "" // The caller is a model too.
 		if reply.Notice != "" {
 			text += fmt.Sprintf("%s: %s\n", reply.Member, reply.Notice)
 		}
@@ -64,7 +81,7 @@ func readPost(text string, patterns []string) (post orchestrator.Post, leftOut s
 	if err != nil {
 		return post, "", fmt.Errorf("%s%w", leftOut, err)
 	}
-	post = orchestrator.Post{Text: text, Files: files.Files}
+	post = orchestrator.Post{Text: text, Files: files.Files, Uploads: files.Uploads}
 	return post, leftOut, post.Check()
 }
 

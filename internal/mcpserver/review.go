@@ -13,10 +13,11 @@ import (
 
 type reviewInput struct {
 	Text    string   `json:"text,omitempty" jsonschema:"The document to review or, with files, what to look for"`
-	Files   []string `json:"files,omitempty" jsonschema:"Paths to send: files, folders, globs, and exclusions that start with !. Ignored files and likely secrets are left out"`
+	Files   []string `json:"files,omitempty" jsonschema:"Paths to send: files (text, PDFs, pictures), folders, globs, and exclusions that start with !. Ignored files and likely secrets are left out"`
 	Members []string `json:"members,omitempty" jsonschema:"Sites, or NAME=SITE. The default is every site that the user has allowed"`
 	Rounds  *int     `json:"rounds,omitempty" jsonschema:"The most debate rounds, from 0 to 3. The default is 1"`
 	Close   string   `json:"close,omitempty" jsonschema:"rebut (the default), vote or separate"`
+	choicesInput
 }
 
 func review(ctx context.Context, c call, input reviewInput) (outcome, error) {
@@ -24,7 +25,7 @@ func review(ctx context.Context, c call, input reviewInput) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	report, err := c.startReview(ctx, input, flow.Request{Flow: flow.Review, Text: post.Text, Files: post.Files, Rounds: input.Rounds, Close: input.Close})
+	report, err := c.startReview(ctx, input, flow.Request{Flow: flow.Review, Text: post.Text, Files: post.Files, Uploads: post.Uploads, Rounds: input.Rounds, Close: input.Close})
 	if err != nil {
 		return outcome{}, err
 	}
@@ -48,7 +49,7 @@ func review(ctx context.Context, c call, input reviewInput) (outcome, error) {
 }
 
 func (c call) startReview(ctx context.Context, input reviewInput, request flow.Request) (report flow.Report, err error) {
-	if request.Members, err = c.LineUp(ctx, "", input.Members); err != nil {
+	if request.Members, err = c.LineUp(ctx, "", input.Members, input.choices()); err != nil {
 		return report, err
 	}
 	preflight, err := client.Call[flow.Preflight](ctx, c.Client, http.MethodPost, "/preflight", request)

@@ -30,41 +30,59 @@ var (
 
 // Load reads and decodes the file at path. Its errors name the file.
 func Load(path string) (string, error) {
-	text, err := load(path)
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathError.Err
+	data, err := Bytes(path)
+	if err != nil {
+		return "", err
 	}
+	text, err := Read(bytes.NewReader(data))
 	if err != nil {
 		return "", fmt.Errorf("cannot read %s: %w", path, err)
 	}
 	return text, nil
 }
 
-func load(path string) (string, error) {
+// Bytes is Load without the decoding.
+func Bytes(path string) ([]byte, error) {
+	data, err := load(path)
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	return data, nil
+}
+
+func load(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer func() { _ = file.Close() }()
 	switch info, err := file.Stat(); {
 	case err != nil:
-		return "", err
+		return nil, err
 	case info.IsDir():
-		return "", errors.New("it is a folder; name a file in it")
+		return nil, errors.New("it is a folder; name a file in it")
 	case info.Size() > MaxBytes:
-		return "", ErrTooLarge
+		return nil, ErrTooLarge
 	}
-	return Read(file)
+	return readAll(file)
+}
+
+func readAll(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	if err == nil && len(data) > MaxBytes {
+		return nil, ErrTooLarge
+	}
+	return data, err
 }
 
 // Read decodes all of r, and gives it "\n" line ends.
 func Read(r io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	data, err := readAll(r)
 	if err != nil {
 		return "", err
-	}
-	if len(data) > MaxBytes {
-		return "", ErrTooLarge
 	}
 	text, err := decode(data)
 	if err != nil {

@@ -1,0 +1,31 @@
+package chatapi
+
+import (
+	"cmp"
+
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// Models suggests the endpoint's own. A member may name any other that it serves.
+func (s *speaker) Models() []string { return []string{s.Model} }
+
+// body asks for the request's model and thinking. Of the providers' switches for
+// thinking, reasoning_effort is the one that most take and that none refuses as unknown.
+func (s *speaker) body(request orchestrator.Request, messages any) map[string]any {
+	body := map[string]any{"model": cmp.Or(request.Model, s.Model), "messages": messages, "stream": true}
+	if request.Thinking != nil {
+		body["reasoning_effort"] = map[bool]string{true: "medium", false: "none"}[*request.Thinking]
+	}
+	return body
+}
+
+// unheeded says so if the answer shows that the endpoint ignored the switch.
+func (s *speaker) unheeded(request orchestrator.Request, result orchestrator.Result) string {
+	switch thought := result.Thinking != ""; {
+	case request.Thinking == nil || *request.Thinking == thought:
+		return ""
+	case thought:
+		return s.Title + " was asked not to think, but did."
+	}
+	return s.Title + " was asked to think, but showed no thinking."
+}
