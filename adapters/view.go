@@ -147,6 +147,7 @@ func (x *exchange) noteAddress(v view) {
 func (x *exchange) pause(ctx context.Context, until time.Time) error {
 	timer := time.NewTimer(time.Until(until))
 	defer timer.Stop()
+	defer x.tab().AwaitingChange()()
 	select {
 	case <-x.tab().Changed():
 		earliest := x.lookedAt.Add(max(leastLookGap, min(3*x.lookCost, time.Second)))

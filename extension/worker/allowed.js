@@ -24,6 +24,8 @@ export const COMMANDS = new Set([
   "Page.navigate",
   "Page.setInterceptFileChooserDialog",
   "Page.setLifecycleEventsEnabled",
+  "Page.startScreencast",
+  "Page.stopScreencast",
   "Runtime.addBinding",
   "Runtime.callFunctionOn",
   "Runtime.enable",

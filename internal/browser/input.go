@@ -13,7 +13,7 @@ type Point struct{ X, Y float64 }
 func (t *Tab) Click(ctx context.Context, at Point) error {
 	for _, kind := range []input.DispatchMouseEventType{input.DispatchMouseEventTypeMousePressed, input.DispatchMouseEventTypeMouseReleased} {
 		params := input.DispatchMouseEventParams{Type: kind, X: at.X, Y: at.Y, Button: input.MouseButtonLeft, ClickCount: 1}
-		if err := do(ctx, t, input.DispatchMouseEvent, params); err != nil {
+		if _, err := Send(ctx, t, input.DispatchMouseEvent, params); err != nil {
 			return err
 		}
 	}
@@ -28,7 +28,7 @@ func (t *Tab) PressEscape(ctx context.Context) error { return t.press(ctx, "Esca
 
 func (t *Tab) press(ctx context.Context, key string, code int64) error {
 	for _, kind := range []input.DispatchKeyEventType{input.DispatchKeyEventTypeRawKeyDown, input.DispatchKeyEventTypeKeyUp} {
-		if err := do(ctx, t, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Key: key, Code: key, WindowsVirtualKeyCode: code}); err != nil {
+		if _, err := Send(ctx, t, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Key: key, Code: key, WindowsVirtualKeyCode: code}); err != nil {
 			return err
 		}
 	}

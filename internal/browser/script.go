@@ -71,7 +71,7 @@ func (t *Tab) evaluate(ctx context.Context, world runtime.ExecutionContextID, re
 	}
 	// The answer travels as JSON text, which can carry half of a surrogate pair.
 	expression := fmt.Sprintf("(async () => JSON.stringify((await %s(...%s)) ?? null))()", function, encoded)
-	answer, err := call(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, ContextID: world, AwaitPromise: new(true), ReturnByValue: new(true)})
+	answer, err := Send(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, ContextID: world, AwaitPromise: new(true), ReturnByValue: new(true)})
 	switch {
 	case err != nil:
 		return err

@@ -36,6 +36,7 @@ type Tab struct {
 	world   atomic.Int64
 	chooser chan cdp.BackendNodeID
 	traffic traffic
+	drawing drawing
 	// listeners holds a *func(event any) for each call of Listen.
 	listeners sync.Map
 }
