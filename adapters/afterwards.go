@@ -92,7 +92,7 @@ func (x *exchange) stopWriting(ctx context.Context) {
 		_ = x.tab().Call(ctx, nil, "clearComposer") // Best effort: the next send clears it too.
 		return
 	}
-	x.seat.signMissed = true
+	x.seat.sign.brokeOff()
 	pressed, pressedAt := false, time.Duration(0)
 	_, err := x.await(ctx, stopPatience, func(v view, waited time.Duration) (done bool, err error) {
 		switch {

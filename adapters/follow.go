@@ -149,12 +149,11 @@ func (x *exchange) conclude(ctx context.Context, v view, verdict completion.Verd
 		x.memory.drop("finished")
 	}
 	if verdict.By != completion.ByTimeout {
-		x.seat.signMissed = true
+		x.seat.sign.brokeOff()
 		return result, cmp.Or(x.trouble(v), x.hint(v), error(orchestrator.Problemf(orchestrator.Interrupted, "%s finished without an answer that Parley can read. Open its tab to see it, or retry.", title)))
 	}
 	problem := orchestrator.Problemf(orchestrator.Timeout, "%s made no progress for %v and never marked its reply as finished. Open its tab, then read the page again or retry.", title, x.completion.Timeout)
-	// One reply without the sign does not mean that a site which had it has lost it.
-	x.seat.signMissed = x.seat.signMissed || x.signSeen.Swap(false)
+	x.seat.sign.timedOut(x.signSeen.Swap(false))
 	if hint := x.hint(v); codeOf(hint) != "" && codeOf(hint) != orchestrator.Interrupted {
 		return result, hint
 	} else if hint != nil {

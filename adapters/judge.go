@@ -32,7 +32,7 @@ func (x *exchange) observation(v view) completion.Observation {
 	o := completion.Observation{
 		Anchor: x.anchor.Tag, Container: t.Container, Length: utf8.RuneCountInString(text),
 		Revision: strconv.FormatUint(maphash.String(revisionSeed, text), 36), Activity: t.Progress,
-		SignKnown: t.SignKnown || (x.seat.signMissed && !t.blind()), Finished: t.Finished || (t.OffersChoice && !stop),
+		SignKnown: t.SignKnown || (x.seat.sign.excused() && !t.blind()), Finished: t.Finished || (t.OffersChoice && !stop),
 		Busy:     t.Busy || t.Blocked || (stop && t.AnotherStage),
 		Thinking: thinking && (stop || (!t.Finished && !t.Toolbar)),
 		Stop:     stop || t.Sticky, Delivering: traffic.Open, Received: traffic.Bytes, Broken: broken,

@@ -26,9 +26,7 @@ type seat struct {
 	// stale asks for a reload before the next send, because a failure can leave
 	// an old notice or a dead send button behind.
 	stale bool
-	// signMissed says that a turn here ended without its finished sign for a
-	// known reason, so its absence says nothing about the layout.
-	signMissed bool
+	sign  signExcuse
 	// generic says that the profile's composer has already been waited for in vain.
 	generic bool
 	// copyFailed says that the Copy button gave nothing, so is not worth waiting for.

@@ -16,20 +16,18 @@ export function isCodeBlock(element) {
   return !holdsText(parent) && (parent.matches("div") || getComputedStyle(element).display === "block");
 }
 
+const formulasAndKnownEmbeds = () => `math, .katex, [data-math], ${anyOf("code_block", "display_math", "card", "diagram", "media")}`;
+
 /** @param {Element} element */
-export function isEmbedded(element) {
-  const known = anyOf("code_block", "display_math", "card", "diagram", "media");
-  return isCodeBlock(element) || element.matches(`table, math, .katex, [data-math], ${known}`);
-}
+export const isEmbedded = (element) => isCodeBlock(element) || element.matches(`table, ${formulasAndKnownEmbeds()}`);
 
 /**
  * The code, tables and formulas in an element that holds no other prose.
  * @param {Element} element
  */
 export function onlyEmbedded(element) {
-  const known = anyOf("code_block", "display_math", "card", "diagram", "media");
   const found = outermost(
-    queryAll(`${PROSE}, code, math, .katex, [data-math], ${known}`, element).filter((inner) => isEmbedded(inner) || inner.matches(PROSE)),
+    queryAll(`${PROSE}, code, ${formulasAndKnownEmbeds()}`, element).filter((inner) => isEmbedded(inner) || inner.matches(PROSE)),
   );
   return found.every(isEmbedded) ? found : [];
 }
