@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/parley-chat/parley/internal/i18n"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
@@ -72,7 +73,7 @@ func (x *exchange) askUser(ctx context.Context, part, request string) error {
 		if selectors != nil {
 			words = "Parley: that is not the " + partTitles[part] + ". Please " + request
 		}
-		return len(selectors) > 0, cmp.Or(err, x.tab().Call(ctx, nil, "askToPoint", words))
+		return len(selectors) > 0, cmp.Or(err, x.tab().Call(ctx, nil, "askToPoint", i18n.Of(ctx).Message(words)))
 	})
 	if errors.Is(err, errWaitOver) {
 		return orchestrator.Problemf(orchestrator.SiteChanged, "Nobody clicked %s's %s within %v, so nothing was learnt.", x.profile.Title, partTitles[part], pointPatience)

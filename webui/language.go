@@ -5,14 +5,16 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/a-h/templ"
 
 	"github.com/parley-chat/parley/internal/i18n"
+	"github.com/parley-chat/parley/internal/persona"
 )
 
-type languagesKey struct{}
+type browserLanguageKey struct{}
 
 // languages are the one that a page is drawn in, and the one that its browser asks for.
 type languages struct{ page, browser i18n.Language }
@@ -21,28 +23,26 @@ type languages struct{ page, browser i18n.Language }
 func inReadersLanguage(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		accepted := r.Header.Get("Accept-Language")
-		chosen := languages{page: i18n.Choose(r.URL.Query().Get("lang"), accepted), browser: i18n.Choose(accepted)}
-		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), languagesKey{}, chosen)))
+		ctx := i18n.With(r.Context(), i18n.Choose(r.URL.Query().Get("lang"), accepted))
+		next.ServeHTTP(w, r.WithContext(context.WithValue(ctx, browserLanguageKey{}, i18n.Choose(accepted))))
 	})
 }
 
 func languagesOf(ctx context.Context) languages {
-	if chosen, ok := ctx.Value(languagesKey{}).(languages); ok {
-		return chosen
-	}
-	return languages{i18n.English, i18n.English}
+	browser, _ := ctx.Value(browserLanguageKey{}).(i18n.Language)
+	return languages{i18n.Of(ctx), browser}
 }
 
 // t translates a view's own text, and fills it in as fmt.Sprintf would.
 func t(ctx context.Context, english string, args ...any) string {
-	return languagesOf(ctx).page.Text(english, args...)
+	return i18n.Of(ctx).Text(english, args...)
 }
 
 // phrase marks text in a table, which a view later hands to t.
 func phrase(english string) string { return english }
 
 // translated is for what the server has already worded: an error, a notice, a note or a label.
-func translated(ctx context.Context, text string) string { return languagesOf(ctx).page.Message(text) }
+func translated(ctx context.Context, text string) string { return i18n.Of(ctx).Message(text) }
 
 // explained is translated for an error, whose backticks are meant for a terminal.
 func explained(ctx context.Context, text string) string {
@@ -65,6 +65,14 @@ func rich(english string, parts ...templ.Component) templ.Component {
 func listed(ctx context.Context, names []string) string { return strings.Join(names, t(ctx, ", ")) }
 
 // translateForPage is translated for the page's scripts, which read the JSON API.
-func translateForPage(r *http.Request, body struct{ Text string }) (any, error) {
-	return map[string]string{"text": translated(r.Context(), body.Text)}, nil
+// It holds nothing of the user's, so needs no token, and reads little.
+func translateForPage(r *http.Request) (any, error) {
+	r.Body = http.MaxBytesReader(nil, r.Body, 64<<10)
+	body, err := decode[struct{ Text string }](r)
+	return map[string]string{"text": translated(r.Context(), body.Text)}, err
+}
+
+// personasFor leaves out the built-in English personas for a reader of Chinese, who has each in Chinese too.
+func personasFor(ctx context.Context, all []persona.Persona) []persona.Persona {
+	return slices.DeleteFunc(all, func(p persona.Persona) bool { return i18n.Of(ctx) == i18n.Chinese && p.Language == "en" })
 }

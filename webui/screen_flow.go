@@ -20,6 +20,7 @@ func (s *screen) drawStart(ctx context.Context, requested string) {
 	if from.personas, err = s.server.library.Search(""); err != nil {
 		from.problem = err.Error()
 	}
+	from.personas = personasFor(ctx, from.personas)
 	from.teams, _ = s.server.library.Teams() // The same file, so the same problem.
 	if requested == newFlowScreen {
 		s.add(ctx, "replace", "view", flowForm(from))

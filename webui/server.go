@@ -71,7 +71,7 @@ func New(options Options) *Server {
 	mux.HandleFunc("GET /api/v1/openapi.json", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, files, "openapi.json") })
 	mux.HandleFunc("GET /ws", s.serveFeed)
 	mux.Handle("POST /launch", endpoint(s.redeemLaunchCode))
-	mux.Handle("POST /translate", withBody(translateForPage))
+	mux.Handle("POST /translate", endpoint(translateForPage))
 	mux.Handle("/api/", s.requireToken(s.api()))
 	s.handler = s.localOnly(inReadersLanguage(mux))
 	return s

@@ -3,23 +3,11 @@ package i18n
 import (
 	"maps"
 	"slices"
-	"strings"
-	"sync"
 	"testing"
 )
 
 // everyLiteral is all the text that could reach the UI.
-var everyLiteral = sync.OnceValue(func() []literal {
-	found := slices.Clone(viewLiterals())
-	for _, folder := range []string{"webui", "orchestrator"} {
-		for _, path := range sourceFiles(folder, ".go") {
-			if !strings.HasSuffix(path, "_templ.go") {
-				found = append(found, goLiterals(path, read(path))...)
-			}
-		}
-	}
-	return found
-})
+func everyLiteral() []literal { return slices.Concat(viewLiterals(), serverLiterals()) }
 
 func TestEveryStringHasATranslation(t *testing.T) {
 	reported := map[string]bool{}
@@ -32,21 +20,24 @@ func TestEveryStringHasATranslation(t *testing.T) {
 }
 
 func TestTheCatalogueIsSound(t *testing.T) {
-	used := map[string]bool{}
+	used, filledIn := map[string]bool{}, map[string]bool{}
 	for _, l := range everyLiteral() {
-		used[l.text] = true
+		used[l.text], filledIn[l.text] = true, filledIn[l.text] || l.key
 	}
-	byFile, seenIn := must(readFiles()), map[string]string{}
+	byFile, seenIn := readFiles(viewFolder), map[string]string{}
+	maps.Copy(byFile, readFiles(serverFolder))
 	for _, file := range slices.Sorted(maps.Keys(byFile)) {
 		for english, translation := range byFile[file] {
+			// A view's arguments are still to be printed, so their verbs matter. A message's have been.
+			sameVerb := func(a, b byte) bool { return a == b || !filledIn[english] }
 			switch {
 			case seenIn[english] != "":
 				t.Errorf("%q is in both %s and %s. Remove the newer.", english, seenIn[english], file)
-			case !used[english]:
+			case !used[english] && file != serverFolder+"/rewritten.toml":
 				t.Errorf("%s: nothing says %q any more. Remove it, or change it as the source has changed.", file, english)
-			case translation == "" || translation == english:
+			case translation == "" || (translation == english && twoWords.MatchString(english)):
 				t.Errorf("%s: %q is not translated.", file, english)
-			case !maps.Equal(placeholders(english), placeholders(translation)):
+			case !maps.EqualFunc(placeholders(english), placeholders(translation), sameVerb):
 				t.Errorf("%s: %q and %q have different placeholders. To reorder them, write %%[2]s.", file, english, translation)
 			}
 			seenIn[english] = file

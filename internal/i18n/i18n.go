@@ -7,6 +7,8 @@
 package i18n
 
 import (
+	"cmp"
+	"context"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -43,34 +45,41 @@ func Choose(lists ...string) Language {
 	return English
 }
 
-//go:embed zh/*.toml
+//go:embed zh
 var files embed.FS
 
-func readFiles() (map[string]map[string]string, error) {
+const (
+	viewFolder = "zh"
+	// serverFolder holds the formats that [Language.Message] looks for.
+	serverFolder = "zh/server"
+)
+
+// readFiles returns a folder's translations, by file. They are built in and tested, so a bad one panics.
+func readFiles(folder string) map[string]map[string]string {
 	byFile := map[string]map[string]string{}
-	names, _ := fs.Glob(files, "zh/*.toml")
+	names, _ := fs.Glob(files, folder+"/*.toml")
 	for _, name := range names {
 		var entries map[string]string
 		data, _ := files.ReadFile(name)
 		if err := toml.Unmarshal(data, &entries); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
+			panic(fmt.Errorf("%s: %w", name, err))
 		}
 		byFile[name] = entries
 	}
-	return byFile, nil
+	return byFile
 }
 
-var chinese = sync.OnceValue(func() map[string]string {
-	byFile, err := readFiles()
-	if err != nil {
-		panic(err) // The files are built in, and tested.
+func merged(folders ...string) map[string]string {
+	all := map[string]string{}
+	for _, folder := range folders {
+		for _, entries := range readFiles(folder) {
+			maps.Copy(all, entries)
+		}
 	}
-	merged := map[string]string{}
-	for _, entries := range byFile {
-		maps.Copy(merged, entries)
-	}
-	return merged
-})
+	return all
+}
+
+var chinese = sync.OnceValue(func() map[string]string { return merged(viewFolder, serverFolder) })
 
 // Catalogue returns every translation, by its English. It must not be changed.
 func (l Language) Catalogue() map[string]string {
@@ -96,5 +105,15 @@ func (l Language) Text(english string, args ...any) string {
 	return fmt.Sprintf(l.Format(english), args...)
 }
 
-// Message translates what the server has already worded in English.
-func (l Language) Message(text string) string { return l.Format(text) }
+type contextKey struct{}
+
+// With returns a context for work done at the request of someone who reads l.
+func With(ctx context.Context, l Language) context.Context {
+	return context.WithValue(ctx, contextKey{}, l)
+}
+
+// Of returns a context's language, by default English.
+func Of(ctx context.Context) Language {
+	l, _ := ctx.Value(contextKey{}).(Language)
+	return cmp.Or(l, English)
+}

@@ -42,10 +42,10 @@ func must[T any](value T, err error) T {
 // sourceFiles lists the product's own files under a folder, without tests.
 func sourceFiles(folder, suffix string) (paths []string) {
 	must(0, fs.WalkDir(os.DirFS(root), folder, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && slices.Contains([]string{"testdata", "node_modules"}, entry.Name()) {
+		if err == nil && entry.IsDir() && path != folder && (entry.Name()[0] == '.' || slices.Contains([]string{"testdata", "node_modules"}, entry.Name())) {
 			return fs.SkipDir
 		}
-		if strings.HasSuffix(path, suffix) && !strings.HasSuffix(path, "_test.go") {
+		if err == nil && !entry.IsDir() && strings.HasSuffix(path, suffix) && !strings.HasSuffix(path, "_test.go") {
 			paths = append(paths, path)
 		}
 		return err

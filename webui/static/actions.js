@@ -5,7 +5,7 @@ import { addQuote, addText } from "./composer.js";
 import { field, memberPath, openDialog, openMember, openPaste, openSent } from "./dialogs.js";
 import { byId, download, messageOf, toast } from "./dom.js";
 import { ask } from "./feed.js";
-import { language, switchLanguage, t } from "./language.js";
+import { switchLanguage, t } from "./language.js";
 
 /** @typedef {(button: HTMLElement, messageId: string) => unknown} Action */
 
@@ -67,7 +67,7 @@ export const actions = {
   "rename-room": () => openDialog("rename-dialog", { name: byId("room-name").textContent }),
   "set-mode": ({ dataset }) => api("PATCH", `/rooms/${current.room}`, { mode: dataset.mode }),
   async export({ dataset }) {
-    const response = await request("GET", `/rooms/${current.room}/${dataset.what}?format=${dataset.format}&lang=${language}`);
+    const response = await request("GET", `/rooms/${current.room}/${dataset.what}?format=${dataset.format}`);
     download(await response.blob(), `${byId("room-name").textContent}.${dataset.format}`);
   },
   "add-member": () => openMember(),

@@ -1,6 +1,6 @@
 // The token, and calls to the JSON API.
 
-import { t, translated } from "./language.js";
+import { language, t, translated } from "./language.js";
 
 const TOKEN_KEY = "parley.token";
 
@@ -50,7 +50,7 @@ export async function signIn() {
 export async function request(method, path, body) {
   const response = await fetch(`/api/v1${path}`, {
     method,
-    headers: { Authorization: `Bearer ${token()}`, "Content-Type": "application/json" },
+    headers: { Authorization: `Bearer ${token()}`, "Content-Type": "application/json", "Accept-Language": language },
     body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
   }).catch(() => {
     throw new Error(t("Parley is not answering. Check that it is still running."));

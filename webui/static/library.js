@@ -5,9 +5,9 @@ import { api, current } from "./api.js";
 import { field, openDialog, submitters } from "./dialogs.js";
 import { byId, create, messageOf, toast } from "./dom.js";
 import { ask } from "./feed.js";
-import { t } from "./language.js";
+import { language, t } from "./language.js";
 
-/** @typedef {{ id: string, name: string, text: string, builtin: boolean }} Persona */
+/** @typedef {{ id: string, name: string, text: string, builtin: boolean, language?: string }} Persona */
 /** @typedef {{ name: string, members: { name: string }[] }} Team */
 
 const search = byId("persona-search", HTMLInputElement);
@@ -41,7 +41,8 @@ async function drawLibrary() {
   /** @type {[{ personas: Persona[] }, { teams: Team[] }]} */
   const [found, { teams }] = await Promise.all([api("GET", `/personas?q=${encodeURIComponent(query)}`), api("GET", "/teams")]);
   if (query !== search.value) return;
-  personas = found.personas;
+  // Each built-in one comes in both languages. A search finds either.
+  personas = found.personas.filter((persona) => language === "en" || query.trim() || persona.language !== "en");
   const teamEntries = teams
     .filter(({ name }) => name.toLowerCase().includes(query.toLowerCase()))
     .map(({ name, members }) =>

@@ -20,6 +20,9 @@ function parse(html) {
   for (const wide of template.content.querySelectorAll('pre, table:not(.matrix), math[display="block"]'))
     wide.setAttribute("tabindex", "0");
   for (const box of template.content.querySelectorAll("input:disabled:not([name])")) box.ariaLabel = t("Task");
+  // The markdown renderer knows only English.
+  for (const image of template.content.querySelectorAll(".md-image"))
+    image.lastChild?.replaceWith((image.lastChild.textContent ?? "").replace(/\(in the site's tab\)$/, t("(in the site's tab)")));
   return template.content;
 }
 

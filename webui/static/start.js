@@ -4,7 +4,7 @@ import { actions, formOf } from "./actions.js";
 import { api } from "./api.js";
 import { field, submitters } from "./dialogs.js";
 import { byId, create, messageOf } from "./dom.js";
-import { locales, t, translated } from "./language.js";
+import { language, locales, t, translated } from "./language.js";
 
 /** @typedef {{ name: string, site: string, ready: boolean, by_hand: boolean, fits: boolean, needs: number, budget: number, error?: { code: string, message: string } }} Readiness */
 
@@ -39,8 +39,11 @@ async function runRequest(form) {
       .replace(/\p{Cc}/gu, " ")
       .slice(0, 50)
       .toWellFormed();
+  const flow = /** @type {HTMLSelectElement} */ (form.elements.namedItem("flow")).selectedOptions[0];
   return {
-    flow: field(form, "flow").value,
+    flow: flow.value,
+    // The server would name the room in English.
+    name: language === "en" ? "" : [...t("%s: %s", flow.text, name).replace(/\p{Cc}/gu, " ")].slice(0, 70).join(""),
     members: await lineUp(form),
     files: [{ name: name.trim() || "document", text }],
     text: field(form, "note").value,

@@ -1,0 +1,32 @@
+package webui
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestViewsFollowTheReaderAndJSONDoesNot(t *testing.T) {
+	s := newTestServer(t)
+	s.ok("PATCH", "/rooms/"+s.room, `{"mode":"collaborative"}`)
+	for _, c := range []struct{ method, path, body, accepted, want string }{
+		{"GET", "/", "", "zh-TW,en;q=0.5", `<html lang="zh-CN" data-browser-language="zh-CN">`},
+		{"GET", "/?lang=en", "", "zh-TW", `<html lang="en" data-browser-language="zh-CN">`},
+		{"GET", "/?lang=zh", "", "de", "请打开 <code>parley</code> 启动时"},
+		{"GET", "/?lang=%22%3E", "", "", `<html lang="en"`},
+		{"GET", "/api/v1/rooms/" + s.room + "/export?format=html", "", "zh", "模式已改为“协作”。"},
+		{"GET", "/api/v1/rooms/" + s.room + "/export?format=json", "", "zh", "Mode changed to collaborative."},
+		{"GET", "/api/v1/search", "", "zh", "The search is empty."},
+		{"POST", "/translate", `{"text":"Search left."}`, "zh", "Search 离开了房间。"},
+		{"POST", "/translate", `{"text":"` + strings.Repeat("x", 100_000) + `"}`, "zh", "too large"},
+	} {
+		if got := s.do(c.method, c.path, c.body, "Accept-Language", c.accepted).Body.String(); !strings.Contains(got, c.want) {
+			t.Errorf("%s in %q lacks %q: %.200s", c.path, c.accepted, c.want, got)
+		}
+	}
+}
+
+func TestARichSentenceKeepsItsPartsAsText(t *testing.T) {
+	if got, want := render(t.Context(), rich("<i> %s", bold("<b>%s"))), "&lt;i&gt; <strong>&lt;b&gt;%s</strong>"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
