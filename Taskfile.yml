@@ -29,13 +29,24 @@ tasks:
 
   test:
     desc: Run the linters, the type checker and every test
-    deps: [test-tools]
+    cmds:
+      - sh internal/dev/need cc
+      - task: test-tools
+        vars: { BUILD_FLAGS: -race }
+      - task: checks
+
+  checks:
+    internal: true
+    # The linters reuse the tests' build, and get the processor time that those spend waiting.
+    deps: [go-tests, { task: lint, vars: { YIELD: env GOFLAGS=-race nice -n 19 } }]
+
+  go-tests:
+    internal: true
     env: { PARLEY_REQUIRE_TOOLS: "1" }
     cmds:
-      - task: lint
-      - go test -race -count=1 $(go list ./... | grep -v /internal/e2e)
       # On its own, since some of these have a short timeout to meet.
       - go test -race -count=1 -parallel 4 -timeout 20m ./internal/e2e
+      - go test -race -count=1 $(go list ./... | grep -v /internal/e2e)
 
   bench:
     desc: Measure speed and memory on the stand-in sites (Linux)
@@ -64,11 +75,11 @@ tasks:
     desc: Run the linters and the type checker
     deps: [npm, golangci-lint]
     cmds:
-      - go tool templ generate -check -path webui
-      - '"{{.LINT}}/bin/golangci-lint" run'
+      - '{{.YIELD}} go tool templ generate -check -path webui'
+      - '{{.YIELD}} "{{.LINT}}/bin/golangci-lint" run'
       - '"{{.NPM_BIN}}/biome" ci --error-on-warnings'
       - for: [tsconfig.json, tsconfig.worker.json, tsconfig.panel.json]
-        cmd: '"{{.NPM_BIN}}/tsc" --checkJs -p internal/dev/{{.ITEM}}'
+        cmd: '{{.YIELD}} "{{.NPM_BIN}}/tsc" --checkJs -p internal/dev/{{.ITEM}}'
 
   fmt:
     desc: Format the source and regenerate the templ views
@@ -88,9 +99,8 @@ tasks:
 
   test-tools:
     internal: true
-    run: once
     cmds:
-      - sh internal/dev/need chrome xvfb node cc
+      - GOFLAGS="$GOFLAGS {{.BUILD_FLAGS}}" sh internal/dev/need chrome xvfb node
       - task: npm
       - task: front-ends
       - '"{{.NPM_BIN}}/esbuild" internal/dev/editors.js --bundle --minify --format=esm --log-level=warning --outfile=.tools/editors.js'
