@@ -1,0 +1,105 @@
+package pilot
+
+import (
+	"fmt"
+	"strings"
+)
+
+// None reports whether the page is as it was.
+func (c Change) None() bool {
+	return c.Address == "" && len(c.Appeared)+len(c.Vanished)+len(c.Values) == 0 && !c.Scrolled
+}
+
+func (c Change) String() string {
+	var lines []string
+	if c.Address != "" {
+		lines = append(lines, "The page is now "+c.Address)
+	}
+	if c.Scrolled && len(c.Appeared) == 0 {
+		lines = append(lines, "Scrolled. Nothing new appeared.")
+	}
+	for _, part := range []struct {
+		heading string
+		lines   []string
+	}{{"Changed:", c.Values}, {"Appeared:", c.Appeared}, {"Vanished:", c.Vanished}} {
+		if len(part.lines) > 0 {
+			lines = append(append(lines, part.heading), part.lines...)
+		}
+	}
+	if c.None() {
+		lines = append(lines, "Nothing changed.")
+	}
+	if c.AtEnd {
+		lines = append(lines, "It scrolls no further.")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (r Result) String() string {
+	var lines []string
+	if len(r.Holds) == 0 || !r.Change.None() {
+		lines = append(lines, r.Change.String())
+	}
+	lines = append(lines, r.Notes...)
+	for _, hold := range r.Holds {
+		lines = append(lines, "Waiting for the user to confirm: "+hold.String())
+	}
+	for _, hold := range r.Refused {
+		lines = append(lines, "Refused, because this task may only read: "+hold.String())
+	}
+	switch r.Wall {
+	case SignIn:
+		lines = append(lines, "The page asks for a sign-in, which only the user may do.")
+	case HumanCheck:
+		lines = append(lines, "The page checks for a human, which only the user may answer.")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (h Hold) String() string {
+	request := h.Method + " " + h.URL
+	text := map[HoldKind]string{
+		HoldForm:     "submit a form (" + request + ")",
+		HoldRequest:  "send " + request,
+		HoldDomain:   "go to another site, " + h.URL,
+		HoldComposed: "open an address that the model composed, " + h.URL,
+		HoldLeak:     "let the page contact another host after typing (" + request + ")",
+		HoldLabel:    "press " + quote(h.Label) + " on " + h.URL,
+		HoldDialog:   "answer OK to " + quote(h.Label),
+		HoldMessage:  "send a message to " + h.URL,
+	}[h.Kind]
+	var values []string
+	for _, field := range h.Fields {
+		values = append(values, oneLine(field.Name)+"="+quote(field.Value))
+	}
+	if len(values) > 0 {
+		text += " with " + strings.Join(values, ", ")
+	}
+	return text
+}
+
+func (t Target) String() string { return t.Role + " " + quote(t.Name) }
+
+// escapes keep a page's words from ending their line or their quotes, or passing for a ref.
+var escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", "", "\u2028", " ", "\u2029", " ", "[ref=", "[ref ")
+
+func quote(text string) string { return `"` + escapes.Replace(text) + `"` }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func clip(text string, limit int) string {
+	count := 0
+	for i := range text {
+		if count++; count > limit {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
