@@ -25,7 +25,7 @@ const closedMark = " closed"
 // snapshot is snapshot.js's Snapshot.
 type snapshot struct {
 	URL, Title, Base, Type, Tree, Problem string
-	Selected                              bool
+	Selected, Article                     bool
 }
 
 // FromTab reads a tab's page as it is now. The tab's own script does not matter.
@@ -109,7 +109,7 @@ func (w world) view(ctx context.Context, options Options, depth int) (v view, se
 	case len(seen.Tree) > MaxBytes:
 		return view{}, false, ErrTooLarge
 	}
-	v = view{url: seen.URL, title: seen.Title, base: webBase(nil, seen.Base), body: parseTree(seen.Tree)}
+	v = view{url: seen.URL, title: seen.Title, base: webBase(nil, seen.Base), body: parseTree(seen.Tree), claimsArticle: seen.Article}
 	return v, seen.Selected, nil
 }
 

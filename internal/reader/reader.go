@@ -91,6 +91,8 @@ type view struct {
 	// base completes relative links. It may be nil.
 	base *url.URL
 	body *html.Node
+	// claimsArticle says that the page describes itself as an article, for social sites or search engines.
+	claimsArticle bool
 }
 
 func (v view) read(options Options) (Page, error) {
@@ -106,7 +108,7 @@ func (v view) read(options Options) (Page, error) {
 			return Page{}, fmt.Errorf("%w %q", ErrNoMatch, options.Selector)
 		}
 	case !options.Whole:
-		parts = mainContent(v.body, page.Title, options.Format == Text)
+		parts = v.mainContent(page.Title, options.Format == Text)
 	}
 	w := writer{plain: options.Format == Text, base: v.base, limit: options.limit()}
 	for _, part := range parts {

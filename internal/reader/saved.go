@@ -31,7 +31,7 @@ type saved struct {
 	// beside returns the text of a file that the page names, or "". It may be nil.
 	beside   func(reference string) string
 	selector cascadia.Matcher
-	// lenient shows what a page that needs its scripts has left for those without them.
+	// lenient is for a page that shows nothing until a script runs. It ignores style sheets, and reads noscript.
 	lenient bool
 	depth   int
 }
@@ -54,12 +54,14 @@ func (s saved) read(body []byte, contentType, address string, options Options) (
 		}
 	}
 	v, err := s.view(source, address)
-	if err == nil && isBlank(v.body) && strings.Contains(source, "<noscript") {
-		s.lenient = true
-		v, err = s.view(source, address)
-	}
 	if err != nil {
 		return Page{}, err
+	}
+	if shown := weight(textOf(v.body)); shown < 2*leastProse && strings.Contains(source, "<script") {
+		s.lenient = true
+		if other, err := s.view(source, address); err == nil && (isBlank(v.body) || weight(textOf(other.body)) > 20*leastProse) {
+			v = other
+		}
 	}
 	return v.read(options)
 }
@@ -83,6 +85,7 @@ func (s saved) view(source, address string) (view, error) {
 	if base := find(document, func(n *html.Node) bool { return n.Data == "base" && has(n, "href") }); base != nil {
 		v.base = cmp.Or(webBase(v.base, attr(base, "href")), v.base)
 	}
+	v.claimsArticle = find(document, isArticleClaim) != nil
 	s.reduce(document, v.base)
 	v.body = cmp.Or(find(document, func(n *html.Node) bool { return n.Data == "body" || n.Data == "frameset" }), element("body"))
 	if v.body.Parent != nil && has(v.body.Parent, chosenMark) {
@@ -90,6 +93,19 @@ func (s saved) view(source, address string) (view, error) {
 	}
 	remove(v.body)
 	return v, nil
+}
+
+// isArticleClaim has its twin in snapshot.js.
+func isArticleClaim(n *html.Node) bool {
+	switch {
+	case n.Data == "meta":
+		property := cmp.Or(attr(n, "property"), attr(n, "name"))
+		return property == "article:published_time" || (property == "og:type" && strings.EqualFold(attr(n, "content"), "article"))
+	case n.Data == "script" && attr(n, "type") == "application/ld+json":
+		data := textOf(n)
+		return strings.Contains(data, `NewsArticle"`) || strings.Contains(data, `"BlogPosting"`)
+	}
+	return attr(n, "itemprop") == "articleBody"
 }
 
 // webBase resolves reference, and returns nil unless that gives a web address.

@@ -3,7 +3,7 @@
 /**
  * A tree travels as one string of records, each ended by END: "<tag" with FIELD before each
  * attribute's name and value, ">" to close it, and "'text". A name that starts with a space is one of nodes.go's marks.
- * @typedef {{url: string, title: string, base: string, type: string, tree: string, selected: boolean, problem?: string}} Snapshot
+ * @typedef {{url: string, title: string, base: string, type: string, tree: string, selected: boolean, article?: boolean, problem?: string}} Snapshot
  */
 
 /** @type {any} */ (globalThis).parleyReader = (() => {
@@ -138,6 +138,12 @@
     return records.join(END);
   }
 
+  function claimsArticle() {
+    const claims = `meta[property="og:type"][content="article" i], meta[property="article:published_time"], [itemprop="articleBody"]`;
+    const descriptions = [...document.querySelectorAll(`script[type="application/ld+json"]`)];
+    return document.querySelector(claims) !== null || descriptions.some((script) => /NewsArticle"|"BlogPosting"/.test(script.textContent ?? ""));
+  }
+
   /** The document that has the keyboard, as far as this one can see. */
   function focusedDocument() {
     let page = document;
@@ -175,7 +181,7 @@
         if (range?.toString().trim()) return { ...about, selected: true, tree: tree(page, "", range) };
         if (text) return { ...about, selected: true, tree: [`<p${field(" lines")}`, `'${clean(text)}`].join(END) };
       }
-      return { ...about, tree: tree(document, selector, null) };
+      return { ...about, article: claimsArticle(), tree: tree(document, selector, null) };
     },
 
     /** Where on the page the first visible match is, or else the viewport or everything. @param {string} selector @param {boolean} whole */

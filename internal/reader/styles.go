@@ -35,6 +35,7 @@ func (s saved) styles(root *html.Node) *sheet {
 	styles := &sheet{rules: map[string][]*rule{}}
 	walk(root, func(n *html.Node) bool {
 		switch {
+		case s.lenient:
 		case n.Data == "style" && onScreen(attr(n, "media")):
 			styles.add(withoutComments(textOf(n)))
 		case n.Data == "link" && s.beside != nil && strings.EqualFold(attr(n, "rel"), "stylesheet") && onScreen(attr(n, "media")):

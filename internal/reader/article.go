@@ -1,0 +1,159 @@
+package reader
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+)
+
+// leastArticle is the weight of agreed prose below which a page is not treated as an article.
+const leastArticle = 300
+
+// article is the pruning of a page that has one.
+type article struct {
+	*outline
+	// body holds the article's prose, and scope whatever else may belong to it.
+	body, scope *box
+	// first and last are the places of its first and last agreed prose.
+	first, last int
+	// strict is for a story on a busy site, where whatever is in doubt is clutter.
+	// Elsewhere, as in a manual or a product's page, it is more likely to be content.
+	strict bool
+	bare   bool
+}
+
+// article returns nil for a page that is not one. claimed is the page's own word that it is.
+func (o *outline) article(claimed, bare bool) *article {
+	if o.root.core < leastArticle && (!claimed || o.root.core < leastArticle/2) {
+		return nil
+	}
+	a := &article{outline: o, body: o.root, scope: o.landmark(), bare: bare}
+	for {
+		at := slices.IndexFunc(a.body.children, func(b *box) bool { return 100*b.core >= 92*o.root.core && len(b.children) > 0 })
+		if at < 0 {
+			break
+		}
+		a.body = a.body.children[at]
+	}
+	if !a.scope.holds(a.body) {
+		a.scope = o.root
+	}
+	if !claimed && a.isListing() {
+		return nil
+	}
+	a.first = -1
+	for i, p := range o.passages(a.body) {
+		if p.isAgreedProse() && p.box.core > 0 {
+			if a.last = a.body.from + i; a.first < 0 {
+				a.first = a.last
+			}
+		}
+	}
+	// busy is the weight of links around the text that only a site with many pages has.
+	const busy = 300
+	quiet := o.root.linked-a.body.linked < busy
+	agreed := 2*o.root.core > o.plainProse()
+	if a.strict = claimed || (!quiet && agreed && a.scope == o.root); !a.strict {
+		a.body = a.scope
+	}
+	return a
+}
+
+// plainProse is the weight of the prose that no hint puts aside.
+func (o *outline) plainProse() int {
+	prose := o.root.prose
+	o.root.each(func(b *box) bool {
+		beside := o.isBeside(b)
+		if beside {
+			prose -= b.prose
+		}
+		return !beside
+	})
+	return prose
+}
+
+// isListing notices a page whose prose only introduces its teasers.
+func (a *article) isListing() bool {
+	size := 0
+	a.scope.each(func(b *box) bool {
+		if b.hint == teasers {
+			size += b.prose
+		}
+		return b.hint == noHint
+	})
+	return size > a.root.core && a.root.core < 3*leastArticle
+}
+
+func (a *article) parts(title string) []*html.Node {
+	var parts []*html.Node
+	headline := a.headline(title)
+	if headline != nil && (a.strict || !a.body.holds(headline)) {
+		if remove(headline.node); !a.bare || !a.strict {
+			parts = append(parts, headline.node)
+		}
+	}
+	a.prune(a.body)
+	var heading *box
+	a.scope.each(func(b *box) bool {
+		isLede := !a.bare && headline != nil && b.from >= headline.to && b.to <= a.body.from && len(b.children) == 0 && b.prose > 0 && a.all[b.from].votes > 0
+		switch {
+		case b == a.body:
+			parts, heading = append(parts, b.node), nil
+		case b.holds(a.body):
+			return true
+		case b.hint != noHint || b == headline:
+		case isLede:
+			parts = append(parts, b.node)
+		case headingLevel(b.node) > 0:
+			heading = b
+		case a.isExhibit(b) && b.fields == 0 && a.near(b):
+			if heading != nil && b.from-heading.to < 2 {
+				parts = append(parts, heading.node)
+			}
+			parts, heading = append(parts, b.node), nil
+		default:
+			return true
+		}
+		return false
+	})
+	return parts
+}
+
+// near reports a box that is no more than a few passages from the body.
+func (a *article) near(b *box) bool {
+	const few = 4
+	return b.from <= a.body.to+few && b.to >= a.body.from-few
+}
+
+// headline is the heading before the article's prose that the title repeats, or else the last top one.
+func (a *article) headline(title string) (found *box) {
+	inTitle := false
+	a.root.each(func(b *box) bool {
+		level := headingLevel(b.node)
+		if (level > 0 || len(b.children) == 0) && b.size > 0 && b.from <= a.first && b.size < 5*leastProse && !b.holds(a.body) {
+			text := squeeze(textOf(b.node))
+			if repeated := strings.Contains(title, text) && 2*len(text) > len(title); repeated && (level > 0 || a.body.holds(b)) {
+				found, inTitle = b, true
+			} else if level == 1 && !inTitle {
+				found = b
+			}
+		}
+		return level == 0 && b.from <= a.first
+	})
+	return found
+}
+
+// isExhibit reports code, a table, a form or a frame. Extractors lose these, and a page that has one means it to be read.
+func (a *article) isExhibit(b *box) bool {
+	switch n := b.node; {
+	case n.Data == "pre":
+		return true
+	case n.Data == "table":
+		return holdsData(n) && (!a.strict || (!b.mostlyLinks() && find(n, named("th")) != nil))
+	case n.Data == "form" || n.Data == "fieldset":
+		return !a.strict || (!a.bare && a.body.holds(b))
+	default:
+		return has(n, frameMark) && !b.mostlyLinks()
+	}
+}

@@ -1,0 +1,97 @@
+package reader
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html"
+)
+
+// hint is what an element's tag, role, id or class suggests that it is.
+type hint int
+
+const (
+	noHint hint = iota
+	// caption describes a picture.
+	caption
+	// aside is beside the point in an article, but may be the point of an app: a date, an author, a widget.
+	aside
+	// teasers lead to other pages: clutter beside an article, but the whole of a listing.
+	teasers
+	// discussion is readers' comments, which can outweigh what they discuss.
+	discussion
+	// furniture is the site around any page.
+	furniture
+)
+
+var (
+	furnitureRoles = set("navigation banner contentinfo search menu menubar")
+	wordHints      = hintsByWord(map[hint]string{
+		furniture: `nav navbar navigation breadcrumb breadcrumbs footer masthead cookie cookies consent gdpr skip
+			ad ads advert advertisement advertising adsbygoogle sponsored share sharing sharedaddy sharebar`,
+		discussion: "comments comment commentlist disqus respond",
+		aside: `aside sidebar related relatedposts recommended recommendations recirc popular trending promo newsletter subscribe subscription signup
+			social byline author bio dateline timestamp date meta metadata postmeta tags pagination pager toolbar menu popup modal
+			outbrain taboola copyright cta teaser print rating banner readmore nocontent`,
+		caption: "caption captions credit credits figcaption gallery slideshow carousel",
+	})
+	// sideWords are the words for an aside that mean the same on any kind of page.
+	sideWords = hintsByWord(map[hint]string{aside: "aside sidebar related recommended popular trending promo newsletter subscribe social outbrain taboola menu"})
+	// A class such as "has-sidebar" or "tag-social" is about an element, and does not name it.
+	qualifiers = set("has with no not is tag category format type and hide show enable")
+)
+
+func hintsByWord(lists map[hint]string) map[string]hint {
+	hints := map[string]hint{}
+	for h, words := range lists {
+		for word := range strings.FieldsSeq(words) {
+			hints[word] = h
+		}
+	}
+	return hints
+}
+
+func hintOf(n *html.Node) hint {
+	role := attr(n, "role")
+	switch {
+	case n.Data == "nav" || n.Data == "search" || furnitureRoles[role], n.Data == "footer" && n.Parent.Data != "blockquote":
+		return furniture
+	case n.Data == "aside" || role == "complementary" || role == "dialog" || n.Data == "dialog":
+		return max(aside, hintIn(attr(n, "class")+" "+attr(n, "id"), wordHints))
+	case n.Data == "figcaption":
+		return caption
+	case len(n.Attr) == 0 || isMain(n) || attr(n, "itemprop") == "articleBody" || isCell(n) || n.Data == "tr" || n.Data == "pre" || n.Data == "code":
+		return noHint
+	}
+	found := max(hintIn(attr(n, "class"), wordHints), hintIn(attr(n, "itemprop"), wordHints))
+	// An id is often made from a heading's words.
+	if id := attr(n, "id"); headingLevel(n) == 0 && strings.Count(id, "-") < 3 {
+		found = max(found, hintIn(id, wordHints))
+	}
+	return found
+}
+
+// hintIn looks at each word of names such as "post-share-bar" and "relatedLinks".
+func hintIn(names string, hints map[string]hint) hint {
+	found := noHint
+	for name := range strings.FieldsSeq(names) {
+		if strings.Contains(name, "embed") {
+			continue // A post from a social site that the author has quoted.
+		}
+		start, afterLower := 0, false
+		for i, r := range name + "-" {
+			upper := unicode.IsUpper(r)
+			if letter := unicode.IsLetter(r); !letter || (upper && afterLower) {
+				word := strings.ToLower(name[min(start, i):i])
+				if qualifiers[word] {
+					break
+				}
+				if found, start = max(found, hints[word]), i; !letter {
+					start++
+				}
+			}
+			afterLower = unicode.IsLower(r)
+		}
+	}
+	return found
+}
