@@ -9,6 +9,9 @@ import (
 	"github.com/parley-chat/parley/internal/filetype"
 )
 
+// maxSourceBytes keeps a picture that is its own address out of the message.
+const maxSourceBytes = 8 << 10
+
 // Answered reports whether a reply holds anything: text, a picture or an artifact.
 func (m Message) Answered() bool { return m.Text != "" || len(m.Pictures)+len(m.Artifacts) > 0 }
 
@@ -74,7 +77,7 @@ func (r *room) keepPictures(reply *Message, pictures []Picture) (kept []Attachme
 			dropped++
 		default:
 			described := blob.describe(fmt.Sprintf("picture-%d%s", len(kept)+1, filetype.Extension(mediaType)), mediaType)
-			if !strings.HasPrefix(picture.Source, "data:") {
+			if len(picture.Source) <= maxSourceBytes {
 				described.Source = picture.Source
 			}
 			kept, total, r.unsavedBlobs = append(kept, described), total+len(picture.Data), append(r.unsavedBlobs, blob)

@@ -3,10 +3,12 @@ package webui
 import (
 	"context"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/parley-chat/parley/internal/export"
 	"github.com/parley-chat/parley/internal/flow"
+	"github.com/parley-chat/parley/orchestrator"
 )
 
 func (s *Server) export(r *http.Request) (any, error) {
@@ -24,7 +26,11 @@ func (s *Server) export(r *http.Request) (any, error) {
 	if format == "html" {
 		return s.exportHTML(r.Context(), transcript)
 	}
-	return document{markdownType, transcript.Markdown()}, nil
+	embed, err := query(r, "embed", "true or false", strconv.ParseBool)
+	if err == nil && (embed || r.URL.Query().Get("embed") == "") {
+		err = transcript.Embed(r.Context(), s.hub, export.IsPicture)
+	}
+	return document{markdownType, transcript.Markdown()}, err
 }
 
 func (s *Server) importRoom(r *http.Request) (any, error) {
@@ -43,8 +49,11 @@ func (s *Server) exportHTML(ctx context.Context, t export.Transcript) (_ documen
 			return document{}, err
 		}
 	}
+	if err := t.Embed(ctx, s.hub, func(orchestrator.Attachment) bool { return true }); err != nil {
+		return document{}, err
+	}
 	var styles strings.Builder
-	for _, name := range []string{"base", "transcript", "markdown", "report", "export"} {
+	for _, name := range []string{"base", "transcript", "markdown", "report", "attachments", "export"} {
 		sheet, err := files.ReadFile("static/" + name + ".css")
 		if err != nil {
 			return document{}, err
@@ -54,7 +63,7 @@ func (s *Server) exportHTML(ctx context.Context, t export.Transcript) (_ documen
 	sites := s.siteViews()
 	var views []messageView
 	for _, m := range t.Messages {
-		views = append(views, messageView{Message: m, site: findSite(sites, m.Site)})
+		views = append(views, messageView{Message: m, site: findSite(sites, m.Site), addresses: t.Addresses})
 	}
 	page := exportedRoom(t.Room, entriesOf(views, t.Notes), report, sites, styles.String())
 	return document{"text/html; charset=utf-8", render(ctx, page)}, nil

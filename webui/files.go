@@ -3,22 +3,48 @@ package webui
 import (
 	"io"
 	"net/http"
+	"slices"
+	"strings"
 
+	"github.com/parley-chat/parley/internal/export"
 	"github.com/parley-chat/parley/internal/filetype"
+	"github.com/parley-chat/parley/internal/markdown"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
 // file serves an upload or a picture, as a type that no browser would run.
 func (s *Server) file(r *http.Request) (any, error) {
 	data, err := s.hub.Blob(r.Context(), r.PathValue("id"), r.PathValue("sha256"))
-	return document{inertType(data), string(data)}, err
+	return document{filetype.Inert(data), string(data)}, err
 }
 
-func inertType(data []byte) string {
-	if mediaType := filetype.Sniff(data); filetype.IsRaster(mediaType) || mediaType == "application/pdf" {
-		return mediaType
+// pictures are those that a reply's text may show in place.
+func (m messageView) pictures() markdown.Pictures {
+	pictures := markdown.Pictures{}
+	for _, picture := range m.Pictures {
+		if picture.Source != "" && export.IsPicture(picture) {
+			pictures[picture.Source] = picture.SHA256
+		}
 	}
-	return filetype.Unknown
+	return pictures
+}
+
+// unplaced returns the pictures among files that the message's text does not show.
+func (m messageView) unplaced(files []orchestrator.Attachment) []orchestrator.Attachment {
+	placed := m.pictures().Placed(m.Text)
+	return slices.DeleteFunc(slices.Clone(files), func(file orchestrator.Attachment) bool {
+		return !export.IsPicture(file) || slices.Contains(placed, file.SHA256)
+	})
+}
+
+// exportedText is a reply's HTML with its pictures inside. Sanitised text holds no "<", so only real tags match.
+func (m messageView) exportedText() string {
+	html := m.pictures().ToHTML(m.Text)
+	for _, picture := range m.Pictures {
+		tag := `<img data-picture="` + picture.SHA256 + `"`
+		html = strings.ReplaceAll(html, tag, tag+` src="`+m.addresses[picture.SHA256]+`"`)
+	}
+	return html
 }
 
 // identifyFile reads a dropped file as --file does, which a browser cannot. It stores nothing.

@@ -220,16 +220,18 @@ func (s *screen) drawMessage(ctx context.Context, m orchestrator.Message, sites 
 		s.add(ctx, "replace", m.ID, asked(view))
 	default:
 		keep := 0
-		for keep < min(len(before), len(view.blocks)) && before[keep] == view.blocks[keep] {
+		for len(m.Pictures) == 0 && keep < min(len(before), len(view.blocks)) && before[keep] == view.blocks[keep] {
 			keep++
 		}
 		if keep == 0 || keep < max(len(before), len(view.blocks)) {
-			s.patches = append(s.patches, patch{Op: "blocks", ID: "body-" + m.ID, Keep: keep, HTML: render(ctx, replyBlocks(view.blocks[keep:]))})
+			s.patches = append(s.patches, patch{Op: "blocks", ID: "body-" + m.ID, Keep: keep, HTML: render(ctx, replyBlocks(view.blocks[keep:], view.pictures()))})
 		}
 		s.redraw(ctx, "head-"+m.ID, replyHead(view))
+		s.redraw(ctx, "thinking-"+m.ID, replyThinking(view))
 		s.redraw(ctx, "foot-"+m.ID, replyFoot(view))
 		if !m.Status.Running() {
 			delete(s.drawn, "head-"+m.ID)
+			delete(s.drawn, "thinking-"+m.ID)
 			delete(s.drawn, "foot-"+m.ID)
 		}
 	}

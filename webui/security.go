@@ -12,7 +12,7 @@ import (
 	"github.com/parley-chat/parley/orchestrator"
 )
 
-const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
+const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; " +
 	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors "
 
 // localOnly refuses what a web page elsewhere could make the user's browser

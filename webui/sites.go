@@ -21,6 +21,8 @@ type siteView struct {
 	Notice   string `json:"notice"`
 	// API says that the site is an endpoint in config.toml, with no page or sign-in.
 	API bool `json:"api,omitempty"`
+	// Models suggests what a member may ask for.
+	Models []string `json:"models,omitempty"`
 	// Learnt holds the selectors of the site's override, by part. It is absent for a site with no page.
 	Learnt map[string]string `json:"learnt,omitzero"`
 
@@ -32,6 +34,9 @@ func (s *Server) siteViews() []siteView {
 	var views []siteView
 	for i, site := range s.hub.Sites() {
 		view := siteView{Name: site.Name, Title: site.Title, TermsURL: site.TermsURL, Budget: site.Budget, API: site.API, tone: i % tones}
+		if chooser, ok := site.Speaker.(orchestrator.Chooser); ok {
+			view.Models = chooser.Models()
+		}
 		view.Automate, view.Decided = s.hub.Consent(site.Name)
 		view.Notice = fmt.Sprintf("Parley types into and reads %[1]s using your account. %[1]s's terms restrict automated use (%[2]s, as read in August 2026). %[3]s",
 			site.Title, site.TermsURL, noticeRisks)

@@ -41,6 +41,8 @@ type messageView struct {
 	site      siteView
 	blocks    []string
 	canSignIn bool
+	// addresses holds the attachments of an exported page, by SHA-256. It is nil on a live one.
+	addresses map[string]string
 }
 
 func (m messageView) failedWith(code orchestrator.Code) bool {

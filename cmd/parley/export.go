@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/parley-chat/parley/internal/app"
 	"github.com/parley-chat/parley/internal/client"
@@ -42,7 +45,10 @@ func (c *cli) exportCommand() *cobra.Command {
 
 func (c *cli) export(command *cobra.Command, name, format, output string) error {
 	return c.withRoom(command, name, func(parley *app.Connection, room orchestrator.Room) error {
-		transcript, err := parley.Raw(command.Context(), http.MethodGet, client.Path("/rooms/%s/export?format=%s", room.ID, format), nil)
+		// Nobody can read a picture's bytes on a terminal.
+		screen, isFile := command.OutOrStdout().(*os.File)
+		embed := toFile(output) || !isFile || !term.IsTerminal(int(screen.Fd()))
+		transcript, err := parley.Raw(command.Context(), http.MethodGet, client.Path("/rooms/%s/export?format=%s&embed=%s", room.ID, format, strconv.FormatBool(embed)), nil)
 		switch {
 		case err != nil:
 			return err

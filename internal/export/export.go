@@ -17,6 +17,8 @@ type Transcript struct {
 	Room     orchestrator.Room
 	Messages []orchestrator.Message
 	Notes    []orchestrator.Note
+	// Addresses holds what Embed read, as data: URLs by SHA-256.
+	Addresses map[string]string
 
 	titles map[string]string
 }
@@ -67,18 +69,21 @@ func (t Transcript) Markdown() string {
 			write("*%s · %s%s*", Stamp(m.CreatedAt), m.Mode, mark(m.Pinned, " · pinned"))
 		} else {
 			write("### %s (%s)", markdown.Plain(m.Member), t.title(m.Site))
-			write("*%s%s%s%s*", Stamp(cmp.Or(m.EndedAt, m.CreatedAt)), mark(m.Mode != modes[m.ReplyTo], " · "+string(m.Mode)),
+			write("*%s%s%s%s%s*", Stamp(cmp.Or(m.EndedAt, m.CreatedAt)), mark(m.Model != "", " · "+markdown.Plain(m.Model)), mark(m.Mode != modes[m.ReplyTo], " · "+string(m.Mode)),
 				mark(m.CompletedBy == "user", " · accepted or pasted by you"), mark(m.Pinned, " · pinned"))
 		}
-		for _, section := range sections(m) {
+		for _, section := range t.sections(m) {
 			write("%s", section)
 		}
 	}
 	writeNotes(1 << 62)
+	for _, definition := range t.definitions() {
+		write("%s", definition)
+	}
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
-func sections(m orchestrator.Message) []string {
+func (t Transcript) sections(m orchestrator.Message) []string {
 	var parts []string
 	if m.Member != "" && m.Status != orchestrator.Complete {
 		warning := fmt.Sprintf("> [!WARNING]\n> **Incomplete reply: %s.**", strings.ReplaceAll(string(m.Status), "_", " "))
@@ -96,8 +101,12 @@ func sections(m orchestrator.Message) []string {
 	for _, file := range m.Files {
 		parts = append(parts, fmt.Sprintf("**File: %s**\n\n%s", markdown.Plain(file.Name), markdown.Fence(file.Text, "")))
 	}
-	if m.Text != "" {
-		parts = append(parts, markdown.Contained(m.Text))
+	for _, upload := range m.Uploads {
+		parts = append(parts, t.attachment("File", upload))
+	}
+	parts = append(parts, t.withPictures(m)...)
+	for _, artifact := range m.Artifacts {
+		parts = append(parts, markdown.Artifact(artifact.Title, artifact.URL, artifact.Text))
 	}
 	return parts
 }

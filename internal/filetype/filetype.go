@@ -43,6 +43,14 @@ func Sniff(data []byte) string {
 	return mediaType
 }
 
+// Inert returns the type under which to hand content to a browser, which is never one that it would run.
+func Inert(data []byte) string {
+	if mediaType := Sniff(data); IsRaster(mediaType) || mediaType == pdf {
+		return mediaType
+	}
+	return Unknown
+}
+
 // Extension returns a media type's usual ending, with its dot, if it has one.
 func Extension(mediaType string) string {
 	if known := mimetype.Lookup(mediaType); known != nil {

@@ -84,6 +84,9 @@ func renderImage(node ast.Node, source []byte) string {
 		}
 	}
 	name := html.EscapeString(cmp.Or(label.String(), "image"))
+	if sha256, saved := node.AttributeString(pictureAttribute); saved {
+		return fmt.Sprintf(`<img %s="%s" alt="%s">`, pictureAttribute, sha256, name)
+	}
 	if image, ok := node.(*ast.Image); ok && bytes.HasPrefix(image.Destination, []byte("http")) {
 		return fmt.Sprintf(`<a class="md-image" href="%s">%s</a>`, html.EscapeString(string(image.Destination)), name)
 	}

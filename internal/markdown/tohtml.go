@@ -1,8 +1,6 @@
 package markdown
 
 import (
-	"bytes"
-	"html"
 	"regexp"
 	"strings"
 	"sync"
@@ -23,14 +21,7 @@ const (
 )
 
 // ToHTML renders untrusted markdown as HTML that runs nothing and loads nothing.
-func ToHTML(source string) string {
-	var rendered bytes.Buffer
-	if pathological(source) || newRenderer().Convert([]byte(source), &rendered) != nil {
-		return "<pre>" + html.EscapeString(source) + "</pre>"
-	}
-	// Last, because the math library does not escape \text{}.
-	return newSanitizer().Sanitize(rendered.String())
-}
+func ToHTML(source string) string { return Pictures(nil).ToHTML(source) }
 
 var nestingMarkers = regexp.MustCompile(`^(?:[ \t]*(?:>|[-*+][ \t]|\d+[.)][ \t]))*`)
 
@@ -84,6 +75,9 @@ var newSanitizer = sync.OnceValue(func() *bluemonday.Policy {
 	policy.AllowAttrs("class").Matching(regexp.MustCompile(`^(md-[a-z-]+|hl-[a-z0-9]+|footnotes)$`)).OnElements("span", "div", "pre", "a")
 	policy.AllowAttrs("type").Matching(regexp.MustCompile(`^checkbox$`)).OnElements("input")
 	policy.AllowAttrs("checked", "disabled").OnElements("input")
+
+	policy.AllowAttrs(pictureAttribute).Matching(regexp.MustCompile(`^[0-9a-f]{64}$`)).OnElements("img")
+	policy.AllowAttrs("alt").OnElements("img")
 
 	policy.AllowAttrs("href").OnElements("a")
 	policy.AllowURLSchemes("http", "https", "mailto")

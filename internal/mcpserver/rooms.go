@@ -58,6 +58,6 @@ func exportRoom(ctx context.Context, c call, input exportInput) (outcome, error)
 	if err != nil {
 		return outcome{}, err
 	}
-	transcript, err := c.Raw(ctx, http.MethodGet, client.Path("/rooms/%s/export?format=%s", room.ID, strings.ToLower(cmp.Or(input.Format, "md"))), nil)
+	transcript, err := c.Raw(ctx, http.MethodGet, client.Path("/rooms/%s/export?embed=false&format=%s", room.ID, strings.ToLower(cmp.Or(input.Format, "md"))), nil)
 	return outcome{text: string(transcript)}, err
 }

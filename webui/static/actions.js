@@ -1,10 +1,12 @@
 // What each button does, by its data-action.
 
 import { api, current, request } from "./api.js";
+import { attached } from "./attach.js";
 import { addQuote, addText } from "./composer.js";
 import { field, memberPath, openDialog, openMember, openPaste, openSent } from "./dialogs.js";
 import { byId, download, messageOf, toast } from "./dom.js";
 import { ask } from "./feed.js";
+import { saveFile } from "./files.js";
 import { switchLanguage, t } from "./language.js";
 
 /** @typedef {(button: HTMLElement, messageId: string) => unknown} Action */
@@ -49,7 +51,8 @@ export const actions = {
     prefer("theme", document.documentElement.dataset.theme === opposite ? "" : opposite);
   },
   "switch-language"() {
-    if (current.temporary && byId("draft", HTMLTextAreaElement).value)
+    if (attached().length > 0) toast(t("Switching reloads the page. Send or remove your files first."));
+    else if (current.temporary && byId("draft", HTMLTextAreaElement).value)
       toast(t("Switching reloads the page. Send or clear your draft first: a temporary room does not keep it."));
     else switchLanguage();
   },
@@ -76,6 +79,8 @@ export const actions = {
     await api("DELETE", memberPath(formOf(button).dataset.subject ?? ""));
     button.closest("dialog")?.close();
   },
+  attach: () => byId("attach-files").click(),
+  "save-file": saveFile,
   older: () => ask({ older: true }),
   starter: (button) => addText(button.textContent ?? ""),
 

@@ -1,7 +1,9 @@
 // The message box: drafts, quotes and sending.
 
 import { api, current } from "./api.js";
+import { attached, attaching, detach, drawAttached } from "./attach.js";
 import { byId, composing, create, messageOf, toast } from "./dom.js";
+import { fieldsFor } from "./files.js";
 import { t } from "./language.js";
 import { closeSuggestions, handleSuggestionKey, updateSuggestions } from "./mentions.js";
 import { followNewest } from "./patch.js";
@@ -40,7 +42,8 @@ function saveDraft() {
 function redraw() {
   box.style.height = "auto";
   box.style.height = `${box.scrollHeight}px`;
-  byId("send", HTMLButtonElement).disabled = sending || (box.value.trim() === "" && quotes.length === 0);
+  byId("send", HTMLButtonElement).disabled = sending || attaching() || (box.value.trim() === "" && quotes.length + attached().length === 0);
+  drawAttached();
   const chips = quotes.map((quote) => {
     const remove = create("button", { type: "button", "aria-label": t("Remove this quote") }, "✕");
     remove.onclick = () => {
@@ -87,12 +90,14 @@ export function addText(text) {
 async function send() {
   const { room } = current;
   const text = box.value;
+  const files = attached();
   if (byId("send", HTMLButtonElement).disabled) return;
   sending = true;
   redraw();
   followNewest();
   try {
-    await api("POST", `/rooms/${room}/messages`, { text, quotes: quotes.map(({ id }) => id) });
+    await api("POST", `/rooms/${room}/messages`, { text, quotes: quotes.map(({ id }) => id), ...fieldsFor(files) });
+    detach(room, files);
     forgetDraft(room);
     if (room === current.room) {
       // Keeps whatever was typed while the message was on its way.
@@ -110,6 +115,7 @@ form.onsubmit = (event) => {
   event.preventDefault();
   send();
 };
+form.addEventListener("attachments", redraw);
 box.oninput = () => {
   changed();
   updateSuggestions();

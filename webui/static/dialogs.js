@@ -2,9 +2,10 @@
 
 import { api, current } from "./api.js";
 import { byId, composing, create, messageOf } from "./dom.js";
+import { heldChip } from "./files.js";
 import { t, translated } from "./language.js";
 
-/** @typedef {{ number: number, prompt: string, delivery?: string, status: string, text: string, error?: { message: string } }} Attempt */
+/** @typedef {{ number: number, prompt: string, uploads?: import("./files.js").Held[], delivery?: string, status: string, text: string, error?: { message: string } }} Attempt */
 
 /** @param {string} id */
 const formIn = (id) => /** @type {HTMLFormElement} */ (byId(id).querySelector("form"));
@@ -38,7 +39,7 @@ export async function openMember(name) {
   const member = members.find((candidate) => candidate.name === name);
   const form = formIn("member-dialog");
   const site = /** @type {HTMLSelectElement} */ (form.elements.namedItem("site"));
-  /** @type {{ sites: Record<string, string>[] }} */
+  /** @type {{ sites: { name: string, title: string, budget: string, models?: string[] }[] }} */
   const { sites } = await api("GET", "/sites");
   site.replaceChildren(...sites.map((known) => create("option", { value: known.name, "data-budget": known.budget }, known.title)));
   const showDefaults = () => {
@@ -47,11 +48,19 @@ export async function openMember(name) {
     for (let n = 2; members.some((other) => other.name.toLowerCase() === suggestion.toLowerCase()); n++) suggestion = `${text} ${n}`;
     field(form, "name").placeholder = member?.name ?? suggestion;
     field(form, "budget").placeholder = dataset.budget ?? "";
+    byId("model-names").replaceChildren(...(sites[site.selectedIndex].models ?? []).map((value) => create("option", { value })));
   };
   byId("member-dialog-title").textContent = member ? t("Edit %s", member.name) : t("Add a member");
   field(form, "remove").hidden = !member;
-  openDialog("member-dialog", member ? { site: member.site, name, persona: member.persona, mode: member.mode } : {}, name);
-  site.onchange = showDefaults;
+  openDialog(
+    "member-dialog",
+    member ? { site: member.site, name, persona: member.persona, mode: member.mode, model: member.model, thinking: member.thinking } : {},
+    name,
+  );
+  site.onchange = () => {
+    field(form, "model").value = "";
+    showDefaults();
+  };
   showDefaults();
   if (member && String(member.budget) !== field(form, "budget").placeholder) field(form, "budget").value = member.budget;
 }
@@ -92,6 +101,7 @@ export async function openSent(id) {
         await translated(attempt.error?.message),
       ),
       ...(attempt.prompt ? [create("pre", { tabindex: "0" }, attempt.prompt)] : []),
+      ...(attempt.uploads ?? []).map(heldChip),
       ...(i > 0 && attempt.text
         ? [create("div", { class: "muted" }, t("Its reply was:")), create("pre", { tabindex: "0" }, attempt.text)]
         : []),
@@ -103,11 +113,12 @@ export async function openSent(id) {
 
 /** @param {string} id */
 export async function openPaste(id) {
-  let prompt = (await attemptsOf(id)).at(-1)?.prompt;
+  let { prompt, uploads } = (await attemptsOf(id)).at(-1) ?? {};
   if (!prompt) {
     const reply = await api("GET", `/messages/${id}`);
-    prompt = (await api("GET", `/messages/${reply.reply_to}`)).text;
+    ({ text: prompt, uploads } = await api("GET", `/messages/${reply.reply_to}`));
   }
+  byId("paste-files").replaceChildren(...(uploads ? [t("Attach these there too:"), " ", ...uploads.map(heldChip)] : []));
   // An answer pasted before the dialog was closed by mistake is still there.
   const form = formIn("paste-dialog");
   openDialog("paste-dialog", { prompt, text: form.dataset.subject === id ? field(form, "text").value : "" }, id);
@@ -123,6 +134,8 @@ export const submitters = {
       site: field(form, "site").value,
       persona: field(form, "persona").value,
       mode: field(form, "mode").value,
+      model: field(form, "model").value,
+      thinking: field(form, "thinking").value,
       budget: Number(field(form, "budget").value),
     };
     return subject ? api("PATCH", memberPath(subject), member) : api("POST", `/rooms/${current.room}/members`, member);

@@ -4,6 +4,7 @@ import { loadDraft } from "./composer.js";
 import "./doctor.js";
 import { byId } from "./dom.js";
 import { connect } from "./feed.js";
+import { showPictures } from "./files.js";
 import "./keys.js";
 import "./library.js";
 import { announce, drawTitle } from "./notify.js";
@@ -34,6 +35,7 @@ connect(({ room, temporary, landing, ended, patches }) => {
     loadDraft();
   }
   keepingReportState(newRoom, () => applyPatches(patches, newRoom));
+  showPictures(newRoom);
   if (patches.some((patch) => patch.id === "view")) restoreFlowForm();
   if (!room && !document.querySelector("dialog[open]") && patches.some((patch) => patch.id === "view")) byId("main").focus();
   if (landing) {

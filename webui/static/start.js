@@ -4,12 +4,15 @@ import { actions, formOf } from "./actions.js";
 import { api } from "./api.js";
 import { field, submitters } from "./dialogs.js";
 import { byId, create, messageOf } from "./dom.js";
+import { fieldsFor, givenChip, pastedFiles, readFile } from "./files.js";
 import { language, locales, t, translated } from "./language.js";
 
 /** @typedef {{ name: string, site: string, ready: boolean, by_hand: boolean, fits: boolean, needs: number, budget: number, error?: { code: string, message: string } }} Readiness */
 
 const DRAFT_KEY = "parley.draft.flow";
-const MAX_FILE_BYTES = 50 * 2 ** 20;
+
+/** @type {import("./files.js").Given[]} The files that go beside the text in the box. */
+let given = [];
 
 const flowForm = () => /** @type {HTMLFormElement | null} */ (document.querySelector('[data-form="flow"]'));
 
@@ -45,7 +48,7 @@ async function runRequest(form) {
     // The server would name the room in English.
     name: language === "en" ? "" : [...t("%s: %s", flow.text, name).replace(/\p{Cc}/gu, " ")].slice(0, 70).join(""),
     members: await lineUp(form),
-    files: [{ name: name.trim() || "document", text }],
+    ...fieldsFor(text.trim() || given.length === 0 ? [{ name: name.trim() || "document", size: 0, text }, ...given] : given),
     text: field(form, "note").value,
     rounds: Number(field(form, "rounds").value),
     close: field(form, "close").value,
@@ -110,6 +113,7 @@ function changed(form) {
       ?.toggleAttribute("hidden", !(name in dataset));
   byId("preflight").replaceChildren();
   offerStart(form);
+  drawGiven(form);
   try {
     sessionStorage.setItem(DRAFT_KEY, field(form, "document").value);
   } catch {
@@ -117,10 +121,24 @@ function changed(form) {
   }
 }
 
+/** @param {HTMLFormElement} form */
+function drawGiven(form) {
+  field(form, "document").required = given.length === 0;
+  const chips = given.map((file) =>
+    givenChip(file, () => {
+      given = given.filter((other) => other !== file);
+      changed(form);
+    }),
+  );
+  byId("flow-uploads").replaceChildren(...chips);
+}
+
 /** Puts back a document that was pasted before a reload or a reconnect. */
 export function restoreFlowForm() {
   const form = flowForm();
-  if (form) field(form, "document").value = sessionStorage.getItem(DRAFT_KEY) ?? "";
+  if (!form) return;
+  field(form, "document").value = sessionStorage.getItem(DRAFT_KEY) ?? "";
+  drawGiven(form);
 }
 
 /**
@@ -135,17 +153,27 @@ function setDocument(form, text, name) {
 }
 
 /**
+ * The first text file fills the box, and the rest go beside it.
  * @param {HTMLFormElement} form
- * @param {File} file
+ * @param {File[]} files
  */
-async function loadFile(form, file) {
+async function loadFiles(form, files) {
   field(form, "error").value = "";
-  try {
-    if (file.size > MAX_FILE_BYTES) throw new Error(t("It is larger than the limit of 50 MB."));
-    setDocument(form, (await api("POST", "/text", file)).text, file.name);
-  } catch (error) {
-    field(form, "error").value = t("%s: %s", file.name, messageOf(error));
+  field(form, "file").value = "";
+  let filled = false;
+  for (const file of files) {
+    try {
+      const read = await readFile(file, given);
+      if (read.text === undefined || filled) given.push(read);
+      else {
+        setDocument(form, read.text, read.name);
+        filled = true;
+      }
+    } catch (error) {
+      field(form, "error").value = messageOf(error);
+    }
   }
+  changed(form);
 }
 
 submitters.room = async (form) => {
@@ -172,6 +200,7 @@ submitters.flow = async (form) => {
 
 actions["start-flow"] = async (button) => {
   location.hash = (await api("POST", "/runs", await runRequest(formOf(button)))).room_id;
+  given = [];
   sessionStorage.removeItem(DRAFT_KEY);
 };
 actions["choose-file"] = (button) => field(formOf(button), "file").click();
@@ -180,17 +209,22 @@ actions["use-sample"] = (button) => setDocument(formOf(button), button.dataset.t
 addEventListener("input", ({ target }) => {
   const form = target instanceof Element ? target.closest("#view form") : null;
   if (!(form instanceof HTMLFormElement)) return;
-  const file = target instanceof HTMLInputElement ? target.files?.[0] : undefined;
-  if (file) loadFile(form, file);
+  const files = target instanceof HTMLInputElement ? [...(target.files ?? [])] : [];
+  if (files.length > 0) loadFiles(form, files);
   else changed(form);
 });
 addEventListener("dragover", (event) => {
   if (flowForm()) event.preventDefault();
 });
-addEventListener("drop", (event) => {
+/**
+ * @param {Event} event
+ * @param {File[]} files
+ */
+function take(event, files) {
   const form = flowForm();
-  const file = event.dataTransfer?.files[0];
-  if (!form || !file) return;
+  if (!form || files.length === 0) return;
   event.preventDefault();
-  loadFile(form, file);
-});
+  loadFiles(form, files);
+}
+addEventListener("drop", (event) => take(event, [...(event.dataTransfer?.files ?? [])]));
+addEventListener("paste", (event) => take(event, pastedFiles(event)));

@@ -1,0 +1,66 @@
+package markdown
+
+import (
+	"bytes"
+	"html"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	goldmarktext "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// pictureAttribute carries a saved picture's SHA-256, on its node and in the HTML.
+const pictureAttribute = "data-picture"
+
+// Pictures maps the addresses that a text shows saved pictures by to their SHA-256.
+type Pictures map[string]string
+
+// ToHTML is the package's ToHTML, except that a saved picture becomes an
+// <img data-picture="SHA-256"> with no source, for the caller to supply.
+func (p Pictures) ToHTML(source string) string {
+	var rendered bytes.Buffer
+	if pathological(source) {
+		return "<pre>" + html.EscapeString(source) + "</pre>"
+	}
+	document, _ := p.parse(source)
+	if newRenderer().Renderer().Render(&rendered, []byte(source), document) != nil {
+		return "<pre>" + html.EscapeString(source) + "</pre>"
+	}
+	// Last, because the math library does not escape \text{}.
+	return newSanitizer().Sanitize(rendered.String())
+}
+
+// Placed returns the SHA-256 of each picture that ToHTML would show.
+func (p Pictures) Placed(source string) []string {
+	if len(p) == 0 || pathological(source) {
+		return nil
+	}
+	_, placed := p.parse(source)
+	return placed
+}
+
+func (p Pictures) parse(source string) (document ast.Node, placed []string) {
+	document = newRenderer().Parser().Parse(goldmarktext.NewReader([]byte(source)))
+	if len(p) == 0 {
+		return document, nil
+	}
+	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // Never fails.
+		image, ok := node.(*ast.Image)
+		if !ok || !entering {
+			return ast.WalkContinue, nil
+		}
+		for address, sha256 := range p {
+			if address != "" && plainAddress(address) == plainAddress(string(image.Destination)) {
+				image.SetAttributeString(pictureAttribute, sha256)
+				placed = append(placed, sha256)
+			}
+		}
+		return ast.WalkSkipChildren, nil
+	})
+	return document, placed
+}
+
+func plainAddress(written string) string {
+	return html.UnescapeString(string(util.UnescapePunctuations([]byte(strings.Trim(written, "<>")))))
+}
