@@ -38,6 +38,8 @@ type Options struct {
 	LibraryFile string
 	// SampleDocument is offered for a first review.
 	SampleDocument string
+	// SearchesGoTo names the search provider. Without it, research is not offered.
+	SearchesGoTo string
 	// Banner is shown at the top of every screen.
 	Banner string
 	// Log never receives message text or the token. The default discards everything.

@@ -16,6 +16,7 @@ import (
 	"github.com/parley-chat/parley/adapters"
 	"github.com/parley-chat/parley/internal/browser"
 	"github.com/parley-chat/parley/internal/config"
+	"github.com/parley-chat/parley/internal/netguard"
 	"github.com/parley-chat/parley/internal/replica"
 	"github.com/parley-chat/parley/internal/store"
 	"github.com/parley-chat/parley/orchestrator"
@@ -45,6 +46,7 @@ type app struct {
 	hub    *orchestrator.Hub
 	driver *adapters.Driver
 	web    *webui.Server
+	guard  *netguard.Guard
 	token  string
 	// closers run last to first.
 	closers []func() error
@@ -64,7 +66,7 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 	}
 	a.closers = append(a.closers, lock.Close)
 
-	driving, apis, err := options.configured()
+	driving, settings, err := options.configured()
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +92,7 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 	for _, warning := range a.driver.Warnings() {
 		options.say("Warning: %s.", warning)
 	}
-	a.hub, err = orchestrator.Open(ctx, orchestrator.Options{Store: database, Sites: append(a.driver.Sites(), apis...), AssumeConsent: options.Demo, Log: driving.Log})
+	a.hub, err = orchestrator.Open(ctx, orchestrator.Options{Store: database, Sites: append(a.driver.Sites(), apiSites(settings.APIs)...), AssumeConsent: options.Demo, Log: driving.Log})
 	if err != nil {
 		return nil, err
 	}
@@ -105,6 +107,9 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 		Hub: a.hub, Driver: a.driver, Token: a.token, SignIn: a.driver.SignIn, Resume: a.driver.Resume, Log: driving.Log,
 		FlowDir: folder.path("flows"), LibraryFile: folder.path("library.toml"),
 	}
+	if web.SearchesGoTo, err = a.startTools(settings.Tools, options.Demo); err != nil {
+		return nil, err
+	}
 	if options.Demo {
 		web.SignIn, web.Banner, web.SampleDocument = nil, demoBanner, replica.SampleDesign
 	}
@@ -113,16 +118,16 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 	return a, nil
 }
 
-// configured adds config.toml to the flags, and returns its API sites.
-func (o Options) configured() (adapters.Options, []orchestrator.Site, error) {
+// configured adds config.toml to the flags, and returns its other settings.
+func (o Options) configured() (adapters.Options, config.Settings, error) {
 	driving := o.Browser
 	driving.ProfileDir, driving.SiteDir = o.Folder.path("chrome"), SiteDir(string(o.Folder))
 	driving.ExtensionDir = o.Folder.path("extension")
-	endpoints, warnings, err := config.Apply(o.Folder.path("config.toml"), &driving)
+	settings, warnings, err := config.Apply(o.Folder.path("config.toml"), &driving)
 	for _, warning := range warnings {
 		o.say("Warning: %s.", warning)
 	}
-	return driving, apiSites(endpoints), err
+	return driving, settings, err
 }
 
 func (o Options) say(format string, args ...any) {
@@ -167,7 +172,7 @@ func (a *app) openLog(folder Folder) (*zap.Logger, error) {
 // startReplica points the browser at the stand-ins. They have the real sites'
 // host names, so the browser must never be one that holds real sign-ins.
 func (a *app) startReplica(driving *adapters.Options) error {
-	sites, err := replica.Start(replica.Options{Script: replica.DemoScript})
+	sites, err := replica.Start(replica.Options{Script: replica.WithResearch(replica.DemoScript)})
 	if err != nil {
 		return err
 	}

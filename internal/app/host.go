@@ -67,6 +67,7 @@ func (a *app) serveGuests(ctx context.Context, folder Folder) error {
 	if err != nil {
 		return err
 	}
+	a.guard.ProtectServer(listener.Addr())
 	server := newServer(a.web)
 	go func() { _ = server.Serve(listener) }() // It ends with Close, and the host's own calls do not need it.
 	a.closers = append(a.closers, server.Close, folder.unpublish)

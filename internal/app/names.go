@@ -18,8 +18,8 @@ func SiteNames(folder string) []string {
 	for _, site := range adapters.New(options).Sites() {
 		names = append(names, site.Name)
 	}
-	apis, _, _ := config.Apply(filepath.Join(folderPath(folder), "config.toml"), &options) // The command itself reports a bad file.
-	for _, api := range apis {
+	settings, _, _ := config.Apply(filepath.Join(folderPath(folder), "config.toml"), &options) // The command itself reports a bad file.
+	for _, api := range settings.APIs {
 		names = append(names, api.Name)
 	}
 	return names

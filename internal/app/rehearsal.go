@@ -26,7 +26,7 @@ func Rehearse(ctx context.Context, options Options) (_ *Connection, err error) {
 			err = errors.Join(err, a.close())
 		}
 	}()
-	driving, apis, err := options.configured()
+	driving, settings, err := options.configured()
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func Rehearse(ctx context.Context, options Options) (_ *Connection, err error) {
 		return nil, err
 	}
 	a.closers = append(a.closers, database.Close)
-	sites := append(adapters.New(driving).Sites(), apis...)
+	sites := append(adapters.New(driving).Sites(), apiSites(settings.APIs)...)
 	for i := range sites {
 		sites[i].Speaker = understudy{sites[i].Speaker}
 	}

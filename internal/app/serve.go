@@ -50,6 +50,7 @@ func Serve(ctx context.Context, options ServeOptions) (err error) {
 	if err != nil {
 		return fmt.Errorf("cannot listen on %s: %w. If the port is in use, stop what holds it or choose another with --listen (127.0.0.1:0 picks a free one)", options.Listen, errors.Unwrap(err))
 	}
+	a.guard.ProtectServer(listener.Addr())
 	handler, err := a.withExtension(listener.Addr().String(), options.Options)
 	if err != nil {
 		return errors.Join(err, listener.Close())

@@ -48,7 +48,15 @@ type file struct {
 	Sites map[string]struct {
 		Gap *wait `toml:"gap"`
 	} `toml:"sites"`
-	API map[string]api `toml:"api"`
+	API    map[string]api `toml:"api"`
+	Search searchTable    `toml:"search"`
+	Agent  agentTable     `toml:"agent"`
+}
+
+// Settings are what the file sets besides the browser's options.
+type Settings struct {
+	APIs  []chatapi.Endpoint
+	Tools Tools
 }
 
 type wait struct{ time.Duration }
@@ -72,14 +80,14 @@ func (w badWait) lineIn(text string) int {
 	return 1 + strings.Count(before, "\n")
 }
 
-// Apply reads the file at path, if there is one, into options. It returns the API
-// sites, and a warning for each setting that it does not know, which a later version may.
-func Apply(path string, options *adapters.Options) (apis []chatapi.Endpoint, warnings []string, err error) {
+// Apply reads the file at path, if there is one, into options. It returns the other
+// settings, and a warning for each setting that it does not know, which a later version may.
+func Apply(path string, options *adapters.Options) (settings Settings, warnings []string, err error) {
 	text, err := textfile.Load(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, nil
+		return Settings{}, nil, nil
 	} else if err != nil {
-		return nil, nil, err
+		return Settings{}, nil, err
 	}
 	var f file
 	err = toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&f)
@@ -90,11 +98,11 @@ func Apply(path string, options *adapters.Options) (apis []chatapi.Endpoint, war
 		}
 	} else if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return nil, nil, fmt.Errorf("%s, line %d: %s", path, line, strings.TrimPrefix(bad.Error(), "toml: "))
+		return Settings{}, nil, fmt.Errorf("%s, line %d: %s", path, line, strings.TrimPrefix(bad.Error(), "toml: "))
 	} else if bad, ok := errors.AsType[badWait](err); ok {
-		return nil, nil, fmt.Errorf("%s, line %d: %w", path, bad.lineIn(text), bad)
+		return Settings{}, nil, fmt.Errorf("%s, line %d: %w", path, bad.lineIn(text), bad)
 	} else if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", path, err)
+		return Settings{}, nil, fmt.Errorf("%s: %w", path, err)
 	}
 
 	c, b := f.Completion, f.Browser
@@ -116,10 +124,13 @@ func Apply(path string, options *adapters.Options) (apis []chatapi.Endpoint, war
 			options.Gaps[strings.ToLower(name)] = site.Gap.Duration
 		}
 	}
-	if apis, err = readAPIs(f.API, options); err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	if settings.APIs, err = readAPIs(f.API, options); err == nil {
+		settings.Tools, err = readTools(f.Search, f.Agent)
 	}
-	return apis, warnings, nil
+	if err != nil {
+		return Settings{}, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return settings, warnings, nil
 }
 
 func hasPage(site, siteDir string) bool {

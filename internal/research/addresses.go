@@ -1,0 +1,99 @@
+package research
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/idna"
+)
+
+var (
+	writtenAddress = regexp.MustCompile("(?i)https?://[^\\s<>\"`|“”，。；：！？、（）【】《》「」]+")
+	bareAddress    = regexp.MustCompile("(?i)\\b[a-z0-9-]+(\\.[a-z0-9-]+)*\\.[a-z]{2,}\\b(:\\d+)?(/[^\\s<>\"`，。）]*)?")
+	escaped        = regexp.MustCompile(`\\([[:punct:]])`)
+	domainName     = regexp.MustCompile(`^[a-z0-9_:-]+(\.[a-z0-9_-]+)*$`)
+)
+
+// addressesIn finds the web addresses in prose or markdown.
+func addressesIn(text string) (found []string) {
+	// A link whose label is an address would otherwise run on into its target.
+	for _, match := range writtenAddress.FindAllString(strings.ReplaceAll(text, "](", "] ("), -1) {
+		found = append(found, trimAddress(escaped.ReplaceAllString(match, "$1")))
+	}
+	return found
+}
+
+// trimAddress ends an address at a bracket that it did not open, and before closing punctuation.
+func trimAddress(address string) string {
+	depth := 0
+	for i, r := range address {
+		if r == '(' || r == '[' {
+			depth++
+		} else if r == ')' || r == ']' {
+			if depth--; depth < 0 {
+				address = address[:i]
+				break
+			}
+		}
+	}
+	return strings.TrimRight(address, `.,;:!?*'\`)
+}
+
+// key is the same for two spellings of one address.
+func key(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	query, err := url.PathUnescape(u.RawQuery)
+	if err != nil {
+		query = u.RawQuery
+	}
+	return strings.TrimSuffix(hostKey(u)+strings.TrimSuffix(u.Path, "/")+"?"+query, "?")
+}
+
+func hostKey(u *url.URL) string { return strings.TrimPrefix(strings.ToLower(u.Host), "www.") }
+
+// Domains are sites, each with its subdomains.
+type Domains []string
+
+// ParseDomains takes names as people write them: with a scheme, a leading *. or capitals.
+func ParseDomains(entries []string) (Domains, error) {
+	var domains Domains
+	for _, entry := range entries {
+		name := strings.TrimSpace(entry)
+		if u, err := url.Parse(name); err == nil && u.Host != "" && strings.Trim(u.Path, "/") == "" {
+			name = u.Hostname()
+		}
+		if name = domainOf(strings.TrimLeft(name, "*.")); !domainName.MatchString(name) {
+			return nil, fmt.Errorf(`%.80q is not a domain; write one as in "example.org"`, entry)
+		}
+		domains = append(domains, strings.TrimPrefix(name, "www."))
+	}
+	return domains, nil
+}
+
+func domainOf(host string) string {
+	if ascii, err := idna.Lookup.ToASCII(host); err == nil {
+		host = ascii
+	}
+	return strings.TrimRight(strings.ToLower(host), ".")
+}
+
+func (d Domains) cover(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	host := "." + domainOf(u.Hostname())
+	return slices.ContainsFunc(d, func(domain string) bool { return strings.HasSuffix(host, "."+domain) })
+}
+
+// moveUp puts the chosen items first, and otherwise keeps their order.
+func moveUp[T any](items []T, chosen func(T) bool) []T {
+	others := slices.DeleteFunc(slices.Clone(items), chosen)
+	return append(slices.DeleteFunc(items, func(item T) bool { return !chosen(item) }), others...)
+}

@@ -1,0 +1,63 @@
+package research
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// toolLog is what the tools really did.
+type toolLog struct {
+	searched bool
+	found    []orchestrator.Source
+	// met holds the key of every address in a result, links included.
+	met map[string]bool
+	// movedFrom holds the address that was asked for, by the key of where it led.
+	movedFrom map[string]string
+}
+
+func (l *toolLog) meet(addresses ...string) {
+	if l.met == nil {
+		l.met = map[string]bool{}
+	}
+	for _, address := range addresses {
+		l.met[key(address)] = true
+		if u, err := url.Parse(address); err == nil {
+			l.met[hostKey(u)] = true // A site may be cited for its page, and a page without its parameters.
+			l.met[hostKey(u)+strings.TrimSuffix(u.Path, "/")] = true
+		}
+	}
+}
+
+func (l *toolLog) redirected(from, to string) {
+	if l.movedFrom == nil {
+		l.movedFrom = map[string]string{}
+	}
+	l.movedFrom[key(to)] = from
+}
+
+// add lists a source once. A hit that has since been read moves among those read.
+func (l *toolLog) add(source orchestrator.Source) {
+	from, moved := l.movedFrom[key(source.URL)]
+	if l.meet(source.URL); moved {
+		l.meet(from)
+	}
+	same := func(other orchestrator.Source) bool {
+		return key(other.URL) == key(source.URL) || (moved && key(other.URL) == key(from))
+	}
+	if i := slices.IndexFunc(l.found, same); i < 0 || (source.Read && !l.found[i].Read) {
+		l.found = append(slices.DeleteFunc(l.found, same), source)
+	}
+}
+
+// sources puts pages that were read before mere hits, and trusted domains first among each.
+func (l *toolLog) sources(trusted Domains) []orchestrator.Source {
+	sources := slices.Clone(l.found)
+	for i := range sources {
+		sources[i].Trusted = trusted.cover(sources[i].URL)
+	}
+	sources = moveUp(sources, func(s orchestrator.Source) bool { return s.Trusted })
+	return moveUp(sources, func(s orchestrator.Source) bool { return s.Read })
+}

@@ -1,0 +1,93 @@
+package research
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// The most that an address may spell out and still only name a page.
+const maxNameWords, maxNameBytes = 12, 100
+
+var (
+	word      = regexp.MustCompile(`[\pL\pN]+`)
+	plainWord = regexp.MustCompile(`^(\p{Lu}?\p{Ll}{1,19}\d?|\p{Lu}{1,5}|\p{Lo}{1,12}|\d{1,4})$`)
+	plainPath = regexp.MustCompile(`^[\pL\pN/._()-]*$`)
+)
+
+// provenance knows where addresses came from. A page that steers the member
+// could have it put what it knows into an address, so one that it composes may need the user's word.
+type provenance struct {
+	// offered holds the key of each address from the user, a search or a page.
+	offered map[string]bool
+	// hostWords holds the words of those addresses, by host.
+	hostWords map[string]map[string]bool
+	// seen is all that the member could give away, in lower case.
+	seen strings.Builder
+	// steered says that it has read something that the user did not write.
+	steered bool
+}
+
+func newProvenance(request orchestrator.Request) *provenance {
+	p := &provenance{offered: map[string]bool{}, hostWords: map[string]map[string]bool{}}
+	p.steered = request.Continues || len(request.Uploads) > 0 || strings.Contains(request.Prompt, "BEGIN ")
+	for _, turn := range request.History {
+		p.seen.WriteString(strings.ToLower(turn.Prompt + "\n" + turn.Reply + "\n"))
+	}
+	p.seen.WriteString(strings.ToLower(request.Prompt))
+	return p
+}
+
+func (p *provenance) fromUser(text string) {
+	p.seen.WriteString("\n" + strings.ToLower(text))
+	p.offer(addressesIn(text)...)
+	for _, bare := range bareAddress.FindAllString(text, -1) {
+		p.offer("https://" + trimAddress(bare))
+	}
+}
+
+func (p *provenance) saw(material string) {
+	p.steered = true
+	p.seen.WriteString("\n" + strings.ToLower(material))
+	p.offer(addressesIn(material)...)
+}
+
+func (p *provenance) offer(addresses ...string) {
+	for _, address := range addresses {
+		u, err := url.Parse(address)
+		if err != nil {
+			continue
+		}
+		host := hostKey(u)
+		if p.offered[key(address)] = true; p.hostWords[host] == nil {
+			p.hostWords[host] = map[string]bool{}
+		}
+		for _, w := range word.FindAllString(u.Path, -1) {
+			p.hostWords[host][strings.ToLower(w)] = true
+		}
+	}
+}
+
+// mayFetch reports whether an address needs no confirmation: it was offered, or it carries no data.
+func (p *provenance) mayFetch(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil || p.offered[key(address)] {
+		return err == nil
+	}
+	words := word.FindAllString(u.Path, -1)
+	if u.RawQuery != "" || len(words) > maxNameWords || len(u.Host)+len(u.Path) > maxNameBytes || !plainPath.MatchString(u.Path) ||
+		slices.ContainsFunc(words, func(w string) bool { return !plainWord.MatchString(w) }) {
+		return false
+	}
+	if !p.steered {
+		return true
+	}
+	usual, knownHost := p.hostWords[hostKey(u)]
+	return knownHost && !slices.ContainsFunc(words, func(w string) bool {
+		w = strings.ToLower(w)
+		return len(w) > 2 && !usual[w] && strings.Contains(p.seen.String(), w)
+	})
+}
