@@ -38,7 +38,7 @@ func (x *exchange) deliver(ctx context.Context, prompt string) (orchestrator.Res
 		text += "\n(End of message.)" // Sites trim the end of what they send.
 	}
 	if units(text) <= limit {
-		err := x.send(ctx, text, "Typed into the message box", nil)
+		err := x.send(ctx, text, "Typed into the message box", x.attaching(ctx))
 		refusal, refused := errors.AsType[*rejected](err)
 		if !refused {
 			return x.thenFollow(ctx, err)
@@ -51,7 +51,7 @@ func (x *exchange) deliver(ctx context.Context, prompt string) (orchestrator.Res
 	name := "parley-" + strings.ToLower(rand.Text()[:6]) + ".txt"
 	cover := fmt.Sprintf("My whole message is in the attached file %s. Read all of it, and answer as if I had typed it here.", name)
 	x.overhead += utf8.RuneCountInString(cover)
-	err := x.send(ctx, cover, "Attached as "+name, func() error { return x.attach(ctx, name, prompt) })
+	err := x.send(ctx, cover, "Attached as "+name, x.attaching(ctx, orchestrator.Upload{Name: name, MediaType: "text/plain", Data: []byte(prompt)}))
 	if _, refused := errors.AsType[*rejected](err); !refused {
 		return x.thenFollow(ctx, err)
 	}
@@ -75,6 +75,7 @@ func (x *exchange) notAccepted() error {
 }
 
 // deliverParts sends numbered parts. Only the reply to the last is the answer.
+// Files go with the first, so that a refusal comes before anything is sent.
 func (x *exchange) deliverParts(ctx context.Context, parts []string) (result orchestrator.Result, err error) {
 	for i, part := range parts {
 		last := i == len(parts)-1
@@ -85,18 +86,22 @@ func (x *exchange) deliverParts(ctx context.Context, parts []string) (result orc
 		text := fmt.Sprintf("Part %d of %d of one long message. %s\n\n%s\n(End of part %d.)", i+1, len(parts), instruction, part, i+1)
 		x.overhead += utf8.RuneCountInString(text) - utf8.RuneCountInString(part)
 		x.bookmark.Unfinished = !last
-		err := x.send(ctx, text, fmt.Sprintf("Typed in %d numbered parts", len(parts)), nil)
+		err := x.send(ctx, text, fmt.Sprintf("Typed in %d numbered parts", len(parts)), x.attaching(ctx))
 		if _, refused := errors.AsType[*rejected](err); refused {
 			err = x.notAccepted()
 		}
 		if err != nil || last {
 			return x.thenFollow(ctx, err)
 		}
+		x.uploads = nil
 		if result, err = x.follow(ctx, false); err != nil {
 			return orchestrator.Result{}, err
 		}
 		x.overhead += utf8.RuneCountInString(result.Text)
 		if err := x.open(ctx, orchestrator.Request{Continues: true, Bookmark: x.bookmark}); err != nil {
+			return orchestrator.Result{}, err
+		}
+		if err := x.choose(ctx); err != nil {
 			return orchestrator.Result{}, err
 		}
 	}

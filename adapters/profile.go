@@ -36,6 +36,16 @@ type profile struct {
 		Label    string `toml:"label"`
 	} `toml:"select_first"`
 
+	FileKinds []string `toml:"file_kinds"`
+	MaxFileMB int      `toml:"max_file_mb"`
+	MaxFiles  int      `toml:"max_files"`
+
+	Models          []string            `toml:"models"`
+	ModelAliases    map[string][]string `toml:"model_aliases"`
+	ModelAttributes []string            `toml:"model_attributes"`
+	ThinkingOn      pattern             `toml:"thinking_on"`
+	ThinkingOff     pattern             `toml:"thinking_off"`
+
 	Gap               duration  `toml:"gap"`
 	Settle            duration  `toml:"settle"`
 	LongLivedRequests []pattern `toml:"long_lived_requests"`
@@ -66,7 +76,8 @@ type layout struct {
 
 var partNames = strings.Fields(`inactive sidebar signed_out human_check notice
 	composer no_typing decoy send disabled stop file_input upload_menu attachment uploading
-	row prompt prompt_text reply answer card media drop
+	model_picker model_name model_entry model_more model_choice thinking_switch switched_on
+	row prompt prompt_text reply answer card media drop thoughts artifact_card artifact_text
 	activity thinking busy sticky finished copy alert continue retry unblock choice
 	code_block inline_code bold italic divider display_math lowered_headings citation diagram`)
 

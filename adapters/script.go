@@ -30,7 +30,7 @@ func link(names ...string) string {
 var (
 	pageModules = sync.OnceValue(func() string {
 		return link("tree", "dom", "labels", "looks", "selectors", "generic-composer", "generic-prompt", "embeds", "outline", "passages", "runs", "choose", "generic-answer",
-			"toolbar", "learn", "turn", "notices", "signs", "markup", "blocks", "composer", "upload", "point", "skeleton", "main")
+			"toolbar", "learn", "turn", "notices", "signs", "markup", "blocks", "composer", "upload-state", "upload", "picker", "extras", "artifacts", "point", "skeleton", "main")
 	})
 	trapCopy = sync.OnceValue(func() string { return "(step) => {" + link("clipboard") + "\nreturn trapCopy(step)}" })
 )
@@ -39,7 +39,7 @@ var (
 func (p *profile) script() string {
 	settings, _ := json.Marshal(map[string]any{ // Strings always encode.
 		"parts": p.parts, "keyAttributes": append([]string{}, p.KeyAttributes...), "literalAttribute": p.LiteralAttribute,
-		"mathAttributes": append([]string{}, p.MathAttributes...),
+		"mathAttributes": append([]string{}, p.MathAttributes...), "modelAttributes": append([]string{}, p.ModelAttributes...),
 	})
 	return pageModules() + "\ninstall(" + string(settings) + ");"
 }

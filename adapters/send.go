@@ -51,6 +51,7 @@ type aim struct {
 	CutAt            int
 	Button, Disabled bool
 	Point            *browser.Point
+	Model            modelLabel
 }
 
 // send puts text in the composer under a new tag, sends it, and confirms that
@@ -64,18 +65,22 @@ func (x *exchange) send(ctx context.Context, text, how string, attach func() err
 	if err := x.discardAttachments(ctx); err != nil {
 		return err
 	}
+	if err := x.fill(ctx, text); err != nil {
+		return err
+	}
+	// Files come after the text, so that a paste that became a card can be cleared without them.
 	if attach != nil {
 		if err := attach(); err != nil {
 			return err
 		}
 	}
-	if err := x.fill(ctx, text, attach != nil); err != nil {
-		return err
-	}
 	if err := x.gate.pace(ctx); err != nil {
 		return err
 	}
 	target, err := x.takeAim(ctx, text, attach != nil)
+	if err == nil {
+		err = x.checkBeforeSend(ctx, target, attach != nil)
+	}
 	if err != nil {
 		return err
 	}
@@ -98,12 +103,13 @@ func (x *exchange) send(ctx context.Context, text, how string, attach func() err
 	if err := x.confirm(ctx, text, target.Point != nil); err != nil {
 		return err
 	}
+	x.seat.holdsFiles = false
 	_ = x.tab().Call(ctx, nil, "leaveComposer") // A blinking caret keeps a hidden tab drawing.
 	return nil
 }
 
 // fill tries each way of inserting text until the composer reads back exactly.
-func (x *exchange) fill(ctx context.Context, text string, keepAttachments bool) error {
+func (x *exchange) fill(ctx context.Context, text string) error {
 	v, err := x.look(ctx)
 	if err != nil {
 		return err
@@ -124,10 +130,8 @@ func (x *exchange) fill(ctx context.Context, text string, keepAttachments bool) 
 			return cmp.Or(err, error(orchestrator.Problemf(orchestrator.NotAccepted,
 				"%s sent the start of this message by itself while it was being typed. Nothing more was sent. Paste by hand.", x.profile.Title)))
 		}
-		if !keepAttachments {
-			if err := x.discardAttachments(ctx); err != nil {
-				return err
-			}
+		if err := x.discardAttachments(ctx); err != nil {
+			return err
 		}
 		// Two methods cut at the same place by a limit that no third would pass.
 		if held.CutAt > 0 && held.CutAt == refusal.cutAt {

@@ -3,6 +3,7 @@ package adapters
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -32,6 +33,11 @@ type exchange struct {
 	*site
 	seat *seat
 	emit orchestrator.Emit
+
+	// uploads have yet to be sent, and model is what the page showed at the last send.
+	uploads []orchestrator.Upload
+	choice  choice
+	model   string
 
 	hints    hints
 	anchor   anchor
@@ -64,7 +70,14 @@ func (s *site) Speak(ctx context.Context, request orchestrator.Request, emit orc
 		if err := emit(orchestrator.Event{Kind: orchestrator.EventStarted}); err != nil {
 			return orchestrator.Result{}, err
 		}
+		x.uploads, x.choice = request.Uploads, choice{model: strings.TrimSpace(request.Model), thinking: request.Thinking}
+		if err := s.takesAll(x.uploads); err != nil {
+			return orchestrator.Result{}, err
+		}
 		if err := x.open(ctx, request); err != nil {
+			return orchestrator.Result{}, err
+		}
+		if err := x.choose(ctx); err != nil {
 			return orchestrator.Result{}, err
 		}
 		return x.deliver(ctx, request.Prompt)
@@ -101,6 +114,11 @@ func (s *site) run(ctx context.Context, request orchestrator.Request, emit orche
 	x.emit = emit
 	result, err = work(x)
 	result.Overhead = x.overhead
+	if !x.sent {
+		x.withdrawFiles(ctx)
+	} else if result.Text != "" && ctx.Err() == nil {
+		x.addExtras(ctx, &result)
+	}
 
 	stopped := errors.Is(err, orchestrator.ErrStopped) || errors.Is(context.Cause(ctx), orchestrator.ErrStopped)
 	seat.inFlight = x.sent && ctx.Err() != nil && !stopped

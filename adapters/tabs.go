@@ -31,6 +31,10 @@ type seat struct {
 	generic bool
 	// copyFailed says that the Copy button gave nothing, so is not worth waiting for.
 	copyFailed bool
+	// holdsFiles says that the page was given files that have not been sent.
+	holdsFiles bool
+	// model is what the last prompt was sent to.
+	model string
 	// inFlight says that a shutdown left a reply under way in the tab.
 	inFlight bool
 

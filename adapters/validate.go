@@ -73,7 +73,7 @@ func decodeProfile(source string, p *profile) error {
 			return atLine(source, address, "%q is not an http:// or https:// address", address)
 		}
 	}
-	for _, name := range slices.Concat(p.KeyAttributes, p.CodeAttributes, p.MathAttributes, []string{cmp.Or(p.LiteralAttribute, "unset")}) {
+	for _, name := range slices.Concat(p.KeyAttributes, p.CodeAttributes, p.MathAttributes, p.ModelAttributes, []string{cmp.Or(p.LiteralAttribute, "unset")}) {
 		if !attributeName.MatchString(name) {
 			return atLine(source, name, "%q is not the name of an attribute", name)
 		}
@@ -83,7 +83,7 @@ func decodeProfile(source string, p *profile) error {
 			return atLine(source, method, "%q is not a way to insert text; use %s", method, strings.Join(insertNames, ", "))
 		}
 	}
-	for key, size := range map[string]int{"max_chars": p.MaxChars - leastPart, "paste_chars": p.PasteChars, "budget": p.Budget} {
+	for key, size := range map[string]int{"max_chars": p.MaxChars - leastPart, "paste_chars": p.PasteChars, "budget": p.Budget, "max_file_mb": p.MaxFileMB - 1, "max_files": p.MaxFiles - 1} {
 		if size < 0 || (key == "paste_chars" && size > 0 && size < 100) {
 			return atLine(source, key, "%s is too small", key)
 		}

@@ -42,9 +42,8 @@ type view struct {
 	// OffersSignIn says that a control outside the transcript is labelled as signing in.
 	OffersSignIn bool
 
-	Attachments int
-	Uploading   bool
-	Turn        *turnView
+	Uploading bool
+	Turn      *turnView
 }
 
 type turnView struct {

@@ -212,15 +212,25 @@ export async function insertText(method, text, pasteSize) {
   await yieldToPage();
 }
 
+/** @param {boolean} guess Take the likeliest control. */
+function sendButtons(guess) {
+  const [composer, stop, rows] = [findComposer(), knownStop(), anyOf("row")];
+  const known = bestMatches("send", (element) => !closest(element, rows) && !(stop && encloses(stop, element))).at(-1);
+  return { composer, known, button: known ?? (composer && !stop ? genericSend(composer, guess) : undefined) };
+}
+
+export function sendIsOff() {
+  const { button } = sendButtons(false);
+  return button !== undefined && switchedOff(button);
+}
+
 /**
  * The last check before a send: the text, and the button that would send it.
  * @param {string} wanted
  * @param {boolean} guess Enter has done nothing, so take the likeliest control.
  */
 export function aimSend(wanted, guess) {
-  const [composer, stop, rows] = [findComposer(), knownStop(), anyOf("row")];
-  const known = bestMatches("send", (element) => !closest(element, rows) && !(stop && encloses(stop, element))).at(-1);
-  const button = known ?? (composer && !stop ? genericSend(composer, guess) : undefined);
+  const { composer, known, button } = sendButtons(guess);
   const disabled = button !== undefined && switchedOff(button);
   if (composer) noteIdleControls(composer);
   if (composer && button) sight("send", button, button === known, controlsAround(composer));

@@ -16,6 +16,19 @@ export const LABELS = {
   message: /message|\bask\b|prompt|reply|question|nachricht|frag|mensaje|pregunt|消息|訊息|提问|メッセージ|質問|메시지|сообщени/i,
   thinking:
     /^\W*((show|hide) )?(thinking|thoughts?|thought (for|process)|reasoning|reasoned|searching|searched|working|worked|generating|typing|loading|denkt|nachgedacht|réflexion|pensando|(正在|已)?(深度)?(思考|搜索)|考え中|생각 ?중|думаю)(?![a-z])/i,
+  thinkingSwitch: /think|reasoning|\beffort\b|思考|推理/i,
+  picker: /\bmodels?\b|\bmode (picker|menu|select)|模型|モデル|모델|modell|modèle|modelo/i,
+  submenu: /^((more|other|legacy|all) models|thinking (level|effort)|更多模型|其他模型|思考(等级|级别))/i,
+  locked: /\b(upgrade|locked|unavailable|limit reached)\b|升级|アップグレード|🔒/i,
+  attach: /attach|upload|add (photos|files)|附件|上传|上傳|添付|アップロード|첨부|anhängen|hochladen/i,
+  uploadItem:
+    /(upload|add|attach|choose) (an? |photos (&|and) )?files?|from (this |your )?(computer|device)|^files?$|上传文件|添加.*文件|ファイル/i,
+  remove: /\b(remove|delete|close|cancel|entfernen|supprimer|quitar)\b|移除|删除|削除|삭제/i,
+  removeFile: /^(remove|delete) ((this |the )?(file|attachment|image|pasted text)\b|.+\.[a-z]{3,4}$)|(移除|删除)(文件|附件|图片)/i,
+  uploading: /^\W*(uploading|processing|parsing|pending|scanning)\b|^\d{1,2} ?%$|上传中|正在上传|解析中|正在解析|アップロード中/i,
+  uploaded: /\b(uploaded|attached|added|complete|success(ful(ly)?)?)\b|成功|已上传|完了/i,
+  uploadFailed:
+    /\b(fail(ed|ure)|error|unsupported|unable|rejected|refused|invalid|corrupt(ed)?|exceed(s|ed)?|too (large|big|many)|not (be |a )?(supported|allowed|accepted|uploaded|added)|(can|could)( ?not|n?['’]t) (be )?(upload|add|attach|read|process)\w*|went wrong|no text)\b|失败|不支持|过大|超过|无法|未提取|失敗|できません/i,
   disclaimer: /make mistakes|can be (wrong|inaccurate)|may be inaccurate|double-check|AI[- ]generated|可能会犯错|仅供参考|AI ?生成/i,
   time: /^[\d\s:./,-]+(am|pm|s|ms)?$|^(just )?now$|\bago$/i,
 };

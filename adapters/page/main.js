@@ -1,5 +1,6 @@
 // What Go can ask of the page. It runs in an isolated world, senses, and keeps no clock.
 
+import { artifactsOf, cardPoint, notePanel, panelState } from "./artifacts.js";
 import { forgetChanged, reportBlocks } from "./blocks.js";
 import {
   aimSend,
@@ -13,19 +14,32 @@ import {
   insertText,
   knownComposer,
   knownStop,
+  sendIsOff,
   usedComposer,
 } from "./composer.js";
 import { anyOf, clickPoint, displayedMatches, hasSize, hints, profile } from "./dom.js";
+import { modelOf, noteThoughts, pictureData, picturesOf, thoughtsOf } from "./extras.js";
 import { switchedOff } from "./generic-composer.js";
 import { lessons, sightStop } from "./learn.js";
 import { htmlOf } from "./markup.js";
 import { offersSignIn, pageNotices, wordsBelowTranscript } from "./notices.js";
+import { currentModel, entryPoint, focusSlider, menuLeftOpen, noteMenuClosed, pickerPoint, pickerState, switchPoint } from "./picker.js";
 import { askToPoint, pointedAt } from "./point.js";
 import { controlsAfterAnswer, signsOf } from "./signs.js";
 import { skeleton } from "./skeleton.js";
 import { closest, findShadowRoots, hasShadowRoots } from "./tree.js";
 import { allPrompts, findTurn, scrollTranscript, withoutByline } from "./turn.js";
-import { attachFile, attachments, labelledPoint, removeAttachments, showsFile, useChooser } from "./upload.js";
+import {
+  labelledPoint,
+  offerByEvent,
+  offerToInput,
+  stageFile,
+  stagePiece,
+  uploadItemPoint,
+  uploadMenuPoint,
+  useChooser,
+} from "./upload.js";
+import { removeAttachments, uploadState } from "./upload-state.js";
 
 /** @typedef {import("./turn.js").Anchor} Anchor */
 
@@ -71,6 +85,7 @@ function look(anchor, afresh, learnt) {
   const composer = findComposer();
   const turn = ourTurn(anchor);
   const signs = turn && signsOf(turn);
+  if (turn) noteThoughts(turn);
   const known = knownStop();
   // Where the profile still reads the turn, a missing stop button means that there is none.
   const unfamiliar = composer !== knownComposer() || !composer || (turn !== undefined && (!turn.promptKnown || signs?.signKnown === false));
@@ -97,7 +112,6 @@ function look(anchor, afresh, learnt) {
     notices: pageNotices(),
     words: stop ? [] : wordsBelowTranscript(composer),
     prompts: allPrompts().length,
-    attachments: attachments().length,
     uploading: outsideTurns("uploading").length > 0,
     turn: turn && {
       last: turn.last,
@@ -105,6 +119,19 @@ function look(anchor, afresh, learnt) {
       blocks: reportBlocks(turn, afresh),
       ...signs,
     },
+  };
+}
+
+/**
+ * Lets Go call a function of our turn, by its anchor.
+ * @template {unknown[]} Rest
+ * @param {(turn: import("./turn.js").Turn, ...rest: Rest) => unknown} read
+ * @returns {(anchor: Anchor, ...rest: Rest) => unknown}
+ */
+function ofTurn(read) {
+  return (anchor, ...rest) => {
+    const turn = ourTurn(anchor);
+    return turn && read(turn, ...rest);
   };
 }
 
@@ -142,9 +169,7 @@ export function install(site) {
   observer.observe(document, WATCHED);
   const api = {
     look,
-    aimSend,
     askToPoint,
-    attachFile,
     beginMessage,
     clearComposer,
     compareComposer,
@@ -152,9 +177,18 @@ export function install(site) {
     labelledPoint,
     partPoint,
     removeAttachments,
-    showsFile,
     skeleton,
-    useChooser,
+    ...{ stagePiece, stageFile, offerToInput, offerByEvent, uploadMenuPoint, uploadItemPoint, useChooser },
+    ...{ pickerState, menuLeftOpen, noteMenuClosed, pickerPoint, entryPoint, switchPoint, focusSlider, panelState },
+    uploadState: () => ({ ...uploadState(), sendOff: sendIsOff() }),
+    /** @param {string} wanted @param {boolean} guess */
+    aimSend(wanted, guess) {
+      notePanel();
+      return { ...aimSend(wanted, guess), model: currentModel() };
+    },
+    extras: ofTurn((turn) => ({ model: modelOf(turn), thoughts: thoughtsOf(turn), pictures: picturesOf(turn), cards: artifactsOf(turn) })),
+    pictureData: ofTurn(pictureData),
+    cardPoint: ofTurn(cardPoint),
     leaveComposer: () => findComposer()?.blur(),
     retire: () => observer.disconnect(),
     /** @param {"end" | "up" | "down"} direction */

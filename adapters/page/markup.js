@@ -1,6 +1,6 @@
 // An answer's HTML, with what only the live page knows written into it: shadow content, hidden text, and what styles mean.
 
-import { anyOf, CONTROLS, profile, wordsOf } from "./dom.js";
+import { anyOf, CONTROLS, fingerprint, profile, wordsOf } from "./dom.js";
 import { headerOf, isCodeBlock, onlyEmbedded, onlyFrames, wrapperOf } from "./embeds.js";
 import { PROSE } from "./generic-prompt.js";
 import { offstage } from "./looks.js";
@@ -10,6 +10,17 @@ const EMPTY_TAGS = "br, hr, img, input, col, wbr";
 
 /** @param {string} text */
 export const escapeHTML = (text) => text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+const LONGEST_INLINE_PICTURE = 2000;
+
+/**
+ * What a reply's text calls a picture. One that is written into the page gets a short name.
+ * @param {Element} image
+ */
+export function addressOf(image) {
+  const source = image.getAttribute("src") ?? "";
+  return source.startsWith("data:") && source.length > LONGEST_INLINE_PICTURE ? `picture:${fingerprint(source)}` : source;
+}
 
 /**
  * An element's HTML, with what its ancestors say about it.
@@ -47,7 +58,9 @@ function write(node, kept, around, inProse) {
     if (content.matches("table") && onlyFrames(node, content) && !node.matches(anyOf("answer"))) return write(content, kept, style, true);
   }
   const name = node.matches("slot") ? "span" : node.localName;
-  const attributes = [...node.attributes].map((attribute) => ` ${attribute.name}="${escapeHTML(attribute.value)}"`).join("");
+  const attributes = [...node.attributes]
+    .map((attribute) => ` ${attribute.name}="${escapeHTML(attribute.name === "src" ? addressOf(node) : attribute.value)}"`)
+    .join("");
   if (node.matches(EMPTY_TAGS)) return `<${name}${attributes}>`;
   const inner = childrenOf(node).map((child) => write(child, kept, style, inProse || node.matches(PROSE)));
   const meaning = name === "span" && around && inProse && !node.matches(anyOf("bold", "italic")) ? meaningOf(style, around) : "";

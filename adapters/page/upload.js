@@ -1,10 +1,17 @@
-// Attaching a text file through the site's own upload.
+// Handing a file to the site's own upload.
 
-import { anyOf, CONTROLS, clickPoint, displayed, displayedMatches, profile, textNodes } from "./dom.js";
-import { outermost, queryAll } from "./tree.js";
+import { findComposer } from "./composer.js";
+import { anyOf, CONTROLS, clickPoint, displayedMatches } from "./dom.js";
+import { controlsAround } from "./generic-composer.js";
+import { codeNameOf, LABELS, nameOf } from "./labels.js";
+import { closest, commonAncestor, lineage, queryAll } from "./tree.js";
+import { composerArea, noteOffer } from "./upload-state.js";
 
 /** @type {HTMLInputElement | undefined} The input behind a file chooser that the page just opened. */
 let chooserInput;
+/** @type {Uint8Array<ArrayBuffer>[]} */
+let stagedPieces = [];
+let stagedFile = new File([], "");
 
 /** @param {HTMLInputElement} input */
 export function useChooser(input) {
@@ -12,46 +19,112 @@ export function useChooser(input) {
 }
 
 /**
- * @param {string} name
- * @param {string} text
- * @returns {boolean} Whether the page has an input to take it.
+ * A file comes in pieces, so that no message is large.
+ * @param {string} base64
+ * @param {boolean} first
  */
-export function attachFile(name, text) {
-  const takesText = 'input[type="file"]:is(:not([accept]), [accept=""], [accept*="text/"], [accept*=".txt"], [accept*="*/*"])';
-  const unknown = queryAll(takesText);
-  const standing = [
-    ...(profile.parts.file_input ?? []).flatMap((selector) => queryAll(selector)),
-    ...(unknown.length === 1 ? unknown : []),
-  ];
-  const input = chooserInput ?? standing.find((element) => !element.closest(anyOf("inactive")));
+export function stagePiece(base64, first) {
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  if (first) stagedPieces = [];
+  stagedPieces.push(bytes);
+}
+
+/**
+ * @param {string} name
+ * @param {string} type
+ * @param {boolean} first The message's first file.
+ * @returns {number} Its size.
+ */
+export function stageFile(name, type, first) {
+  stagedFile = new File(stagedPieces.splice(0), name, { type });
   chooserInput = undefined;
-  if (!(input instanceof HTMLInputElement) || input.disabled) return false;
+  noteOffer(stagedFile, first);
+  return stagedFile.size;
+}
+
+function stagedTransfer() {
   const transfer = new DataTransfer();
-  transfer.items.add(new File([text], name, { type: "text/plain" }));
-  input.files = transfer.files;
+  transfer.items.add(stagedFile);
+  return transfer;
+}
+
+/** @param {HTMLInputElement} input */
+function acceptsStaged({ accept }) {
+  const kinds = accept.toLowerCase().match(/[^\s,]+/g) ?? ["*"];
+  const { name, type } = stagedFile;
+  return kinds.some((kind) =>
+    kind.startsWith(".") ? name.toLowerCase().endsWith(kind) : kind.includes("*") ? type.startsWith(kind.split("*")[0]) : kind === type,
+  );
+}
+
+/** The page's file inputs that belong to the composer, the likeliest first. */
+function fileInputs() {
+  const composer = findComposer() ?? document.body;
+  const all = queryAll('input[type="file"]:not(:disabled, [capture], [webkitdirectory])')
+    .filter((input) => input instanceof HTMLInputElement)
+    .filter((input) => !closest(input, anyOf("inactive", "row", "sidebar")));
+  const area = composerArea();
+  const known = (/** @type {Element} */ input) => Number(input.matches(anyOf("file_input")));
+  const nearness = (/** @type {Element} */ input) => lineage(commonAncestor(input, composer)).length;
+  // Among several, one far from the composer may be for an avatar or a project.
+  return all
+    .filter((input) => all.length === 1 || known(input) || area?.contains(input) || all.some(known))
+    .sort((a, b) => known(b) - known(a) || nearness(b) - nearness(a));
+}
+
+/** Puts the staged file in an input that takes it. With none, `accept` is what the inputs do take. */
+export function offerToInput() {
+  const inputs = chooserInput ? [chooserInput] : fileInputs();
+  chooserInput = undefined;
+  const input = inputs.find(acceptsStaged);
+  if (!input) return { taken: false, accept: inputs.map(({ accept }) => accept).join(",") };
+  input.files = stagedTransfer().files;
   for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true }));
-  return true;
+  return { taken: true };
 }
 
-/** The attachments waiting in the composer. */
-export function attachments() {
-  return outermost(displayedMatches(anyOf("attachment")).filter((chip) => !chip.closest(anyOf("row", "prompt"))));
+/**
+ * Pastes or drops the staged file on the composer.
+ * @param {"paste" | "drop"} way
+ * @returns {boolean} Whether the page handled the event.
+ */
+export function offerByEvent(way) {
+  const composer = findComposer();
+  if (!composer) return false;
+  const [transfer, init] = [stagedTransfer(), { bubbles: true, composed: true, cancelable: true }];
+  if (way === "paste") return !composer.dispatchEvent(new ClipboardEvent("paste", { ...init, clipboardData: transfer }));
+  const { x: clientX = 0, y: clientY = 0 } = clickPoint(composer) ?? {};
+  const drag = (/** @type {string} */ type) =>
+    composer.dispatchEvent(new DragEvent(type, { ...init, clientX, clientY, dataTransfer: transfer }));
+  drag("dragenter");
+  drag("dragover");
+  return !drag("drop");
 }
 
-/** @param {string} stem A file's name without its extension, which some sites hide. */
-export function showsFile(stem) {
-  const elsewhere = `${anyOf("row", "notice")}, [contenteditable="true"], textarea`;
-  const nodes = textNodes(document.body, (element) => element.matches(elsewhere) || !displayed(element));
-  return nodes.some((node) => node.data.includes(stem));
+/** @type {WeakSet<Element>} */
+let shownBeforeUploadMenu = new WeakSet();
+const UPLOAD_ITEMS = `${CONTROLS}, [role="menuitem"], label`;
+
+/** Where to click for the upload menu, or for the file chooser itself. */
+export function uploadMenuPoint() {
+  const composer = findComposer();
+  shownBeforeUploadMenu = new WeakSet(displayedMatches(UPLOAD_ITEMS));
+  const named = (/** @type {Element} */ control) =>
+    LABELS.attach.test(`${nameOf(control)} ${codeNameOf(control)}`) && !LABELS.remove.test(nameOf(control));
+  const known = displayedMatches(anyOf("upload_menu")).at(-1);
+  return clickPoint(known ?? (composer && controlsAround(composer).findLast(named)));
 }
 
-/** Presses each waiting attachment's remove button. */
-export function removeAttachments() {
-  for (const chip of attachments()) {
-    const buttons = [chip, ...chip.querySelectorAll(CONTROLS)].filter((element) => element.matches(CONTROLS));
-    const remove = buttons.find((button) => /remove|delete|close|移除|删除|削除/i.test(button.getAttribute("aria-label") ?? ""));
-    if (remove instanceof HTMLElement) remove.click();
-  }
+/**
+ * Where to click for the file chooser, in the menu that has just opened.
+ * @param {string} label A regular expression, or nothing.
+ */
+export function uploadItemPoint(label) {
+  const items = displayedMatches(UPLOAD_ITEMS).filter((item) => !shownBeforeUploadMenu.has(item) && !closest(item, anyOf("row")));
+  const labelled = (/** @type {RegExp} */ pattern) => items.find((item) => pattern.test(nameOf(item)));
+  return clickPoint((label ? labelled(new RegExp(label, "i")) : undefined) ?? labelled(LABELS.uploadItem));
 }
 
 /**

@@ -27,6 +27,7 @@ type traffic struct {
 	ignore func(url string) bool
 	open   map[network.RequestID]bool
 	total  Traffic
+	images imageRequests
 }
 
 // WatchTraffic starts watching afresh, just before an action. A request that
@@ -49,6 +50,7 @@ func (t *Tab) Traffic() Traffic {
 
 // observe takes in a protocol event, and reports whether a watched request ended.
 func (w *traffic) observe(event any) (ended bool) {
+	w.images.observe(event)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	var id network.RequestID

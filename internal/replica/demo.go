@@ -2,6 +2,7 @@ package replica
 
 import (
 	"embed"
+	"fmt"
 	"strings"
 	"time"
 )
@@ -32,6 +33,11 @@ func DemoScript(prompt Prompt) Reply {
 	text, debate, _ := strings.Cut(string(script), "<!-- debate -->")
 	if strings.Contains(whole, "in a group chat with other assistants") {
 		text = debate
+	}
+	for _, file := range prompt.Files {
+		if file.Text == "" {
+			text += fmt.Sprintf("\n\nThis stand-in received a file of %d bytes (%s), and has not read it.", len(file.Data), file.MediaType)
+		}
 	}
 	return Reply{
 		Text: strings.TrimSpace(text) + demoLabel, Chunks: 24, ChunkGap: 60 * time.Millisecond,

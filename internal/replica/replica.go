@@ -68,6 +68,7 @@ type Server struct {
 	conditions    map[string]Conditions
 	conversations map[string]*conversation
 	turns         []*turn
+	uploads       map[string]File
 }
 
 // Start serves the stand-ins on a free loopback port.
@@ -76,7 +77,7 @@ func Start(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{editors: options.Editors, script: options.Script, keyHash: keyHash, conditions: map[string]Conditions{}, conversations: map[string]*conversation{}}
+	s := &Server{editors: options.Editors, script: options.Script, keyHash: keyHash, conditions: map[string]Conditions{}, conversations: map[string]*conversation{}, uploads: map[string]File{}}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	listener, err := new(net.ListenConfig).Listen(s.ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
@@ -154,7 +155,7 @@ func (s *Server) Exchanges(site string) []Exchange {
 }
 
 func hosts() []string {
-	names := []string{humanCheckHost}
+	names := []string{humanCheckHost, pictureHost}
 	for _, site := range sites {
 		names = append(names, site.host)
 	}

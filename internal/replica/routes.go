@@ -38,7 +38,7 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 	}
 
 	switch path := r.URL.Path; {
-	case !known:
+	case !known && r.Host != pictureHost:
 		page(http.StatusTooManyRequests, sorryPage)
 	case path == "/web/editors.bundle.js":
 		w.Header().Set("Content-Type", "text/javascript")
@@ -47,6 +47,8 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 	case strings.HasPrefix(path, "/web/"):
 		w.Header().Set("Cache-Control", "max-age=3600")
 		http.FileServerFS(web).ServeHTTP(w, r)
+	case path == "/upload":
+		s.receiveUpload(w, r, conditions)
 	case path == at.SendPath:
 		prompt := Prompt{Visitor: visitor.Value}
 		if json.NewDecoder(r.Body).Decode(&prompt) == nil {
@@ -103,6 +105,8 @@ func (s *Server) routeTurn(w http.ResponseWriter, r *http.Request) {
 	switch t := turns[i]; action {
 	case "resume":
 		s.stream(w, r, t, false)
+	case "picture":
+		s.servePicture(w, t)
 	case "stop":
 		t.stop()
 	case "drawn":

@@ -16,12 +16,27 @@ type Prompt struct {
 	// Text is the editor's own state, not the page's text.
 	Text  string `json:"text"`
 	Files []File `json:"files"`
+	// Model and Thinking are how the page's pickers stood.
+	Model    string `json:"model"`
+	Thinking bool   `json:"thinking"`
 }
 
 // File is an attachment.
 type File struct {
+	ID   string `json:"id"`
 	Name string `json:"name"`
-	Text string `json:"text"`
+	// Text is set for a text file, and for a paste that became one.
+	Text      string `json:"text"`
+	MediaType string `json:"-"`
+	Data      []byte `json:"-"`
+}
+
+// Artifact is a markdown document beside a reply.
+type Artifact struct {
+	Title string `json:"title"`
+	Text  string `json:"text"`
+	// Framed puts it in a frame of another origin, where the page cannot read it.
+	Framed bool `json:"framed"`
 }
 
 // Whole is the prompt's text followed by that of its files.
@@ -40,6 +55,8 @@ type Exchange struct {
 	Answer   string
 	Finished bool
 	Stopped  bool
+	// PictureRequests counts how often the reply's picture was fetched.
+	PictureRequests int
 
 	ReceivedAt time.Time
 	// FirstShownAt and FinishedAt are when the page drew the first words, and its finished sign.
@@ -72,8 +89,12 @@ type Reply struct {
 	// Text is markdown. With an Ending, it is all that is written before the end.
 	Text string
 	// Image makes the reply a picture, with no text.
-	Image  bool
-	Ending Ending
+	Image bool
+	// Picture is a picture that the site serves. A preview stands in for it during Pause.
+	Picture []byte
+	// Artifact is drawn by the sites that have them.
+	Artifact *Artifact
+	Ending   Ending
 	// Withdrawal replaces the finished text once WithdrawOn is closed.
 	Withdrawal string
 	WithdrawOn <-chan struct{}
@@ -140,4 +161,12 @@ type Conditions struct {
 	// Swallows is how many presses of send do nothing.
 	Swallows int  `json:"swallows"`
 	NoUpload bool `json:"noUpload"`
+
+	// UploadFor is how long each upload takes.
+	UploadFor time.Duration `json:"-"`
+	// RefusedFile names a file that the page turns away, and BrokenFile one whose upload fails.
+	RefusedFile string `json:"refusedFile"`
+	BrokenFile  string `json:"-"`
+	// DropsFiles takes files that are dropped on the composer, which matters with NoUpload.
+	DropsFiles bool `json:"dropsFiles"`
 }

@@ -33,8 +33,16 @@ type turnState struct {
 	Thinking []string `json:"thinking"`
 	Interim  string   `json:"interim"`
 	Image    bool     `json:"image"`
+	// Picture says that the turn's own picture can be fetched.
+	Picture  bool           `json:"picture"`
+	Artifact *drawnArtifact `json:"artifact"`
 	// Closed says that nothing more will come.
 	Closed bool `json:"closed"`
+}
+
+type drawnArtifact struct {
+	*Artifact
+	HTML string `json:"html"`
 }
 
 func uuid() string {
@@ -55,6 +63,7 @@ func (s *Server) accept(at site, prompt Prompt) *turn {
 		s.conversations[c.id] = c
 	}
 	prompt.Site, prompt.Conversation, prompt.Number = at.Name, c.id, len(c.turns)
+	s.claimUploads(prompt.Files)
 	script, receivedAt := s.script, time.Now()
 	s.mu.Unlock()
 
@@ -115,6 +124,10 @@ func (s *Server) play(ctx context.Context, t *turn) {
 			closed(ctx, reply.Hold)
 		}
 	}
+	if reply.Picture != nil {
+		s.change(t, func() { t.state.Phase, t.state.Image = "writing", true })
+		wait(reply.Pause)
+	}
 	if reply.Ending == Hung {
 		<-ctx.Done()
 	}
@@ -122,7 +135,10 @@ func (s *Server) play(ctx context.Context, t *turn) {
 		return
 	}
 	s.change(t, func() {
-		t.state.Phase, t.state.Image, t.Finished = string(cmp.Or(reply.Ending, "done")), reply.Image, reply.Ending == ""
+		t.state.Phase, t.state.Image, t.Finished = string(cmp.Or(reply.Ending, "done")), reply.Image || reply.Picture != nil, reply.Ending == ""
+		if t.state.Picture = reply.Picture != nil; reply.Artifact != nil {
+			t.state.Artifact = &drawnArtifact{reply.Artifact, render(reply.Artifact.Text)}
+		}
 	})
 	if reply.Withdrawal != "" && closed(ctx, reply.WithdrawOn) {
 		s.change(t, func() { t.Answer = reply.Withdrawal })

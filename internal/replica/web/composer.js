@@ -1,12 +1,12 @@
 // The message box: its editor, attachments and send control.
 
 import { build, html } from "./markup.js";
+import { createPicker } from "./picker.js";
 import { mountPlainEditor } from "./plain-editors.js";
 import { boot, design, label, rehook } from "./redesign.js";
 
 /** @typedef {import("./types.js").Attachment} Attachment */
 
-const UPLOAD_MS = 200;
 const EDITOR_BUNDLE = "./editors.bundle.js";
 
 /** @param {Record<string, string>} attributes */
@@ -18,16 +18,17 @@ function attributesAfterRedesign(attributes) {
 
 /**
  * @param {import("./types.js").Layout} layout
- * @param {{ send(text: string, files: Attachment[]): void, stop(): void, writing(): boolean }} chat
+ * @param {{ send(prompt: { text: string, files: Attachment[] }): void, stop(): void, writing(): boolean, begun(): boolean }} chat
  */
 export async function createComposer(layout, chat) {
   const { conditions } = boot;
   const { nodes, refs } = build(layout.composer);
   const host = refs.editor ?? document.body;
-  /** @type {(Attachment & { uploading: boolean })[]} */
+  /** @type {import("./types.js").Chip[]} */
   let files = [];
   let swallows = conditions.swallows;
   let drawnControls = "";
+  const picker = createPicker(layout.picker, refs.picker, chat.begun);
 
   /** @type {import("./types.js").EditorOptions} */
   const options = design.editor && design.editor !== layout.editor.kind ? { kind: design.editor, attributes: {} } : layout.editor;
@@ -55,7 +56,7 @@ export async function createComposer(layout, chat) {
 
   function drawChips() {
     const chips = files.flatMap((file) => {
-      const chip = build(layout.chip(file.name, file.uploading));
+      const chip = build(layout.chip(file));
       chip.refs.remove?.addEventListener("click", () => {
         files = files.filter((other) => other !== file);
         drawChips();
@@ -71,28 +72,40 @@ export async function createComposer(layout, chat) {
     event.preventDefault();
     if (!event.isTrusted || chat.writing() || editor.text().trim() === "" || swallows-- > 0) return;
     // A file that has not finished uploading is lost.
-    chat.send(
-      editor.text().trim(),
-      files.filter((file) => !file.uploading),
-    );
+    chat.send({ text: editor.text().trim(), files: files.filter((file) => !file.uploading && !file.failure), ...picker.choice() });
+    picker.draw();
     files = [];
     editor.set("");
     drawChips();
   }
 
-  /** @param {HTMLInputElement} input */
-  async function upload(input) {
-    for (const chosen of input.files ?? []) {
-      const file = { name: chosen.name, text: await chosen.text(), uploading: true };
-      files.push(file);
-      drawChips();
-      setTimeout(() => {
-        file.uploading = false;
-        drawChips();
-      }, UPLOAD_MS);
+  /** @param {{ files: FileList | null } | null} source */
+  function upload(source) {
+    for (const chosen of source?.files ?? []) {
+      if (chosen.name !== conditions.refusedFile) uploadOne(chosen);
+      else document.body.append(...build(html`<div role="alert">Files of this kind cannot be added.</div>`).nodes);
     }
   }
 
+  /** @param {File} chosen */
+  async function uploadOne(chosen) {
+    /** @type {import("./types.js").Chip} */
+    const file = { name: chosen.name, uploading: true, thumbnail: chosen.type.startsWith("image/") ? URL.createObjectURL(chosen) : "" };
+    files.push(file);
+    drawChips();
+    const response = await fetch(`/upload?name=${encodeURIComponent(chosen.name)}`, { method: "POST", body: chosen });
+    Object.assign(file, { [response.ok ? "id" : "failure"]: await response.text(), uploading: false });
+    drawChips();
+  }
+
+  if (conditions.dropsFiles) {
+    const takeDrop = (/** @type {DragEvent} */ event) => {
+      event.preventDefault();
+      event.stopPropagation();
+      upload(event.dataTransfer);
+    };
+    host.addEventListener("drop", takeDrop, true);
+  }
   host.addEventListener(
     "keydown",
     (event) => {
@@ -116,9 +129,9 @@ export async function createComposer(layout, chat) {
     true,
   );
 
-  const { file, uploadMenu } = refs;
-  if (conditions.noUpload) (file ?? uploadMenu)?.remove();
-  if (file instanceof HTMLInputElement) file.onchange = () => upload(file);
+  const { file, photos, uploadMenu } = refs;
+  if (conditions.noUpload) for (const way of [file, photos, uploadMenu]) way?.remove();
+  for (const input of [file, photos]) if (input instanceof HTMLInputElement) input.onchange = () => upload(input);
   uploadMenu?.addEventListener("click", () => {
     const menu = build(
       html`<button type="button" role="menuitem" ref="item">${boot.conditions.japanese ? "ファイルをアップロード" : label("Upload files")}</button>`,

@@ -114,6 +114,7 @@ async function follow(response, known) {
       Object.assign(turn, { frame: "", nodes: [] });
       mount();
     }
+    await turn.fetchPicture(update);
     turn.apply(update);
     page.refs.notice?.replaceChildren(...build(layout.pageNotice?.(turn.turn)).nodes);
     composer.drawControls();
@@ -128,10 +129,11 @@ async function resume(turn) {
 }
 
 const composer = await createComposer(layout, {
-  async send(text, files) {
+  async send(prompt) {
     sending = true;
-    await follow(await fetch(site.sendPath, { method: "POST", body: JSON.stringify({ conversation, text, files }) }));
+    await follow(await fetch(site.sendPath, { method: "POST", body: JSON.stringify({ conversation, ...prompt }) }));
   },
+  begun: () => sending || turns.length > 0,
   stop: () => fetch(`/turn/${turns.at(-1)?.state.id}/stop`, { method: "POST" }),
   writing: () => sending || stuck !== undefined || turns.some((turn) => turn.live && !turn.state.quirks.noStop),
 });
@@ -165,6 +167,7 @@ function hiddenPage() {
   const oldComposer = build(layout.composer);
   oldComposer.refs.editor?.append(editor);
   oldComposer.refs.file?.remove();
+  oldComposer.refs.photos?.remove();
   oldComposer.refs.controls?.append(...build(layout.controls({ hasText: false, writing: true, uploading: false })).nodes);
   holder.refs.holder?.append(...oldComposer.nodes);
   return holder.nodes;

@@ -1,7 +1,7 @@
 // One exchange on the page, drawn in a site's markup.
 
 import { afterword, byline } from "./decoys.js";
-import { build, html, Markup } from "./markup.js";
+import { build, html, Markup, PICTURE } from "./markup.js";
 import { boot, design, inShadow } from "./redesign.js";
 
 /** @typedef {import("./types.js").Update} Update */
@@ -54,6 +54,7 @@ export class TurnView {
   draftChosen = false;
   promptMounted = true;
   firstDrawnAt = 0;
+  picture = "";
 
   /**
    * @param {Layout} layout
@@ -80,6 +81,9 @@ export class TurnView {
       key: this.provisional ? `provisional-${this.index}` : id,
       provisional: this.provisional,
       index: this.index,
+      picture: this.picture || (this.state.picture ? `/turn/${id}/picture` : PICTURE),
+      artifact: this.state.artifact?.title ?? "",
+      model: this.prompt?.model ?? "",
       text: this.prompt?.text ?? "",
       files: (this.prompt?.files ?? []).map((file) => file.name),
       live: this.live,
@@ -89,6 +93,18 @@ export class TurnView {
       promptMounted: this.promptMounted,
       twoDrafts: quirks.twoDrafts && !this.draftChosen,
     };
+  }
+
+  /** @param {Update} update */
+  async fetchPicture({ id, picture }) {
+    if (!picture || this.picture) return;
+    const [origin, path] = [this.layout.pictureOrigin, `/turn/${id}/picture`];
+    this.picture = origin === undefined ? URL.createObjectURL(await (await fetch(path)).blob()) : origin + path;
+  }
+
+  openPanel() {
+    document.querySelector(".side-panel")?.remove();
+    if (this.state.artifact) document.body.append(...build(this.layout.panel?.(this.state.artifact)).nodes);
   }
 
   /** @param {Update} update */
@@ -117,6 +133,7 @@ export class TurnView {
       Object.assign(this, { nodes, answer, frame: frame.source });
       this.answer?.append(...this.drawnBlocks.flat());
       refs.copy?.addEventListener("click", () => this.layout.copy(this.state.markdown));
+      refs.card?.addEventListener("click", () => this.openPanel());
       refs.closeDrafts?.addEventListener("click", () => {
         this.draftChosen = true;
         this.draw();

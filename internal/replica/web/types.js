@@ -1,5 +1,16 @@
 /** @typedef {import("./markup.js").Markup} Markup */
-/** @typedef {{ name: string, text: string }} Attachment */
+/** @typedef {{ name: string, id?: string, text?: string }} Attachment */
+/** @typedef {Attachment & { uploading: boolean, failure?: string, thumbnail?: string }} Chip */
+/** @typedef {{ title: string, text: string, html: string, framed: boolean }} Artifact */
+/** @typedef {{ model: string, level: number, view: string, begun: boolean }} PickerState */
+
+/**
+ * @typedef {object} Picker
+ * @property {string[]} models The first is the default.
+ * @property {string} [upgradeOnly] A model that opens a dialog instead.
+ * @property {(state: PickerState) => boolean} [thinks] Where thinking goes with the model, and not the level.
+ * @property {(state: PickerState) => Markup} draw With refs picker, more, switch, slider, "model NAME" and "level N".
+ */
 
 /**
  * A turn as the server reports it. routes.go and script.go describe the fields.
@@ -10,9 +21,11 @@
  * @property {string[]} thinking
  * @property {string} interim
  * @property {boolean} image
+ * @property {boolean} [picture]
+ * @property {Artifact | null} [artifact]
  * @property {boolean} closed
  * @property {Record<string, boolean>} quirks
- * @property {{ text: string, files: Attachment[] | null }} [prompt]
+ * @property {{ text: string, files: Attachment[] | null, model?: string }} [prompt]
  * @property {string} markdown
  * @property {number} keep
  * @property {string[]} blocks
@@ -31,6 +44,9 @@
  * @property {boolean} answered Some of the answer is showing.
  * @property {boolean} toolbar
  * @property {boolean} image
+ * @property {string} picture Its address.
+ * @property {string} artifact Its title.
+ * @property {string} model
  * @property {string[]} thinking
  * @property {string} interim
  * @property {string} notice The site's words for how the turn went wrong.
@@ -42,10 +58,13 @@
  * One layout of one site.
  * @typedef {object} Layout
  * @property {(list: Markup) => Markup} transcript Wraps the list of turns in its scroller.
- * @property {Markup} composer With refs editor, controls, chips and, if it has them, file or uploadMenu.
+ * @property {Markup} composer With refs editor, controls, chips, picker and, if it has them, file or uploadMenu.
  * @property {EditorOptions} editor
  * @property {(state: { hasText: boolean, writing: boolean, uploading: boolean }) => Markup | undefined} controls With refs send or stop.
- * @property {(name: string, uploading: boolean) => Markup} chip With ref remove.
+ * @property {(file: Chip) => Markup} chip With ref remove.
+ * @property {Picker} picker
+ * @property {string} [pictureOrigin] Where pictures are loaded from. With none, they are fetched and shown as blobs.
+ * @property {(artifact: Artifact) => Markup} [panel] What a press on the turn's ref card opens.
  * @property {(turn: Turn) => Markup} turn With refs answer and copy.
  * @property {(language: string, code: string) => Markup} code
  * @property {(tex: string, display: boolean) => Markup} math
@@ -73,7 +92,7 @@
 /**
  * @typedef {object} Boot
  * @property {{ name: string, newChat: string, conversationPath: string, sendPath: string }} site
- * @property {Record<"earlier" | "signedOut" | "japanese" | "hiddenPage" | "noFinishedSign" | "rewrites" | "noUpload", boolean> & Record<"decoyNanos" | "addressNanos" | "redesign" | "cutAt" | "swallows", number>} conditions
+ * @property {Record<"earlier" | "signedOut" | "japanese" | "hiddenPage" | "noFinishedSign" | "rewrites" | "noUpload" | "dropsFiles", boolean> & { refusedFile: string } & Record<"decoyNanos" | "addressNanos" | "redesign" | "cutAt" | "swallows", number>} conditions
  * @property {Update[]} turns
  * @property {boolean} realEditors
  */

@@ -1,5 +1,6 @@
-import { html, icon, katex, PICTURE, when } from "../markup.js";
+import { html, icon, katex, when } from "../markup.js";
 import { label } from "../redesign.js";
+import * as pickers from "./pickers.js";
 import { chipContent, displayName, INLINE_CODE, redraw, wrapText, writeItem, writeText } from "./shared.js";
 
 /** @typedef {import("../types.js").Layout} Layout */
@@ -25,8 +26,8 @@ const pageNotice = (turn) =>
 export const autumn = {
   transcript: (list) => html`<div data-app-action-timeline-scroll ref="scroller"><div>${list}</div></div>`,
   composer: html`<form data-chatgpt-composer><div data-composer-attachments ref="chips"></div><div ref="editor"></div>
-    <input type="file" accept="image/*" hidden><input type="file" hidden aria-label="${label("Attach files")}" ref="file">
-    <button type="button" aria-label="${label("Dictate")}"></button><span ref="controls"></span></form>`,
+    <input type="file" accept="image/*" hidden ref="photos"><input type="file" hidden aria-label="${label("Attach files")}" ref="file">
+    <button type="button" aria-label="${label("Dictate")}"></button><span ref="picker"></span><span ref="controls"></span></form>`,
   editor: {
     kind: "prosemirror",
     attributes: { class: "ProseMirror", role: "textbox", "data-composer-markdown": "", "aria-label": label("Ask ChatGPT") },
@@ -37,7 +38,8 @@ export const autumn = {
     writing
       ? html`<button type="button" aria-label="${label("Stop")}" ref="stop">${icon("M4.5 5.75C4.5 5.05964 5 4.5 6 4.5H15V15H4.5Z")}</button>`
       : html`<button type="submit" aria-label="${label("Send")}" ${when(!hasText || uploading, "disabled")} ref="send"></button>`,
-  chip: (name, uploading) => html`<div aria-busy="${uploading}">${chipContent(name, uploading)}</div>`,
+  picker: pickers.chatgptShell,
+  chip: (file) => html`<div aria-busy="${file.uploading}">${chipContent(file)}</div>`,
   turn(turn) {
     const unit = `fallback-turn-${turn.index}`;
     // The state is known to stay in_progress after a stop or a failure.
@@ -49,7 +51,7 @@ export const autumn = {
       ${when(turn.live && !turn.answered, html`<span data-response-starting role="status"><span aria-hidden="true">${label("Thinking")}</span></span>`)}
       ${turn.thinking.map((note) => html`<div data-markdown-text-style="assistant-message" data-markdown-text-tone="tertiary"><p>${note}</p></div>`)}
       ${when(turn.interim, html`<div data-markdown-text-style="assistant-message"><p>${turn.interim}</p></div>`)}
-      ${when(turn.image, html`<div data-testid="generated-image-preview"><img alt="Generated image" src="${PICTURE}"></div>`)}
+      ${when(turn.image, html`<div data-testid="generated-image-preview"><img alt="Generated image" src="${turn.picture}"></div>`)}
       ${when(
         turn.answered,
         html`<div data-content-search-unit-key="${unit}:2:assistant" data-chatgpt-search-message-ids="${turn.key}">
@@ -91,7 +93,7 @@ const copyButton = (name) =>
 export const earlier = {
   transcript: (list) => html`<div ref="scroller"><div>${list}</div></div>`,
   composer: html`<form data-type="unified-composer"><div ref="chips"></div><textarea name="prompt-textarea" style="display: none"></textarea><div ref="editor"></div>
-    <input type="file" id="upload-files" hidden ref="file"><span ref="controls"></span></form>`,
+    <input type="file" id="upload-files" hidden ref="file"><span ref="picker"></span><span ref="controls"></span></form>`,
   editor: { kind: "prosemirror", attributes: { class: "ProseMirror", id: "prompt-textarea", role: "textbox" }, pasteLimit: 10_000 },
   controls({ hasText, writing, uploading }) {
     if (writing)
@@ -100,7 +102,9 @@ export const earlier = {
       return html`<button id="composer-submit-button" data-testid="send-button" aria-label="${label("Send prompt")}" ${when(uploading, "disabled")} ref="send"></button>`;
     return html`<button type="button" aria-label="${label("Start voice mode")}"></button>`;
   },
-  chip: (name, uploading) => html`<div>${chipContent(name, uploading)}</div>`,
+  picker: pickers.chatgptClassic,
+  pictureOrigin: "",
+  chip: (file) => html`<div>${chipContent(file)}</div>`,
   turn: (turn) => html`
     ${section(
       turn,
@@ -114,8 +118,8 @@ export const earlier = {
       3,
       html`<h4 class="sr-only">ChatGPT said:</h4>
       ${when(turn.phase === "thinking", html`<div data-streaming-response-status>${turn.thinking.at(-1)}</div>`)}
-      ${when(turn.image, html`<div class="group/imagegen-image"><div role="button"><img alt="Generated image" src="${PICTURE}"><img alt="" aria-hidden="true" src="${PICTURE}"></div></div>`)}
-      ${when(turn.answered, html`<div data-message-author-role="assistant" data-message-id="${turn.key}"><div class="markdown prose ${when(turn.live, "streaming-animation")}" ref="answer"></div></div>`)}
+      ${when(turn.image, html`<div class="group/imagegen-image"><div role="button"><img alt="Generated image" src="${turn.picture}"><img alt="" aria-hidden="true" src="${turn.picture}"></div></div>`)}
+      ${when(turn.answered, html`<div data-message-author-role="assistant" data-message-id="${turn.key}" data-message-model-slug="${turn.model.toLowerCase().replace(/\W/g, "-")}"><div class="markdown prose ${when(turn.live, "streaming-animation")}" ref="answer"></div></div>`)}
       ${failure(turn)}${when(turn.toolbar, copyButton("copy"))}`,
     )}`,
   code: (

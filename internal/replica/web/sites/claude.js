@@ -1,5 +1,6 @@
 import { html, katex, Markup, when } from "../markup.js";
 import { label } from "../redesign.js";
+import * as pickers from "./pickers.js";
 import { chipContent, redraw, writeText } from "./shared.js";
 
 /** @typedef {import("../types.js").Layout} Layout */
@@ -21,7 +22,17 @@ function failure(turn) {
 }
 
 /** @param {Turn} turn */
-const widget = (turn) => when(turn.image, html`<div id="mcp-app-container-1"><iframe title="A chart"></iframe></div>`);
+const widget = (turn) => html`${when(turn.image, html`<div id="mcp-app-container-1"><iframe title="A chart"></iframe></div>`)}
+  ${when(turn.artifact, html`<div role="button" aria-label="Preview contents" ref="card"><div class="artifact-block-cell group/artifact-block"><div>${turn.artifact}</div><div>Document · MD</div></div></div>`)}`;
+
+/** @param {import("../types.js").Artifact} artifact */
+function panel({ title, text, framed }) {
+  if (framed) return html`<div class="side-panel"><iframe title="${title}" sandbox srcdoc="${text}"></iframe></div>`;
+  const lines = text
+    .split("\n")
+    .map((line, i) => html`<span style="display: flex"><span class="linenumber">${i + 1}</span>${`${line}\n`}</span>`);
+  return html`<div class="side-panel"><div id="wiggle-file-content"><div class="code-block__code"><code class="language-markdown">${lines}</code></div></div></div>`;
+}
 
 /** @param {Turn} turn An interrupted reply never gets its action bar. */
 const hasBar = (turn) => turn.toolbar && turn.phase !== "stopped";
@@ -31,7 +42,7 @@ export const autumn = {
   transcript: (list) =>
     html`<div data-autoscroll-container="true" ref="scroller"><div data-testid="transcript-list" role="feed">${list}</div></div>`,
   composer: html`<div data-cds="ChatComposer"><div data-cds="Banner">80% of your 5-hour limit used · Resets at 3 PM</div><div ref="chips"></div><div ref="editor"></div>
-    <input type="file" data-testid="file-upload" hidden ref="file"><span ref="controls"></span></div>`,
+    <input type="file" data-testid="file-upload" hidden ref="file"><span ref="picker"></span><span ref="controls"></span></div>`,
   editor: { kind: "tiptap", attributes: { class: "tiptap ProseMirror", "data-testid": "chat-input", role: "textbox" }, pasteLimit: 2500 },
   controls({ hasText, writing, uploading }) {
     if (writing) return html`<button data-testid="chat-input-stop" aria-label="${label("Stop response")}" ref="stop"></button>`;
@@ -39,7 +50,9 @@ export const autumn = {
       return html`<button data-testid="chat-input-send" aria-label="${label("Send message")}" ${when(uploading, "disabled")} ref="send"></button>`;
     return html`<button aria-label="${label("Use voice mode")}"></button>`;
   },
-  chip: (name, uploading) => html`<div data-testid="file-thumbnail">${chipContent(name, uploading)}</div>`,
+  picker: pickers.claude,
+  panel,
+  chip: (file) => html`<div data-testid="file-thumbnail">${chipContent(file)}</div>`,
   turn: (turn) => html`
     ${when(
       turn.promptMounted,
@@ -93,7 +106,7 @@ const actionBar = (name) =>
 export const earlier = {
   ...autumn,
   transcript: (list) => html`<div ref="scroller"><div>${list}</div></div>`,
-  composer: html`<fieldset><input type="file" data-testid="file-upload" hidden ref="file"><div ref="chips"></div><div ref="editor"></div><span ref="controls"></span></fieldset>`,
+  composer: html`<fieldset><input type="file" data-testid="file-upload" hidden ref="file"><div ref="chips"></div><div ref="editor"></div><span ref="picker"></span><span ref="controls"></span></fieldset>`,
   controls({ hasText, writing, uploading }) {
     if (writing) return html`<button aria-label="${label("Stop response")}" ref="stop"></button>`;
     return hasText ? html`<button aria-label="${label("Send message")}" ${when(uploading, "disabled")} ref="send"></button>` : undefined;

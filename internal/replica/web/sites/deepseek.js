@@ -1,6 +1,7 @@
 import { html, icon, katex, when } from "../markup.js";
 import { label } from "../redesign.js";
-import { chipContent, redraw, wrapText, writeText } from "./shared.js";
+import * as pickers from "./pickers.js";
+import { chipFace, redraw, wrapText, writeText } from "./shared.js";
 
 /** @typedef {import("../types.js").Layout} Layout */
 /** @typedef {import("../types.js").Turn} Turn */
@@ -44,13 +45,15 @@ function exchange(turn, promptClass, answerClass) {
 /** @type {Layout} */
 export const autumn = {
   transcript: (list) => html`<div class="ds-virtual-list" ref="scroller"><div class="ds-virtual-list-visible-items">${list}</div></div>`,
-  composer: html`<div><div ref="chips"></div><div ref="editor"></div><div role="button" class="ds-toggle-button">DeepThink</div>
-    <input type="file" multiple hidden ref="file"><span ref="controls"></span></div>`,
+  composer: html`<div><div ref="chips"></div><div ref="editor"></div>
+    <input type="file" multiple hidden ref="file"><span ref="picker"></span><span ref="controls"></span></div>`,
   editor: { kind: "textarea", attributes: { name: "search", placeholder: label("Message DeepSeek") } },
   controls: ({ hasText, writing, uploading }) =>
     html`<div role="button" class="ds-button ds-button--primary ds-button--filled ds-button--circle ${when(!writing && (!hasText || uploading), "ds-button--disabled")}" ref="${writing ? "stop" : "send"}">
       ${writing ? STOP_ICON : SEND_ICON}</div>`,
-  chip: (name, uploading) => html`<div>${chipContent(name, uploading)}</div>`,
+  picker: pickers.deepseekMerged,
+  // Only the send button says that an upload is under way.
+  chip: (file) => html`<div>${chipFace(file)}<div role="button" ref="remove">${icon("M2 2L9 9")}</div></div>`,
   turn: (turn) => exchange(turn, "ds-collapsible-text", "ds-assistant-message-main-content"),
   code: (language, code) => html`<div class="md-code-block"><div class="md-code-block-banner-wrap"><span>${language}</span>
     <button role="button">${COPY_ICON}Copy</button><button role="button">Download</button></div><pre><span>${code}</span></pre></div>`,
@@ -72,6 +75,7 @@ export const autumn = {
 /** @type {Layout} */
 export const earlier = {
   ...autumn,
+  picker: pickers.deepseekModes,
   controls: ({ hasText, writing, uploading }) =>
     html`<div class="bf38813a"><div role="button" class="_52c986b ds-icon-button" aria-disabled="${!writing && (!hasText || uploading)}" ref="${writing ? "stop" : "send"}">
       ${writing ? STOP_ICON : SEND_ICON}</div></div>`,

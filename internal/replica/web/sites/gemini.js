@@ -1,10 +1,10 @@
-import { html, PICTURE, when } from "../markup.js";
+import { html, Markup, when } from "../markup.js";
 import { label } from "../redesign.js";
+import * as pickers from "./pickers.js";
 import { chipContent, displayName, redraw, writeItem } from "./shared.js";
 
 /** @typedef {import("../types.js").Layout} Layout */
 /** @typedef {import("../types.js").Turn} Turn */
-/** @typedef {import("../markup.js").Markup} Markup */
 
 /**
  * @param {Turn} turn
@@ -19,7 +19,8 @@ function response(turn, thinking) {
   return html`<model-response><response-container><div class="response-container-header"></div>${when(turn.thinking.length > 0, thinking)}
     <h2 class="cdk-visually-hidden">Gemini said</h2>
     <message-content id="message-content-id-r_${turn.key}"><div class="markdown markdown-main-panel" aria-busy="${turn.phase === "writing"}" ref="answer">
-      ${when(turn.image, html`<generated-image><button><img alt="Generated image" src="${PICTURE}"></button></generated-image>`)}</div></message-content>
+      ${when(turn.image, html`<generated-image><button><img alt="Generated image" src="${turn.picture}"></button></generated-image>`)}</div></message-content>
+    ${when(turn.artifact, html`<immersive-entry-chip ref="card"><span class="card-title">${turn.artifact}</span><span>Jan 5, 9:50 AM</span></immersive-entry-chip>`)}
     <div class="response-footer ${when(turn.toolbar, "complete")}"><sources-list></sources-list></div>
     ${when(turn.toolbar, html`<message-actions><copy-button><button aria-label="${label("Copy")}" ref="copy"></button></copy-button></message-actions>`)}
   </response-container></model-response>`;
@@ -43,7 +44,7 @@ const thoughts = (turn) =>
 
 /** @param {string} menuLabel */
 const composer = (menuLabel) => html`<input-area-v2><div ref="chips"></div><rich-textarea ref="editor"></rich-textarea>
-  <div class="ql-clipboard" contenteditable="true"></div><button aria-label="${label(menuLabel)}" ref="uploadMenu"></button><span ref="controls"></span></input-area-v2>`;
+  <div class="ql-clipboard" contenteditable="true"></div><button aria-label="${label(menuLabel)}" ref="uploadMenu"></button><span ref="picker"></span><span ref="controls"></span></input-area-v2>`;
 
 /** @type {Layout} */
 export const autumn = {
@@ -59,7 +60,10 @@ export const autumn = {
       ? html`<div data-test-id="send-button-container"><gem-icon-button class="send-button ${writing ? "stop" : "submit has-input"}" aria-disabled="false">
           <button aria-label="${label(writing ? "Stop response" : "Send message")}" ref="${writing ? "stop" : "send"}"></button></gem-icon-button></div>`
       : undefined,
-  chip: (name, uploading) => html`<uploader-file-preview>${chipContent(name, uploading)}</uploader-file-preview>`,
+  picker: pickers.gemini,
+  panel: (artifact) => html`<immersive-panel class="side-panel"><toolbar><h2 class="title-text">${artifact.title}</h2></toolbar>
+    <message-content><div class="markdown" aria-busy="false">${new Markup(artifact.html)}</div></message-content></immersive-panel>`,
+  chip: (file) => html`<uploader-file-preview>${chipContent(file)}</uploader-file-preview>`,
   turn: (turn) => exchange(turn, html`<thinking-overlay>${thoughts(turn)}</thinking-overlay>`),
   code: (
     language,

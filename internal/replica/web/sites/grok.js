@@ -1,5 +1,6 @@
-import { html, katex, PICTURE, when } from "../markup.js";
+import { html, katex, when } from "../markup.js";
 import { label } from "../redesign.js";
+import * as pickers from "./pickers.js";
 import { chipContent, displayName, INLINE_CODE, redraw, wrapText, writeText } from "./shared.js";
 
 /** @typedef {import("../types.js").Layout} Layout */
@@ -10,7 +11,9 @@ const promptBody = (turn) =>
   html`${turn.files.map((name) => html`<div>${name}</div>`)}<div class="response-content-markdown"><p class="whitespace-pre-wrap">${turn.text.replace(/[`$*]/g, "")}</p></div>`;
 
 /** @param {Turn} turn */
-const afterAnswer = (turn) => html`${when(turn.image, html`<div data-testid="generated-image-row"><img alt="" src="${PICTURE}"></div>`)}
+const afterAnswer = (
+  turn,
+) => html`${when(turn.image, html`<div data-testid="generated-image-row"><img alt="" src="${turn.picture}"></div>`)}
   ${when(turn.notice && turn.phase !== "busy", html`<div><p>${turn.notice}</p>${when(turn.phase === "error", html`<button>${label("Retry")}</button>`)}</div>`)}`;
 
 /** @param {Turn} turn */
@@ -28,7 +31,7 @@ const inlineCode = (block) => redraw(block, INLINE_CODE, () => html`<span class=
 export const autumn = {
   transcript: (list) => html`<div data-testid="chat-transcript-scroller" ref="scroller"><div>${list}</div></div>`,
   composer: html`<form><div ref="chips"></div><textarea aria-hidden="true" class="sr-only"></textarea><div data-testid="chat-input"><div ref="editor"></div></div>
-    <input type="file" name="files" hidden ref="file"><button type="button">Upgrade to SuperGrok</button><span ref="controls"></span></form>`,
+    <input type="file" name="files" hidden ref="file"><button type="button">Upgrade to SuperGrok</button><span ref="picker"></span><span ref="controls"></span></form>`,
   editor: { kind: "tiptap", attributes: { class: "tiptap ProseMirror prose query-bar-editor", role: "textbox" } },
   controls({ hasText, writing, uploading }) {
     if (writing)
@@ -37,7 +40,9 @@ export const autumn = {
       return html`<button type="submit" data-testid="chat-submit" aria-label="${label("Submit")}" ${when(uploading, "disabled")} ref="send"></button>`;
     return html`<button type="button" aria-label="${label("Enter voice mode")}"></button>`;
   },
-  chip: (name, uploading) => html`<div>${chipContent(name, uploading)}</div>`,
+  picker: pickers.grok,
+  pictureOrigin: "https://assets.grok.com",
+  chip: (file) => html`<div>${chipContent(file)}</div>`,
   turn: (turn) => html`
     ${when(
       turn.promptMounted,
@@ -74,7 +79,7 @@ export const autumn = {
 export const earlier = {
   ...autumn,
   transcript: (list) => html`<div ref="scroller"><div>${list}</div></div>`,
-  composer: html`<form><div ref="chips"></div><div ref="editor"></div><input type="file" name="files" hidden ref="file"><span ref="controls"></span></form>`,
+  composer: html`<form><div ref="chips"></div><div ref="editor"></div><input type="file" name="files" hidden ref="file"><span ref="picker"></span><span ref="controls"></span></form>`,
   editor: { kind: "tiptap", attributes: { class: "tiptap ProseMirror prose" } },
   controls: ({ hasText, writing, uploading }) =>
     writing

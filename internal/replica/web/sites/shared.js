@@ -8,12 +8,13 @@ import { label } from "../redesign.js";
 /** @param {string} language */
 export const displayName = (language) => (language ? language[0].toUpperCase() + language.slice(1) : "");
 
-/**
- * @param {string} name
- * @param {boolean} uploading
- */
-export const chipContent = (name, uploading) =>
-  html`${name}${when(uploading, html`<span role="progressbar">…</span>`)}<button type="button" ref="remove" aria-label="${label(`Remove ${name}`)}"></button>`;
+/** @param {import("../types.js").Chip} file A picture shows as a thumbnail, with no name. */
+export const chipFace = ({ name, thumbnail, failure }) =>
+  html`${thumbnail ? html`<img alt="" width="48" height="48" src="${thumbnail}">` : name}${when(failure, html`<span>${failure}</span>`)}`;
+
+/** @param {import("../types.js").Chip} file */
+export const chipContent = (file) =>
+  html`${chipFace(file)}${when(file.uploading, html`<span role="progressbar">…</span>`)}<button type="button" ref="remove" aria-label="${label("Remove file")}"></button>`;
 
 /** @param {string} markdown */
 export const writeText = (markdown) => void navigator.clipboard.writeText(markdown);
