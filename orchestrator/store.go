@@ -24,7 +24,8 @@ type Store interface {
 type Deleter interface {
 	// Delete removes a room and all that belongs to it, or nothing.
 	Delete(ctx context.Context, roomID string) error
-	// Erase wipes whatever traces Delete has left. It may be slow.
+	// Erase wipes whatever traces Delete has left. It may be slow, and may put
+	// off the last of them rather than hold up other rooms.
 	Erase(ctx context.Context) error
 }
 

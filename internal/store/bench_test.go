@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
@@ -56,7 +57,8 @@ func BenchmarkSave(b *testing.B) {
 
 // BenchmarkSearch searches 100,000 messages in 100 rooms. A third of them are Chinese.
 func BenchmarkSearch(b *testing.B) {
-	s, writer := openAt(b, filepath.Join(b.TempDir(), "parley.db")), newProse()
+	path := filepath.Join(b.TempDir(), "parley.db")
+	s, writer := openAt(b, path), newProse()
 	for room := range 100 {
 		batch := o.Batch{Rooms: []o.Room{{ID: fmt.Sprint("r", room)}}}
 		for seq := range 1000 {
@@ -84,8 +86,28 @@ func BenchmarkSearch(b *testing.B) {
 			}
 		})
 	}
-	began = time.Now()
-	must(0, s.Delete(b.Context(), "r0"))
-	must(0, s.Erase(b.Context()))
-	b.Logf("indexing them all took %v, and deleting a room %v", indexing, time.Since(began))
+	b.Logf("indexing them all took %v", indexing)
+	took, _ := deleteBeside(b, s, "r1", time.Hour)
+	b.Logf("deleting a room took %v with no other saves", took)
+	took, longest := deleteBeside(b, s, "r0", 100*time.Millisecond)
+	b.Logf("it took %v beside ten saves a second, the slowest of which took %v", took, longest)
+	if onDisk(path, "zanzibar") {
+		b.Error("the deleted room's text is still on disk")
+	}
+}
+
+// deleteBeside deletes a room while another is saved at intervals.
+func deleteBeside(b *testing.B, s *Store, room string, interval time.Duration) (took, longestSave time.Duration) {
+	began, done := time.Now(), make(chan error)
+	go func() { done <- errors.Join(s.Delete(b.Context(), room), s.Erase(b.Context())) }()
+	for {
+		select {
+		case err := <-done:
+			must(0, err)
+			return time.Since(began), longestSave
+		case now := <-time.After(interval):
+			must(0, s.Save(b.Context(), o.Batch{Rooms: []o.Room{{ID: "busy", Name: now.String()}}}))
+			longestSave = max(longestSave, time.Since(now))
+		}
+	}
 }

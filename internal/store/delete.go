@@ -3,7 +3,13 @@ package store
 import (
 	"context"
 	"errors"
+	"sync"
 )
+
+// mergePages bounds how long a save can wait behind one step of purging the index.
+const mergePages = 200
+
+var errGaveWay = errors.New("a save was waiting")
 
 // Delete removes a room and all that belongs to it.
 func (s *Store) Delete(ctx context.Context, roomID string) error {
@@ -19,19 +25,93 @@ func (s *Store) Delete(ctx context.Context, roomID string) error {
 	return err
 }
 
-// Erase rewrites the file without what Delete has removed. SQLite's own
-// secure_delete would miss the copies left by earlier drafts and page splits.
+// Erase wipes what Delete has left. secure_delete has zeroed the rows themselves,
+// but not their terms in the index, the log, or stray copies from page splits.
+// Only rewriting the file removes the last, and that gives way to any save and
+// stays owed until saves next pause.
 func (s *Store) Erase(ctx context.Context) error {
+	s.erasing.Lock()
+	defer s.erasing.Unlock()
+	var owed int
+	if err := s.db.QueryRowContext(ctx, `SELECT count(*) FROM unerased`).Scan(&owed); err != nil || owed == 0 {
+		return err
+	}
+	if err := s.purgeIndex(ctx); err != nil {
+		return err
+	}
+	err := s.rewrite(ctx)
+	if errors.Is(err, errGaveWay) {
+		s.quiet.Reset(quietBeforeIndexing)
+		return s.emptyLog(ctx)
+	}
+	if err == nil {
+		err = s.emptyLog(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	// A room deleted meanwhile stays owed.
+	return s.write(ctx, func(w *writer) {
+		w.exec(`DELETE FROM unerased WHERE rowid IN (SELECT rowid FROM unerased LIMIT ?)`, owed)
+	})
+}
+
+// purgeIndex merges the index's segments a little at a time, since until then a
+// deleted row is only marked. A negative count begins a merge of all of them,
+// once any merge that began before the deletion has ended.
+func (s *Store) purgeIndex(ctx context.Context) error {
+	for _, pages := range []int{mergePages, -mergePages} {
+		for worked := true; worked; pages = mergePages {
+			err := s.write(ctx, func(w *writer) {
+				before := w.changes()
+				w.exec(`INSERT INTO search (search, rank) VALUES ('merge', ?)`, pages)
+				worked = w.changes()-before > 1
+			})
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *writer) changes() (total int64) {
+	if w.err == nil {
+		w.err = w.tx.QueryRowContext(w.ctx, `SELECT total_changes()`).Scan(&total)
+	}
+	return total
+}
+
+func (s *Store) rewrite(ctx context.Context) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	var owed bool
-	if err := s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM unerased)`).Scan(&owed); err != nil || !owed {
+	connection, err := s.db.Conn(ctx)
+	if err != nil {
 		return err
 	}
-	// The index only marks a row as deleted until its segments are merged.
-	if _, err := s.db.ExecContext(ctx, `INSERT INTO search (search) VALUES ('optimize'); VACUUM`); err != nil {
+	defer func() { _ = connection.Close() }()
+	lasting := context.WithoutCancel(ctx)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	s.queue.interruptWith(cancel)
+	// The log is copied back afterwards, while saves go on.
+	if _, err := connection.ExecContext(lasting, `PRAGMA wal_autocheckpoint = 0`); err != nil {
 		return err
 	}
+	if _, err = connection.ExecContext(ctx, `VACUUM`); err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	_, _ = connection.ExecContext(lasting, `PRAGMA wal_autocheckpoint = 1000`) // Fails only if the interrupt has closed the connection.
+	return err
+}
+
+// emptyLog copies most of the log back before it makes saves wait for the rest.
+func (s *Store) emptyLog(ctx context.Context) error {
+	if _, err := s.db.ExecContext(ctx, `PRAGMA wal_checkpoint(PASSIVE)`); err != nil {
+		return err
+	}
+	s.writing.Lock()
+	defer s.writing.Unlock()
 	var busy bool
 	if err := s.db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, new(int), new(int)); err != nil {
 		return err
@@ -39,6 +119,27 @@ func (s *Store) Erase(ctx context.Context) error {
 	if busy {
 		return errors.New("another program is reading the database")
 	}
-	_, err := s.db.ExecContext(ctx, `DELETE FROM unerased`)
-	return err
+	return nil
+}
+
+// queue counts the writes that are waiting, and lets them interrupt a rewrite.
+type queue struct {
+	mu        sync.Mutex
+	waiting   int
+	interrupt context.CancelCauseFunc
+}
+
+func (q *queue) add(count int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.waiting += count; q.waiting > 0 && q.interrupt != nil {
+		q.interrupt(errGaveWay)
+	}
+}
+
+func (q *queue) interruptWith(interrupt context.CancelCauseFunc) {
+	q.mu.Lock()
+	q.interrupt = interrupt
+	q.mu.Unlock()
+	q.add(0)
 }

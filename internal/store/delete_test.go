@@ -39,6 +39,7 @@ func fill(t *testing.T, s *Store, room, word string, number int64) {
 		must(0, s.Save(t.Context(), o.Batch{
 			Rooms: []o.Room{{ID: room, Name: word}}, Messages: []o.Message{m}, Attempts: []o.Attempt{{MessageID: id, Prompt: word}},
 			Notes: []o.Note{{RoomID: room, Seq: number, Text: word}}, Flows: map[string][]byte{room: []byte(word)},
+			Blobs: []o.Blob{{RoomID: room, SHA256: id, Data: bytes.Repeat([]byte(word), 2000)}},
 		}))
 	}
 	if number < 4 { // The last is left waiting for the index.
@@ -49,7 +50,15 @@ func fill(t *testing.T, s *Store, room, word string, number int64) {
 func TestADeletedRoomLeavesNoTextInTheFiles(t *testing.T) {
 	const secret = "zanzibar"
 	for name, finish := range map[string]func(s *Store, path string) *Store{
-		"at once":       func(s *Store, _ string) *Store { must(0, s.Erase(t.Context())); return s },
+		"at once": func(s *Store, _ string) *Store { must(0, s.Erase(t.Context())); return s },
+		"beside a save": func(s *Store, _ string) *Store {
+			s.queue.add(1)
+			must(0, s.Erase(t.Context()))
+			if s.queue.add(-1); !owed(t, s) {
+				t.Error("the rewrite did not give way, or is forgotten")
+			}
+			return s
+		},
 		"after a crash": func(s *Store, path string) *Store { must(0, s.Close()); return openAt(t, path) },
 	} {
 		path := filepath.Join(t.TempDir(), "parley.db")
@@ -65,5 +74,13 @@ func TestADeletedRoomLeavesNoTextInTheFiles(t *testing.T) {
 		if kept := must(s.Messages(t.Context(), o.Query{})); onDisk(path, secret) || len(kept) != 5 || len(must(s.Search(t.Context(), "harmless", 10))) != 5 {
 			t.Errorf("%s: the text is on disk: %v; %d messages are left", name, onDisk(path, secret), len(kept))
 		}
+		if must(0, s.Erase(t.Context())); owed(t, s) {
+			t.Errorf("%s: the rewrite is still owed", name)
+		}
 	}
+}
+
+func owed(t *testing.T, s *Store) (owed bool) {
+	must(0, s.db.QueryRowContext(t.Context(), `SELECT EXISTS (SELECT 1 FROM unerased)`).Scan(&owed))
+	return owed
 }

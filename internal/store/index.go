@@ -20,8 +20,8 @@ const (
 func (s *Store) startIndexer() {
 	ctx, cancel := context.WithCancel(context.Background())
 	s.stopIndexer = cancel
-	// What fails stays queued, and the next search reports why.
-	s.quiet = time.AfterFunc(quietBeforeIndexing, func() { _ = s.catchUp(ctx) })
+	// What fails stays queued, and the next search or deletion reports why.
+	s.quiet = time.AfterFunc(quietBeforeIndexing, func() { _, _ = s.catchUp(ctx), s.Erase(ctx) })
 }
 
 // catchUp indexes every message that is waiting.

@@ -28,7 +28,9 @@ type Store struct {
 	prepared map[string]*sql.Stmt
 	// writing queues writers here, rather than in SQLite's sleeping busy handler.
 	writing sync.Mutex
-	// quiet runs the indexer once saves have paused.
+	queue   queue
+	erasing sync.Mutex
+	// quiet runs the indexer, and any erasing that is owed, once saves have paused.
 	quiet       *time.Timer
 	stopIndexer context.CancelFunc
 	scratch     scratch
@@ -58,7 +60,7 @@ func open(ctx context.Context, path string) (*Store, error) {
 	}
 	source := url.URL{
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: url.Values{"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)"}}.Encode(),
+		RawQuery: url.Values{"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(ON)"}}.Encode(),
 	}
 	db, err := sql.Open("sqlite", source.String())
 	if err != nil {
@@ -70,8 +72,8 @@ func open(ctx context.Context, path string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	_ = s.Erase(ctx) // It stays owed if it fails, and a full disk must not lock the user out.
 	s.startIndexer()
+	_ = s.Erase(ctx) // It stays owed if it fails, and a full disk must not lock the user out.
 	return s, nil
 }
 

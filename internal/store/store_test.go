@@ -1,11 +1,14 @@
 package store
 
 import (
+	"database/sql"
+	"io/fs"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/pressly/goose/v3"
 
 	o "github.com/parley-chat/parley/orchestrator"
 )
@@ -64,5 +67,25 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	}
 	if _, err := Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), "upgrade Parley") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestADatabaseFromBeforeBlobsOpensWhole(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "parley.db")
+	old := must(sql.Open("sqlite", path))
+	must(must(goose.NewProvider(goose.DialectSQLite3, old, must(fs.Sub(migrations, "migrations")))).UpTo(t.Context(), 4))
+	must(old.ExecContext(t.Context(), `INSERT INTO rooms VALUES ('r', '{"id":"r","members":[{"name":"a","site":"claude"}]}', '{"clock":1}');
+		INSERT INTO messages VALUES (1, 'm', 'r', 1, 1, 0, '{"clock":1}', '{"id":"m","room_id":"r","seq":1,"files":[{"name":"f","text":"x"}]}', 'Hello')`))
+	must(0, old.Close())
+
+	s := openAt(t, path)
+	want := o.Message{ID: "m", RoomID: "r", Seq: 1, Text: "Hello", Files: []o.File{{Name: "f", Text: "x"}}}
+	want.State.Clock = 1
+	if diff := cmp.Diff([]o.Message{want}, must(s.Messages(t.Context(), o.Query{RoomID: "r"}))); diff != "" {
+		t.Error(diff)
+	}
+	must(0, s.Save(t.Context(), o.Batch{Rooms: must(s.Rooms(t.Context())), Blobs: []o.Blob{{RoomID: "r", SHA256: "s", Data: []byte{0, 1}}}}))
+	if got := must(s.Blob(t.Context(), "r", "s")); string(got) != "\x00\x01" || must(s.Blob(t.Context(), "other", "s")) != nil {
+		t.Errorf("the blob is %q, or another room can read it", got)
 	}
 }

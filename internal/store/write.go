@@ -39,7 +39,9 @@ func (s *Store) Save(ctx context.Context, batch orchestrator.Batch) error {
 }
 
 func (s *Store) write(ctx context.Context, statements func(*writer)) error {
+	s.queue.add(1)
 	s.writing.Lock()
+	s.queue.add(-1)
 	defer s.writing.Unlock()
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
