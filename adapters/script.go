@@ -3,29 +3,15 @@ package adapters
 import (
 	"embed"
 	"encoding/json"
-	"regexp"
-	"strings"
 	"sync"
+
+	"github.com/parley-chat/parley/internal/browser"
 )
 
 //go:embed page/*.js
 var pageFiles embed.FS
 
-var moduleSyntax = regexp.MustCompile(`(?m)^import [^;]+;$|^export `)
-
-// link joins ES modules, given with their dependencies first, into statements
-// that can be evaluated. The modules must use distinct top-level names.
-func link(names ...string) string {
-	var linked strings.Builder
-	for _, name := range names {
-		source, err := pageFiles.ReadFile("page/" + name + ".js")
-		if err != nil {
-			panic(err)
-		}
-		linked.Write(moduleSyntax.ReplaceAll(source, nil))
-	}
-	return linked.String()
-}
+func link(names ...string) string { return browser.Link(pageFiles, names...) }
 
 var (
 	pageModules = sync.OnceValue(func() string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -20,6 +21,8 @@ const (
 	// changedBinding is the function that a page script calls to wake Tab.Changed.
 	changedBinding = "parleyChanged"
 )
+
+var errScriptFailed = errors.New("the page script failed")
 
 // Call runs parley[name](...args) in the isolated world, where the tab's
 // script has defined parley, and decodes what it returns into result.
@@ -65,19 +68,26 @@ func (t *Tab) isolatedWorld(ctx context.Context) (runtime.ExecutionContextID, er
 }
 
 func (t *Tab) evaluate(ctx context.Context, world runtime.ExecutionContextID, result any, function string, args []any) error {
+	err := World{Part: &t.top, ID: world}.evaluate(ctx, result, function, args)
+	if errors.Is(err, errScriptFailed) {
+		t.world.Store(0)
+	}
+	return err
+}
+
+func (w World) evaluate(ctx context.Context, result any, function string, args []any) error {
 	encoded, err := json.Marshal(append([]any{}, args...))
 	if err != nil {
 		return err
 	}
 	// The answer travels as JSON text, which can carry half of a surrogate pair.
 	expression := fmt.Sprintf("(async () => JSON.stringify((await %s(...%s)) ?? null))()", function, encoded)
-	answer, err := Send(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, ContextID: world, AwaitPromise: new(true), ReturnByValue: new(true)})
+	answer, err := SendTo(ctx, w.Part, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, ContextID: w.ID, AwaitPromise: new(true), ReturnByValue: new(true)})
 	switch {
 	case err != nil:
 		return err
 	case answer.ExceptionDetails != nil:
-		t.world.Store(0)
-		return fmt.Errorf("the page script failed: %s", describe(answer.ExceptionDetails))
+		return fmt.Errorf("%w: %s", errScriptFailed, describe(answer.ExceptionDetails))
 	case result == nil:
 		return nil
 	}

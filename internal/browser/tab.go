@@ -39,10 +39,13 @@ type Tab struct {
 	drawing drawing
 	// listeners holds a *func(event any) for each call of Listen.
 	listeners sync.Map
+	top       Part
+	follower  atomic.Pointer[Follower]
 }
 
 func attachTab(ctx context.Context, s *session, id target.ID, script string) (*Tab, error) {
 	t := &Tab{session: s, id: id, script: script, changed: make(chan struct{}, 1), chooser: make(chan cdp.BackendNodeID, 1)}
+	t.top.tab = t
 	attached, detach := chromedp.NewContext(s.root, chromedp.WithTargetID(id), chromedp.WithDetachOnCancel(), chromedp.WithListener(t.onEvent))
 	t.detach = sync.OnceFunc(detach)
 	t.ctx, t.end = context.WithCancelCause(attached)
@@ -95,6 +98,7 @@ func firstError(steps ...func() error) error {
 // onEvent runs on chromedp's reading goroutine, so must not block.
 func (t *Tab) onEvent(event any) {
 	t.tellListeners(event)
+	t.top.onEvent(event)
 	switch event := event.(type) {
 	case *runtime.EventBindingCalled, *page.EventNavigatedWithinDocument, *page.EventDomContentEventFired:
 		t.signal()
@@ -109,6 +113,9 @@ func (t *Tab) onEvent(event any) {
 		default:
 		}
 	case *page.EventJavascriptDialogOpening:
+		if follower := t.follower.Load(); follower != nil && follower.Dialogs {
+			return
+		}
 		// An open dialog blocks every call. Leaving a page is the only thing agreed to.
 		params := page.HandleJavaScriptDialogParams{Accept: event.Type == page.DialogTypeBeforeunload}
 		go func() { _ = do(t.ctx, t, page.HandleJavaScriptDialog, params) }()
