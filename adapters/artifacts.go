@@ -12,6 +12,7 @@ const (
 	// mostOpened bounds how many of a reply's cards are pressed. The rest are only named.
 	mostOpened        = 6
 	panelPatience     = 1500 * time.Millisecond
+	linkPatience      = 5 * time.Second
 	mostArtifactBytes = 2 << 20
 )
 
@@ -44,6 +45,10 @@ func (x *exchange) artifacts(ctx context.Context, cards []card) (artifacts []orc
 	// A panel that was open from the start can be told to be a card's once another has taken its place.
 	if len(unread) == 1 && len(cards) > 1 {
 		x.readPanel(ctx, &cards[unread[0]], false)
+	}
+	if len(cards) > 0 && x.sent && x.seat.url == "" && x.profile.givesAddresses() {
+		// Some sites give a new conversation its address late. With none, the artifact goes without a link.
+		_, _ = x.await(ctx, linkPatience, func(view, time.Duration) (bool, error) { return x.seat.url != "", nil })
 	}
 	for _, c := range cards {
 		text := strings.TrimSpace(c.Text)

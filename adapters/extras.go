@@ -58,6 +58,10 @@ func (x *exchange) addExtras(ctx context.Context, result *orchestrator.Result) {
 			break
 		}
 	}
+	x.include(ctx, found, result)
+}
+
+func (x *exchange) include(ctx context.Context, found extras, result *orchestrator.Result) {
 	result.Model = cmp.Or(found.Model, x.model)
 	if len(found.Thoughts) > 0 {
 		result.Thinking = withoutTag(strings.TrimSpace(thinkingLabel.ReplaceAllString(x.profile.liveMarkdown(found.Thoughts...), "")), x.anchor.Tag)

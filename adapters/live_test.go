@@ -121,11 +121,20 @@ func TestCapturesInALivePage(t *testing.T) {
 		s, _ := viewer.driver.site(filepath.Base(filepath.Dir(path)))
 		if capture := tagCapture(t, s.profile, path); len(capture.anchors) > 0 {
 			page, _ := capture.document.Html()
+			var besides []string
 			viewer.show(s, page, capture.anchors, func(i int, x *exchange, _ view) {
+				if i == 0 {
+					besides = []string{describePicker(t, x)}
+				}
+				besides = append(besides, describeExtras(t, x))
 				if got := x.read(t.Context(), false); got != capture.answers[i] {
 					t.Errorf("%s, prompt %d: the page gives\n%s\nbut extraction\n%s", path, i, got, capture.answers[i])
 				}
 			})
+			name := s.profile.Name + "/" + filepath.Base(path)
+			if got := strings.TrimRight(strings.Join(besides, "|"), "|"); got != captureExtras[name] {
+				t.Errorf("%q: %q, want %q", name, got, captureExtras[name])
+			}
 		}
 	}
 }

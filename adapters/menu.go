@@ -95,8 +95,8 @@ func (x *exchange) openMenu(ctx context.Context, under string) (menu, error) {
 // closeMenu leaves neither a menu nor the dialog that one has brought up.
 func (x *exchange) closeMenu(ctx context.Context) (menu, error) {
 	m, err := x.menuNow(ctx)
-	for try := 0; try < 3 && err == nil && (m.Open || m.Dialog != ""); try++ {
-		if try == 2 && m.Open {
+	for try := 0; try < 3 && err == nil && (m.Open || (m.Dialog != "" && try < 2)); try++ {
+		if try == 2 {
 			_, err = x.clickAt(ctx, "pickerPoint")
 		} else {
 			err = x.tab().PressEscape(ctx)
@@ -104,6 +104,10 @@ func (x *exchange) closeMenu(ctx context.Context) (menu, error) {
 		if before := m; err == nil {
 			m, err = x.watchMenu(ctx, menuPatience/6, func(m menu) bool { return !reflect.DeepEqual(m, before) })
 		}
+	}
+	if err == nil && !m.Open && m.Dialog != "" {
+		// A toast that stays says nothing of what is pressed next.
+		m.Dialog, err = "", x.tab().Call(ctx, nil, "noteMenuClosed")
 	}
 	return m, err
 }
@@ -130,10 +134,11 @@ func (x *exchange) press(ctx context.Context, chosen entry, among []entry) (menu
 		return m, false, err
 	}
 	m, err = x.watchMenu(ctx, menuPatience, func(m menu) bool { return shown(m) || m.Dialog != "" || (!m.Open && !m.Standing && labelled(m) == "") })
-	if err == nil && !shown(m) && m.Dialog == "" && labelled(m) == "" {
+	if said := m.Dialog; err == nil && !shown(m) && labelled(m) == "" {
 		if _, err = x.openMenu(ctx, chosen.under); err == nil {
 			m, err = x.watchMenu(ctx, menuPatience/3, func(m menu) bool { return shown(m) || m.Dialog != "" })
 		}
+		m.Dialog = cmp.Or(said, m.Dialog)
 	}
 	return m, err == nil && shown(m), err
 }

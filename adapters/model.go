@@ -126,7 +126,9 @@ func (x *exchange) pickLevel(ctx context.Context) (levels []entry, found bool, e
 			return named(m)
 		})
 	}
-	if err == nil && !found {
+	if found {
+		x.choice.picked = m.Slider.Name
+	} else if err == nil {
 		if m, err = x.openMenu(ctx, ""); err == nil {
 			_, _, err = x.slide(ctx, m, false, func(m menu) bool { return m.Slider.Now <= start })
 		}

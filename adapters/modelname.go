@@ -11,7 +11,7 @@ import (
 
 var (
 	// modelWord keeps a version whole, so that 5 is not 5.1, and 4o is not o4.
-	modelWord    = regexp.MustCompile(`\b[a-z]\d+(?:[._-]\d+)*|\d+(?:[._-]\d+)*(?:[a-z]\b)?|\pL+`)
+	modelWord   = regexp.MustCompile(`\b[a-z]\d+(?:[._-]\d+)*|\d+(?:[._-]\d+)*(?:[a-z]\b)?|\pL+`)
 	versionDots = strings.NewReplacer("-", ".", "_", ".")
 	// spokenModel finds the name in a label such as "Open mode picker, currently Flash".
 	spokenModel = regexp.MustCompile(`(?i)(?:[:：]|\bcurrently\b|\bcurrent model is\b)\s*(\S.*)$`)

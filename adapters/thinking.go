@@ -20,6 +20,8 @@ func (x *exchange) pickThinking(ctx context.Context, on bool) error {
 	switch levels := slices.IndexFunc(m.Entries, func(e entry) bool { return e.Opens && e.Levels }); {
 	case m.Switch != nil:
 		m, done, err = x.flip(ctx, m, on)
+	case m.Slider != nil && m.Slider.Name != "" && m.Slider.Name == x.choice.picked && (m.Slider.Now > m.Slider.Least) != on:
+		return x.conflict(on, nil)
 	case m.Slider != nil:
 		m, done, err = x.slide(ctx, m, on, func(m menu) bool { return (m.Slider.Now > m.Slider.Least) == on })
 	case levels >= 0:
@@ -34,8 +36,8 @@ func (x *exchange) pickThinking(ctx context.Context, on bool) error {
 			return x.cannotChoose(thinkingName(on), "its page has no setting for thinking", offered)
 		}
 		// Here a mode is a model, so choosing one would undo the other.
-		if picked := x.choice.picked; m.has(picked) && !x.profile.thinks(picked, on) {
-			return x.cannotChoose(thinkingName(on), "thinking goes with the model there, and "+picked+" was asked for", offered)
+		if picked := x.profile.labelled(x.choice.picked, offered); picked != "" && !x.profile.thinks(picked, on) {
+			return x.conflict(on, offered)
 		}
 		m, done, err = x.pickAmong(ctx, m, offered, on)
 	}
@@ -43,6 +45,10 @@ func (x *exchange) pickThinking(ctx context.Context, on bool) error {
 		return x.cannotChoose(thinkingName(on), cmp.Or(saying(m.Dialog), "its page did not take the change"), offered)
 	}
 	return err
+}
+
+func (x *exchange) conflict(on bool, offered []entry) error {
+	return x.cannotChoose(thinkingName(on), "thinking goes with the model there, and "+x.choice.picked+" was asked for", offered)
 }
 
 func thinkingName(on bool) string {

@@ -21,7 +21,9 @@ export function noteThoughts(turn) {
   /** @param {Element} element */
   const besideAnswer = (element) =>
     turn.holds(element) &&
-    !turn.parts.some((part) => encloses(element, part) || (encloses(part, element) && !closest(element, anyOf("drop"))));
+    !turn.parts.some((part) => encloses(element, part)) &&
+    (closest(element, anyOf("drop")) !== null ||
+      !(closest(element, anyOf("answer")) || turn.parts.some((part) => encloses(part, element))));
   for (const [rank, selector] of selectors.slice(0, thoughtsSeen.rank + 1).entries()) {
     const elements = outermost(turn.rows.flatMap((row) => queryAll(selector, row)).filter(besideAnswer));
     if (elements.length > 0) {
@@ -34,7 +36,7 @@ export function noteThoughts(turn) {
 /** @param {Turn} turn */
 export function thoughtsOf(turn) {
   noteThoughts(turn);
-  const known = thoughtsSeen.elements.filter((element) => !turn.choices[0] || element.isConnected).map((element) => element.innerHTML);
+  const known = thoughtsSeen.elements.map((element) => element.innerHTML);
   return known.length > 0 ? known : (turn.reading?.thinking ?? []).flatMap(({ blocks }) => blocks.map(htmlOf));
 }
 

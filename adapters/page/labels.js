@@ -25,7 +25,7 @@ export const LABELS = {
     /(upload|add|attach|choose) (an? |photos (&|and) )?files?|from (this |your )?(computer|device)|^files?$|上传文件|添加.*文件|ファイル/i,
   remove: /\b(remove|delete|close|cancel|entfernen|supprimer|quitar)\b|移除|删除|削除|삭제/i,
   removeFile: /^(remove|delete) ((this |the )?(file|attachment|image|pasted text)\b|.+\.[a-z]{3,4}$)|(移除|删除)(文件|附件|图片)/i,
-  uploading: /^\W*(uploading|processing|parsing|pending|scanning)\b|^\d{1,2} ?%$|上传中|正在上传|解析中|正在解析|アップロード中/i,
+  uploading: /^\W*(uploading|processing|parsing|pending|scanning)\b|^\W*\d{1,2} ?%\W*$|上传中|正在上传|解析中|正在解析|アップロード中/i,
   uploaded: /\b(uploaded|attached|added|complete|success(ful(ly)?)?)\b|成功|已上传|完了/i,
   uploadFailed:
     /\b(fail(ed|ure)|error|unsupported|unable|rejected|refused|invalid|corrupt(ed)?|exceed(s|ed)?|too (large|big|many)|not (be |a )?(supported|allowed|accepted|uploaded|added)|(can|could)( ?not|n?['’]t) (be )?(upload|add|attach|read|process)\w*|went wrong|no text)\b|失败|不支持|过大|超过|无法|未提取|失敗|できません/i,

@@ -29,9 +29,10 @@ export function composerArea() {
 function unknownChips() {
   const [area, composer] = [composerArea(), findComposer()];
   if (!area || !composer) return [];
-  const names = textNodes(area, (inner) => inner === composer || inner.matches(anyOf("notice")) || !displayed(inner))
-    .filter((node) => FILE_NAME.test(node.data.trim()))
-    .map(parentOf);
+  const nodes = textNodes(area, (inner) => inner === composer || inner.matches(anyOf("notice")) || !displayed(inner));
+  // Where the rows are unknown, a short transcript can pass for part of the composer.
+  if (nodes.some((node) => node.data.includes("Parley ref"))) return [];
+  const names = nodes.filter((node) => FILE_NAME.test(node.data.trim())).map(parentOf);
   const removers = displayedMatches(CONTROLS, area).filter((control) => LABELS.removeFile.test(nameOf(control)));
   return [...names, ...displayedMatches('img[src^="blob:"]', area), ...removers].flatMap((mark) => {
     const chip = lineage(mark).find((ancestor) => removeButton(ancestor));
@@ -83,15 +84,16 @@ function surroundings() {
   };
 }
 
-/** @type {{ name: string, picture: boolean, before: ReturnType<typeof surroundings> }[]} The message's files so far. */
+/** @type {{ name: string, picture: boolean, opening: string, before: ReturnType<typeof surroundings> }[]} The message's files so far. */
 let offers = [];
 
 /**
  * @param {File} file
+ * @param {string} opening A text file's first words, which its chip may show.
  * @param {boolean} first
  */
-export function noteOffer({ name, type }, first) {
-  offers = [...(first ? [] : offers), { name, picture: type.startsWith("image/"), before: surroundings() }];
+export function noteOffer({ name, type }, opening, first) {
+  offers = [...(first ? [] : offers), { name, picture: type.startsWith("image/"), opening: squeezed(opening), before: surroundings() }];
 }
 
 /**
@@ -102,6 +104,9 @@ function added(now, before) {
   const old = Map.groupBy(before, (line) => line);
   return now.filter((line) => old.get(line)?.pop() === undefined && line !== "");
 }
+
+/** @param {string} text */
+const squeezed = (text) => text.replace(/\s+|…|\.\.\./g, "");
 
 /** @param {string} name */
 const stemOf = (name) => name.replace(/(?<=.)\.[^.]*$/, "");
@@ -137,8 +142,9 @@ export function uploadState() {
   const unquoted = (/** @type {string} */ line) =>
     offers.reduce((rest, { name }) => (rest === stemOf(name) ? "" : rest.replaceAll(name, "")), line);
   const saying = (/** @type {string[]} */ lines, /** @type {RegExp} */ pattern) => lines.filter((line) => pattern.test(unquoted(line)));
-  // A chip may preview a text file's content.
-  const words = added(now.words, start.words).filter((line) => line.length <= 200);
+  const quotesFile = (/** @type {string} */ line) =>
+    offers.some(({ name, opening }) => opening.includes(squeezed(line)) || squeezed(name).startsWith(squeezed(line.split("…")[0])));
+  const words = added(now.words, start.words).filter((line) => !quotesFile(line));
   const notices = [...added(now.notices, start.notices), ...added(now.alerts, start.alerts)];
   const complaints = saying([...notices, ...words, ...added(now.labels, start.labels)], LABELS.uploadFailed);
   return {

@@ -7,6 +7,8 @@ import { codeNameOf, LABELS, nameOf } from "./labels.js";
 import { closest, commonAncestor, lineage, queryAll } from "./tree.js";
 import { composerArea, noteOffer } from "./upload-state.js";
 
+const PREVIEW_BYTES = 4000;
+
 /** @type {HTMLInputElement | undefined} The input behind a file chooser that the page just opened. */
 let chooserInput;
 /** @type {Uint8Array<ArrayBuffer>[]} */
@@ -38,9 +40,10 @@ export function stagePiece(base64, first) {
  * @returns {number} Its size.
  */
 export function stageFile(name, type, first) {
+  const opening = type.startsWith("text/") ? new TextDecoder().decode(stagedPieces[0].subarray(0, PREVIEW_BYTES)) : "";
   stagedFile = new File(stagedPieces.splice(0), name, { type });
   chooserInput = undefined;
-  noteOffer(stagedFile, first);
+  noteOffer(stagedFile, opening, first);
   return stagedFile.size;
 }
 
