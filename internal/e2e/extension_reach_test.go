@@ -53,6 +53,7 @@ func TestWhatTheExtensionRefuses(t *testing.T) {
 			if err != nil || event.Request.URL != "https://grok.com/" || len(event.Request.Headers) > 0 {
 				t.Errorf("a request was reported as %+v (%v), want its address and no headers", event.Request, err)
 			}
+			wantRefusal(t, "a page's body", tab.Call(ours, "Network.getResponseBody", map[string]any{"requestId": event.RequestID}, nil), "does not relay")
 			break
 		}
 		for _, method := range []string{
