@@ -3,8 +3,11 @@ package e2e
 import (
 	"bytes"
 	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
 	"image"
 	"image/png"
+	"net/http"
 	"os"
 	"strings"
 	"sync"
@@ -189,12 +192,14 @@ func TestFilesModelsAndPictures(t *testing.T) {
 			}
 		},
 		"deepseek": func(v *voice) {
+			// With no file input, the file is dropped and the long text goes in parts.
 			v.sites.SetConditions("deepseek", replica.Conditions{Earlier: true, NoUpload: true, DropsFiles: true})
-			for _, uploads := range [][]orchestrator.Upload{{broken}, nil} {
-				result, got := v.answered(orchestrator.Request{Prompt: "Dropped", Model: "expert", Uploads: uploads})
-				if v.wantFiles(got.Files, uploads...); got.Model != "Expert" || result.Model != "Expert" {
-					v.Errorf("the site was on %q, reported as %q", got.Model, result.Model)
-				}
+			result, last := v.answered(orchestrator.Request{Prompt: long, Model: "expert", Uploads: []orchestrator.Upload{broken}})
+			exchanges := v.sites.Exchanges("deepseek")
+			first := exchanges[len(exchanges)-2]
+			v.wantFiles(first.Files, broken)
+			if v.wantFiles(last.Files); !strings.Contains(first.Text, "Part 1 of 2") || first.Model != "Expert" || result.Model != "Expert" {
+				v.Errorf("the site got %.60q on %q, reported as %q", first.Text, first.Model, result.Model)
 			}
 		},
 	}
@@ -211,4 +216,19 @@ func TestFilesModelsAndPictures(t *testing.T) {
 		})
 	}
 	lanes.Wait()
+}
+
+func TestFilesAndPicturesThroughTheExtension(t *testing.T) {
+	r := newRig(t, setup{extension: true})
+	drawing, report := noisyPNG(120), "%PDF-1.7\n"+string(noisyPNG(900))
+	r.answer(replica.Reply{Picture: drawing})
+	room := call[orchestrator.Room](r, http.MethodPost, "/rooms", orchestrator.RoomSpec{Members: []orchestrator.MemberSpec{{Site: "grok", Model: "fast"}}}).ID
+	out, _ := r.run(0, "", "ask", "--json", "--room", room, "--members", "grok", "--file", r.file("report.pdf", report), "Draw this")
+	reply, got := decodeRound(out).Replies[0], r.last("grok")
+	if len(got.Files) != 1 || string(got.Files[0].Data) != report || got.Model != "Fast" || reply.Model != "Fast" {
+		t.Errorf("the site got %d files on %q, reported as %q; want the report unchanged on Fast", len(got.Files), got.Model, reply.Model)
+	}
+	if len(reply.Pictures) != 1 || reply.Pictures[0].SHA256 != fmt.Sprintf("%x", sha256.Sum256(drawing)) || got.PictureRequests != 1 {
+		t.Errorf("after %d requests the pictures are %+v, want the one that the site drew", got.PictureRequests, reply.Pictures)
+	}
 }
