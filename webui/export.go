@@ -53,7 +53,7 @@ func (s *Server) exportHTML(ctx context.Context, t export.Transcript) (_ documen
 		return document{}, err
 	}
 	var styles strings.Builder
-	for _, name := range []string{"base", "transcript", "markdown", "report", "attachments", "export"} {
+	for _, name := range []string{"base", "transcript", "markdown", "report", "attachments", "research", "export"} {
 		sheet, err := files.ReadFile("static/" + name + ".css")
 		if err != nil {
 			return document{}, err

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/parley-chat/parley/internal/markdown"
+	"github.com/parley-chat/parley/internal/research"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
@@ -108,7 +109,7 @@ func (t Transcript) sections(m orchestrator.Message) []string {
 	for _, artifact := range m.Artifacts {
 		parts = append(parts, markdown.Artifact(artifact.Title, artifact.URL, artifact.Text))
 	}
-	return parts
+	return append(parts, research.Markdown(m)...)
 }
 
 func (t Transcript) title(site string) string { return markdown.Plain(cmp.Or(t.titles[site], site)) }

@@ -7,6 +7,7 @@ import { fieldsFor } from "./files.js";
 import { t } from "./language.js";
 import { closeSuggestions, handleSuggestionKey, updateSuggestions } from "./mentions.js";
 import { followNewest } from "./patch.js";
+import { researchFields, resetResearch } from "./research.js";
 
 /** @typedef {{ id: string, label: string }} Quote */
 
@@ -68,6 +69,7 @@ export function loadDraft() {
   box.value = draft.text ?? "";
   quotes = draft.quotes ?? [];
   closeSuggestions();
+  resetResearch();
   redraw();
   if (matchMedia("(hover: hover)").matches) box.focus();
 }
@@ -96,7 +98,7 @@ async function send() {
   redraw();
   followNewest();
   try {
-    await api("POST", `/rooms/${room}/messages`, { text, quotes: quotes.map(({ id }) => id), ...fieldsFor(files) });
+    await api("POST", `/rooms/${room}/messages`, { text, quotes: quotes.map(({ id }) => id), ...fieldsFor(files), ...researchFields() });
     detach(room, files);
     forgetDraft(room);
     if (room === current.room) {

@@ -1,0 +1,42 @@
+package webui
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+
+	"github.com/parley-chat/parley/internal/research"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+func (s *Server) researchRoutes() map[string]endpoint {
+	return map[string]endpoint{
+		"GET /research": func(*http.Request) (any, error) {
+			return map[string]string{"searches_go_to": s.options.SearchesGoTo}, nil
+		},
+		"POST /messages/{id}/answer": withBody(func(r *http.Request, body struct{ Question, Text string }) (any, error) {
+			return s.hub.Answer(r.Context(), r.PathValue("id"), body.Question, body.Text)
+		}),
+	}
+}
+
+func (m messageView) researched() bool { return m.Runner == research.Name && m.Work != nil }
+
+var stepLabels = map[string]string{
+	"web_search": phrase("Searched for"), "fetch_page": phrase("Fetched"), "read_page": phrase("Read on"),
+	"screenshot": phrase("Took a screenshot"), "ask_user": phrase("Asked you"),
+}
+
+func stepLabel(ctx context.Context, step orchestrator.Step) string {
+	if label, known := stepLabels[step.Tool]; known {
+		return t(ctx, label)
+	}
+	return step.Tool
+}
+
+func hostOf(address string) string {
+	if parsed, err := url.Parse(address); err == nil {
+		return parsed.Host
+	}
+	return ""
+}
