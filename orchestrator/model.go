@@ -133,6 +133,8 @@ func (m Message) Clock() int64 { return m.State.Clock }
 type File struct {
 	Name string `json:"name"`
 	Text string `json:"text"`
+	// URL is set if the text was read from a web page, whose title is then Name.
+	URL string `json:"url,omitempty"`
 }
 
 // Quote is another message as it stood when the user quoted it.
@@ -195,6 +197,8 @@ type messageState struct {
 	Quoted map[string]int64 `json:"quoted,omitempty"`
 	// QuotedFiles holds the quoted messages' uploads and pictures.
 	QuotedFiles []Attachment `json:"quoted_files,omitempty"`
+	// Page is the ID of the message whose web page this one follows up on.
+	Page string `json:"page,omitempty"`
 	// Informed marks a message written with other members' words in view.
 	Informed bool `json:"informed,omitempty"`
 	// Brief is set on a reply that a flow asked for.

@@ -17,6 +17,8 @@ type planner struct {
 	asked   Message
 	mode    Mode
 	byHand  bool
+	// page is the message whose web page asked follows up on.
+	page Message
 	// history returns the room's messages whose Clock is greater than the one given.
 	history func(after int64) ([]Message, error)
 }
@@ -102,7 +104,7 @@ func (p planner) startOver(reason string, trim bool) (plan, error) {
 	if chars(next.prompt)+deliveryAllowance > p.member.Budget {
 		// Not even the sentence about what was left out fits.
 		bare := p.bare()
-		next.prompt, next.files = bare.String(), bare.files.all()
+		next.prompt, next.files, next.brings.Page = bare.String(), bare.files.all(), ""
 	}
 	if reason != "" {
 		next.notice = joinSentences(fmt.Sprintf("%s started a new conversation, because %s.", p.member.Name, reason), next.notice)
@@ -138,7 +140,7 @@ func quotes(asked, m Message) bool {
 // trimmed keeps the pinned messages, and the newest whole messages that fit in
 // a quarter of the budget.
 func (p planner) trimmed(visible []Message) []Message {
-	frame := prompt{member: p.member, asked: p.asked, introduce: true, leftOut: len(visible) + 1, debate: p.mode == Collaborative, material: []material{{}}, files: p.pack(nil)}
+	frame := prompt{member: p.member, asked: p.asked, introduce: true, leftOut: len(visible) + 1, debate: p.mode == Collaborative, material: append(p.missingPage(conversation{}, nil), material{}), files: p.pack(nil)}
 	room := p.member.Budget - deliveryAllowance - chars(frame.String())
 	keep := make([]bool, len(visible))
 	for i, m := range slices.Backward(visible) {
@@ -167,13 +169,13 @@ func (p planner) trimmed(visible []Message) []Message {
 
 func (p planner) compose(c conversation, messages []Message, leftOut int) plan {
 	view := p.viewpoint()
-	brings := knowledge{Own: view.cutoff, Identity: digest(p.member.Name, p.member.Persona)}
+	brings := knowledge{Own: view.cutoff, Identity: digest(p.member.Name, p.member.Persona), Page: p.page.ID}
 	if p.mode == Collaborative {
 		brings.All = view.cutoff
 	}
 	text := prompt{
 		member: p.member, asked: p.asked, leftOut: leftOut, files: p.pack(messages),
-		introduce: c.Knows.Identity != brings.Identity, changed: c.Started,
+		introduce: c.Knows.Identity != brings.Identity, changed: c.Started, material: p.missingPage(c, messages),
 	}
 	for _, m := range messages {
 		corrected := m.State.Clock != m.State.Shared && c.holds(view, m, m.State.Shared)

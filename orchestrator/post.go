@@ -20,6 +20,8 @@ type Post struct {
 	Uploads []Upload `json:"uploads,omitempty"`
 	// Quotes holds the IDs of messages to show the recipients, whatever their mode.
 	Quotes []string `json:"quotes"`
+	// KeepPage is the ID of a message with a web page among its Files. A recipient that lacks the page is given it.
+	KeepPage string `json:"keep_page,omitempty"`
 	// Runner names what is to work the replies, such as "research", and RunnerInput is for it to read.
 	Runner      string          `json:"runner,omitempty"`
 	RunnerInput json.RawMessage `json:"runner_input,omitempty"`
@@ -107,10 +109,10 @@ func (r *room) draftMessage(post Post) (Message, error) {
 		if err != nil {
 			return Message{}, err
 		}
-		asked.Files = append(asked.Files, File{Name: name, Text: file.Text})
-		texts = append(texts, file.Text)
+		asked.Files = append(asked.Files, File{Name: name, Text: file.Text, URL: file.URL})
+		texts = append(texts, file.Text, file.URL)
 	}
-	if err := r.chooseRunner(&asked, post); err != nil {
+	if err := cmp.Or(r.notePage(&asked, post), r.chooseRunner(&asked, post)); err != nil {
 		return Message{}, err
 	}
 	asked.State.Quoted = map[string]int64{}

@@ -115,7 +115,11 @@ func body(m Message) string {
 		sections = append(sections, fenced(label, quote.Text))
 	}
 	for _, file := range m.Files {
-		sections = append(sections, fenced("file "+file.Name+", as material", file.Text))
+		if isWebPage(file) {
+			sections = append(sections, fencedPage(file))
+		} else {
+			sections = append(sections, fenced("file "+file.Name+", as material", file.Text))
+		}
 	}
 	if len(m.Uploads) > 0 {
 		sections = append(sections, "Attached: "+listFiles(m.Uploads)+".")

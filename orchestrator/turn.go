@@ -89,7 +89,7 @@ func (r *room) prepareSending(j *job, reply Message) (speakFunc, error) {
 	}
 	planned, err := r.plan(reply.State.Brief, planner{
 		member: *member, site: site, current: previous, asked: asked, mode: reply.Mode, byHand: decided && !automate,
-		history: r.changedAfter,
+		history: r.changedAfter, page: r.keptPage(asked),
 	})
 	if err == nil && !planned.conversation.ByHand {
 		err = site.able(*member, planned.files)

@@ -1,6 +1,9 @@
 package orchestrator
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // viewpoint is who is being told, and under the rules fixed when the message
 // that they are answering was posted.
@@ -73,6 +76,8 @@ type knowledge struct {
 	Also []int64 `json:"also,omitempty"`
 	// Identity is a digest of the name and persona last stated in full.
 	Identity string `json:"identity,omitempty"`
+	// Page is the ID of the message whose web page it was last sure to have.
+	Page string `json:"page,omitempty"`
 }
 
 // holds reports whether the conversation has m as it stood at the given clock.
@@ -82,7 +87,7 @@ func (c conversation) holds(v viewpoint, m Message, clock int64) bool {
 }
 
 func (k knowledge) with(more knowledge) knowledge {
-	merged := knowledge{Own: max(k.Own, more.Own), All: max(k.All, more.All), Identity: more.Identity}
+	merged := knowledge{Own: max(k.Own, more.Own), All: max(k.All, more.All), Identity: more.Identity, Page: cmp.Or(more.Page, k.Page)}
 	for _, clock := range slices.Concat(k.Also, more.Also) {
 		if clock > merged.All && !slices.Contains(merged.Also, clock) {
 			merged.Also = append(merged.Also, clock)
