@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
 
 	"github.com/parley-chat/parley/internal/textfile"
 )
@@ -66,11 +67,18 @@ func toUTF8(body []byte, served string) (string, error) {
 	if declared := declaration.FindSubmatch(head); declared != nil {
 		labels = append(labels, string(declared[1]))
 	}
+	var western encoding.Encoding
 	for _, label := range labels {
-		// Latin-1 is what servers say when nobody has told them, so it is left to the guess below.
-		if encoding, name := charset.Lookup(label); encoding != nil && !strings.HasPrefix(name, "utf-") && name != "windows-1252" {
+		// Latin-1 is what servers say when nobody has told them, so it comes last.
+		switch encoding, name := charset.Lookup(label); {
+		case name == "windows-1252":
+			western = encoding
+		case encoding != nil && !strings.HasPrefix(name, "utf-"):
 			return encoding.NewDecoder().String(string(body))
 		}
+	}
+	if western != nil && !hasForeignRun(body) {
+		return western.NewDecoder().String(string(body))
 	}
 	if text, err := textfile.Read(bytes.NewReader(body)); err == nil {
 		return text, nil
@@ -79,6 +87,20 @@ func toUTF8(body []byte, served string) (string, error) {
 		return "", ErrNotAPage
 	}
 	return damaged(body)
+}
+
+// hasForeignRun reports more bytes above ASCII in a row than Western text has.
+func hasForeignRun(body []byte) bool {
+	const longestWestern, noBreakSpace = 5, 0xa0
+	run := 0
+	for _, b := range body {
+		if run++; b < utf8.RuneSelf || b == noBreakSpace {
+			run = 0
+		} else if run > longestWestern {
+			return true
+		}
+	}
+	return false
 }
 
 // looksLikeUTF8 forgives a few broken characters among many whole ones.

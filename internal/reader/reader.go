@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"net/url"
 	"strings"
 	"unicode/utf8"
@@ -23,8 +24,11 @@ const (
 	FewestChars  = 500
 	MostChars    = 50_000
 	// Uncut, as MaxChars, lifts the limit.
-	Uncut = -1
+	Uncut = math.MinInt
 )
+
+// Limit turns the number that a user gives, where 0 means no limit, into MaxChars.
+func Limit(chars int) int { return cmp.Or(chars, Uncut) }
 
 // MaxBytes is the largest page that is read.
 const MaxBytes = 20 << 20

@@ -37,6 +37,19 @@ type ShotOptions struct {
 	Quality int
 }
 
+// Check reports options that no picture could be taken with.
+func (o ShotOptions) Check() error {
+	switch {
+	case o.MaxHeight < 0 || o.MaxHeight > largestSide:
+		return fmt.Errorf("a screenshot's height must be from 1 to %d pixels, not %d", largestSide, o.MaxHeight)
+	case o.Quality < 0 || o.Quality > 100:
+		return fmt.Errorf("a screenshot's quality must be from 1 to 100, not %d", o.Quality)
+	case o.Selector != "" && o.FullPage:
+		return errors.New("choose an element or the full page, not both")
+	}
+	return nil
+}
+
 // Shot is a picture of a page, at one pixel for each of the page's own.
 type Shot struct {
 	JPEG          []byte
@@ -47,15 +60,10 @@ type Shot struct {
 
 // Screenshot takes a picture of a tab, which need not be in front.
 func Screenshot(ctx context.Context, tab *browser.Tab, options ShotOptions) (Shot, error) {
-	maxHeight, quality := cmp.Or(options.MaxHeight, DefaultHeight), cmp.Or(options.Quality, DefaultQuality)
-	switch {
-	case maxHeight < 1 || maxHeight > largestSide:
-		return Shot{}, fmt.Errorf("a screenshot's height must be from 1 to %d pixels, not %d", largestSide, maxHeight)
-	case quality < 1 || quality > 100:
-		return Shot{}, fmt.Errorf("a screenshot's quality must be from 1 to 100, not %d", quality)
-	case options.Selector != "" && options.FullPage:
-		return Shot{}, errors.New("choose an element or the full page, not both")
+	if err := options.Check(); err != nil {
+		return Shot{}, err
 	}
+	maxHeight, quality := cmp.Or(options.MaxHeight, DefaultHeight), cmp.Or(options.Quality, DefaultQuality)
 	area, err := areaOf(ctx, tab, options)
 	if err != nil {
 		return Shot{}, err

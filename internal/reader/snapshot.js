@@ -141,7 +141,9 @@
   function claimsArticle() {
     const claims = `meta[property="og:type"][content="article" i], meta[property="article:published_time"], [itemprop="articleBody"]`;
     const descriptions = [...document.querySelectorAll(`script[type="application/ld+json"]`)];
-    return document.querySelector(claims) !== null || descriptions.some((script) => /NewsArticle"|"BlogPosting"/.test(script.textContent ?? ""));
+    return (
+      document.querySelector(claims) !== null || descriptions.some((script) => /NewsArticle"|"BlogPosting"/.test(script.textContent ?? ""))
+    );
   }
 
   /** The document that has the keyboard, as far as this one can see. */
@@ -155,6 +157,21 @@
   }
 
   return {
+    /** How far the page has got. It may change once loaded only if it is `scripted`. */
+    progress() {
+      const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+      return {
+        loaded: document.readyState === "complete",
+        scripted: document.querySelector(`script, iframe, [onload], meta[http-equiv="refresh" i]`) !== null,
+        failed: location.protocol === "chrome-error:",
+        status: navigation?.responseStatus ?? 0,
+        bytes: navigation?.decodedBodySize ?? 0,
+        elements: document.getElementsByTagName("*").length,
+        // In tens, so that a ticking clock is no change.
+        size: document.readyState === "loading" ? 0 : Math.round((document.body?.innerText.length ?? 0) / 10) * 10,
+      };
+    },
+
     /** @param {number} index */
     closedFrame: (index) => closedFrames[index],
 

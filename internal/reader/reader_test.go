@@ -1,0 +1,190 @@
+package reader
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/traditionalchinese"
+	"golang.org/x/text/encoding/unicode"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func read(source string, options Options) Page {
+	return must(FromHTML([]byte(source), "text/html", "https://example.org/a/b", options))
+}
+
+// Each page in testdata is model-written, and has what the default options must make of it beside it.
+func TestTheMainContentOfEachKindOfPage(t *testing.T) {
+	for _, path := range must(filepath.Glob("testdata/*.html")) {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			got := read(string(must(os.ReadFile(path))), Options{}).Content + "\n"
+			want, _ := os.ReadFile(strings.TrimSuffix(path, "html") + "md")
+			if diff := cmp.Diff(string(want), got); diff != "" {
+				t.Errorf("(-want +got):\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestMarkup(t *testing.T) {
+	for _, c := range []struct{ html, markdown, text string }{
+		{`<h2>A <i>b</i><br>c</h2><p>d<b> e </b>f`, "## A *b* c\n\nd **e** f", "A b c\n\nd e f"},
+		{`<a href="../c d">e</a> <a href="javascript:go()">f</a> <a href="/g"><img alt="h" src="i.png"></a><img src="j.png">`,
+			"[e](https://example.org/c%20d) f [![h](https://example.org/a/i.png)](https://example.org/g)", "e f"},
+		{`<a href="/x"><h3>Card</h3><p>Words</p></a>`, "### [Card](https://example.org/x)\n\nWords", "Card\n\nWords"},
+		{`<ol start=9><li>a<ul><li><p>b</p><pre>c` + "\n\n" + `d</pre></ul><li>e</ol>`, "9. a\n   - b\n     ```\n     c\n     \n     d\n     ```\n10. e", "a\nb\nc\n\nd\ne"},
+		{`<blockquote><p>a<p>b</blockquote>c`, "> a\n>\n> b\n\nc", "a\n\nb\n\nc"},
+		{"<pre><code class=language-go>a ``` b</code></pre><p><code>`c`</code>", "````go\na ``` b\n````\n\n`` `c` ``", "a ``` b\n\n`c`"},
+		{`<p># a_b &lt;c&gt;`, `\# a_b \<c>`, "# a_b <c>"},
+		{`<table><tr><th colspan=2>a<th>b<tr><td rowspan=2>c|d<td><p>e<p>f<td>g<tr><td>h<td>i</table>`,
+			"| a |  | b |\n| --- | --- | --- |\n| c\\|d | e<br>f | g |\n| c\\|d | h | i |", "a\t\tb\nc|d\te f\tg\nc|d\th\ti"},
+		{`<table><tr><td><h1>a</h1><td>b<tr><td>c<td>d</table>`, "# a\n\nb\nc\nd", "a\n\nb\nc\nd"},
+		{`x<span class=katex><math><mi>y</mi><annotation encoding="application/x-tex">y^2</annotation></math><span aria-hidden=true>y2</span></span>`, "x$y^2$", "x$y^2$"},
+		{"<p>a\x1b[2Jb\u00adc\U000e0041", "a[2Jbc", "a[2Jbc"},
+		{`<x-a><template shadowrootmode=open><style>i{display:none}</style>a <slot name=b></slot><i>c</i></template><i slot=b>d</i>e</x-a>`, "a *d*", "a d"},
+		{`<iframe srcdoc="<p>a<p hidden>b">c</iframe><iframe src="/d">e</iframe>`, "a", "a"},
+	} {
+		for format, want := range map[Format]string{Markdown: c.markdown, Text: c.text} {
+			if got := read(c.html, Options{Whole: true, Format: format}).Content; got != want {
+				t.Errorf("%s as %s is\n%q, want\n%q", c.html, format, got, want)
+			}
+		}
+	}
+}
+
+func TestWhatAPagesOwnStylesHide(t *testing.T) {
+	page := read(`<style>/* p { display: none } */ @import "x"; body { display: none } .a, main > #b:not(.c) { DISPLAY: None !important }
+		.d { display: none } .d.e { display: block } .f::before { display: none } .g { visibility: hidden } .h { visibility: visible }
+		@media print { .f { display: none } } @media (max-width: 600px) { .f { display: none } } @media screen and (min-width: 40em) { .i { display: none } }
+		.j { position: absolute; left: -9999px } .k { opacity: 0; transition: opacity 1s }</style>
+		<main><p class=a style="display:block">no<p id=b>no<p class=d>no<p class="d e">one<p class=f>two<p class=g>no<span class=h>three</span><p class=i>no
+		<p class=j>no<p class=k>four<p hidden>no<p aria-hidden=true>no<p style="opacity:0">no<p style="font-size:0">no<p data-parley>no</p>
+		<template>no</template><dialog>no</dialog><noscript>no</noscript><script>no</script><!-- no --><input type=hidden value=no>`, Options{Whole: true})
+	if got := squeeze(page.Content); got != "one two three four" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestEncodings(t *testing.T) {
+	const chinese = "今天中午涨潮，傍晚退潮。"
+	for name, c := range map[string]struct {
+		encoding                encoding.Encoding
+		contentType, head, text string
+	}{
+		"header":                 {traditionalchinese.Big5, "text/html; charset=Big5", "", "今天中午漲潮"},
+		"meta":                   {japanese.ShiftJIS, "", `<meta charset="shift_jis">`, "正午に満潮です"},
+		"late meta":              {charmap.Windows1251, "", "<!--" + strings.Repeat(" ", 2000) + `--><meta http-equiv=Content-Type content="text/html; charset=windows-1251">`, "Прилив"},
+		"mark":                   {unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "text/html; charset=gbk", "", chinese},
+		"undeclared GBK":         {simplifiedchinese.GBK, "text/html", "", chinese},
+		"GBK served as UTF-8":    {simplifiedchinese.GBK, "text/html; charset=utf-8", "<meta charset=gb2312>", chinese},
+		"GBK saved as UTF-8":     {unicode.UTF8, "", "<meta charset=gbk>", chinese},
+		"undeclared Western":     {charmap.Windows1252, "", "", "Marée à midi"},
+		"Western that looks Han": {charmap.Windows1252, "text/html; charset=iso-8859-1", "", "Größe ÄÖ"},
+	} {
+		body := must(c.encoding.NewEncoder().Bytes([]byte("<html>" + c.head + "<title>" + c.text + "</title><p>" + c.text)))
+		if page, err := FromHTML(body, c.contentType, "", Options{}); page.Title != c.text || page.Content != c.text {
+			t.Errorf("%s gave %+v, %v", name, page, err)
+		}
+	}
+}
+
+func TestTheCap(t *testing.T) {
+	source := "<p>" + strings.Repeat("潮", 300) + "<pre>" + strings.Repeat("a line of code\n", 1000)
+	whole := read(source, Options{MaxChars: Uncut})
+	for limit, cut := range map[int]bool{0: true, 500: true, whole.Chars - 1: true, whole.Chars: false} {
+		page := read(source, Options{MaxChars: limit})
+		most := Options{MaxChars: limit}.limit()
+		if page.Truncated != cut || page.Chars != utf8.RuneCountInString(page.Content) || page.Chars > most || page.Chars < most-50 || !strings.HasSuffix(page.Content, "\n```") {
+			t.Errorf("a cap of %d left %d characters, truncated: %v", limit, page.Chars, page.Truncated)
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for name, c := range map[string]struct {
+		body, contentType string
+		options           Options
+		want              error
+	}{
+		"a bad selector": {"<p>a", "", Options{Selector: "p["}, ErrBadSelector},
+		"a hidden match": {"<p hidden>a", "", Options{Selector: "p"}, ErrNoMatch},
+		"a picture":      {"\x89PNG\r\n\x1a\n\x00\x00", "", Options{}, ErrNotAPage},
+		"a disguise":     {"%PDF-1.7", "text/html", Options{}, ErrNotAPage},
+		"a named type":   {"a", "application/zip", Options{}, ErrNotAPage},
+		"noise":          {"\x7fELF\x02\x01\x01\x00\x00\x00\x00", "", Options{}, ErrNotAPage},
+		"too much":       {string(make([]byte, MaxBytes+1)), "", Options{}, ErrTooLarge},
+	} {
+		if _, err := FromHTML([]byte(c.body), c.contentType, "", c.options); !errors.Is(err, c.want) {
+			t.Errorf("%s gave %v", name, err)
+		}
+	}
+}
+
+func TestASavedPageReadsOnlyWhatWasSavedWithIt(t *testing.T) {
+	folder := t.TempDir()
+	for name, content := range map[string]string{
+		"outside.html":                "no",
+		"saved/page_files/a b.css":    ".gone { display: none }",
+		"saved/page_files/frame.html": "<p>two",
+		"saved/page.HTM": `<link rel=stylesheet href="page_files/a%20b.css?v=1"><p>one<p class=gone>no</p>
+			<iframe src="page_files/frame.html"></iframe><iframe src="../outside.html"></iframe>`,
+	} {
+		path := filepath.Join(folder, name)
+		must(0, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)))
+	}
+	if page := must(FromFile(filepath.Join(folder, "saved/page.HTM"), Options{})); page.Content != "one\n\ntwo" {
+		t.Errorf("got %q", page.Content)
+	}
+}
+
+func FuzzFromHTML(f *testing.F) {
+	for _, path := range must(filepath.Glob("testdata/*.html")) {
+		f.Add(must(os.ReadFile(path)), false)
+	}
+	f.Fuzz(func(t *testing.T, body []byte, plain bool) {
+		options := Options{MaxChars: FewestChars, Format: map[bool]Format{true: Text}[plain]}
+		if page, _ := FromHTML(body, "text/html", "", options); !utf8.ValidString(page.Content) || page.Chars > FewestChars {
+			t.Errorf("got %d characters: %q", page.Chars, page.Content)
+		}
+	})
+}
+
+func BenchmarkReadingALargeFile(b *testing.B) {
+	sentences := strings.Repeat("The tide comes in twice a day, and a little later each time. ", 6)
+	for name, part := range map[string]string{
+		"article": `<section><h2>Part %d</h2><p>` + sentences + `It has <a href="/%[1]d">a link</a> and <b>a bold word</b>.</p><ul><li>One<li>Two</ul></section>`,
+		"table":   `<tr class="row"><td>%d<td><a href="/%[1]d">Order</a><td>Open<td>12.50`,
+		"listing": `<div class="card item"><h3><a href="/%d">A product with a long name</a></h3><span class="price">12.50</span><button>Add</button></div>`,
+	} {
+		var page strings.Builder
+		page.WriteString(map[string]string{"table": "<table><tr><th>Number<th>Kind<th>State<th>Sum"}[name])
+		for i := 0; page.Len() < 2<<20; i++ {
+			fmt.Fprintf(&page, part, i)
+		}
+		path := filepath.Join(b.TempDir(), "large.html")
+		must(0, os.WriteFile(path, []byte(page.String()), 0o600))
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if read := must(FromFile(path, Options{MaxChars: Uncut})); read.Chars < 1<<19 {
+					b.Fatalf("only %d characters were read", read.Chars)
+				}
+			}
+		})
+	}
+}

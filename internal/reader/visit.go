@@ -1,0 +1,165 @@
+package reader
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/network"
+
+	"github.com/parley-chat/parley/internal/browser"
+)
+
+const (
+	// settleLimit is when a page that is still changing is read as it is.
+	settleLimit = 10 * time.Second
+	settlePoll  = 50 * time.Millisecond
+	// A page with scripts must stand still this long, and longer if it has next to nothing on it.
+	stillness, emptyStillness = 400 * time.Millisecond, 2 * time.Second
+	// longPoll is the age at which a request is taken to be a channel that stays open.
+	longPoll     = 4 * time.Second
+	fetchTimeout = 60 * time.Second
+)
+
+// ErrNoBrowser wraps the reason why no tab could be opened.
+var ErrNoBrowser = errors.New("no browser could be used")
+
+// CheckURL refuses what is not the address of a web page.
+func CheckURL(address string) error {
+	if parsed := webBase(nil, address); parsed == nil || parsed.Hostname() == "" {
+		return fmt.Errorf("%q is not a web address: give one that starts with https:// or http://", address)
+	}
+	return nil
+}
+
+// FromURL reads a page in a tab of its own, with the browser's sign-ins. It
+// reaches any host, so the address must be the user's own choice and not a model's.
+func FromURL(ctx context.Context, b *browser.Browser, address string, options Options) (Page, error) {
+	if err := errors.Join(CheckURL(address), options.Check()); err != nil {
+		return Page{}, err
+	}
+	tab, err := b.Open(ctx, "")
+	if err != nil {
+		return Page{}, fmt.Errorf("%w: %w", ErrNoBrowser, err)
+	}
+	defer tab.Close()
+	if err := Load(ctx, tab, webBase(nil, address).String()); err != nil {
+		return Page{}, err
+	}
+	return FromTab(ctx, tab, options)
+}
+
+// Load takes a tab to address, and waits until the page has stopped filling itself in. An HTTP error is an error.
+func Load(ctx context.Context, tab *browser.Tab, address string) error {
+	var requests sync.Map
+	defer tab.Listen(func(event any) {
+		switch event := event.(type) {
+		case *network.EventRequestWillBeSent:
+			if event.Type == network.ResourceTypeXHR || event.Type == network.ResourceTypeFetch || event.Type == network.ResourceTypeScript {
+				requests.Store(event.RequestID, time.Now())
+			}
+		case *network.EventLoadingFinished:
+			requests.Delete(event.RequestID)
+		case *network.EventLoadingFailed:
+			requests.Delete(event.RequestID)
+		}
+	})()
+	if err := tab.Navigate(ctx, address); err != nil {
+		if strings.HasSuffix(err.Error(), "net::ERR_ABORTED") {
+			return fmt.Errorf("%w, but a download or an empty answer", ErrNotAPage)
+		}
+		return err
+	}
+	state, err := settle(ctx, tab, func() (busy bool) {
+		for _, began := range requests.Range {
+			if at, ok := began.(time.Time); ok && time.Since(at) < longPoll {
+				return true
+			}
+		}
+		return false
+	})
+	switch {
+	case err != nil:
+		return err
+	case state.Status >= http.StatusBadRequest:
+		return statusError(state.Status)
+	case state.Failed:
+		return errors.New("the browser shows an error in its place")
+	case state.Bytes > MaxBytes:
+		return ErrTooLarge
+	}
+	return nil
+}
+
+// progress is what snapshot.js says of a page that is loading.
+type progress struct {
+	Loaded, Scripted, Failed      bool
+	Status, Bytes, Size, Elements int
+}
+
+func settle(ctx context.Context, tab *browser.Tab, busy func() bool) (state progress, err error) {
+	var top world
+	for began, changed := time.Now(), time.Now(); ; {
+		before := state
+		if top.tab == nil || err != nil { // The page may have sent the tab on to another.
+			top, err = enterTop(ctx, tab)
+		}
+		if err == nil {
+			err = top.call(ctx, &state, "progress")
+		}
+		if err != nil || state != before || !state.Loaded || busy() {
+			changed = time.Now()
+		}
+		wait := stillness
+		if state.Size < leastProse {
+			wait = emptyStillness
+		}
+		if time.Since(began) > settleLimit || time.Since(changed) > wait || (err == nil && state.Loaded && (!state.Scripted || state.Failed)) {
+			return state, err
+		}
+		select {
+		case <-time.After(settlePoll):
+		case <-tab.Gone():
+			return state, browser.ErrTabGone
+		case <-ctx.Done():
+			return state, context.Cause(ctx)
+		}
+	}
+}
+
+func statusError(status int) error {
+	return fmt.Errorf("the server answered HTTP %s", strings.TrimSpace(fmt.Sprint(status, " ", http.StatusText(status))))
+}
+
+// Fetch is FromURL with no browser, so with no scripts and no sign-ins.
+func Fetch(ctx context.Context, address string, options Options) (Page, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return Page{}, err
+	}
+	request.Header.Set("User-Agent", "Parley")
+	response, err := (&http.Client{Timeout: fetchTimeout}).Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return Page{}, failure.Err
+	} else if err != nil {
+		return Page{}, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	switch {
+	case response.StatusCode >= http.StatusBadRequest:
+		return Page{}, statusError(response.StatusCode)
+	case response.ContentLength > MaxBytes:
+		return Page{}, ErrTooLarge
+	}
+	body, err := io.ReadAll(io.LimitReader(response.Body, MaxBytes+1))
+	if err != nil {
+		return Page{}, err
+	}
+	return FromHTML(body, response.Header.Get("Content-Type"), response.Request.URL.String(), options)
+}
