@@ -1,5 +1,6 @@
 // The service worker. Chrome may stop it at any time, and starts it again for any event listened to here.
 
+import { listenForHandOvers } from "./handover.js";
 import { currentStatus, stayConnected } from "./link.js";
 
 /** @type {Set<chrome.runtime.Port>} */
@@ -7,6 +8,7 @@ const panels = new Set();
 
 chrome.runtime.onConnect.addListener((panel) => {
   panels.add(panel);
+  listenForHandOvers(panel);
   panel.onDisconnect.addListener(() => panels.delete(panel));
   if (currentStatus()) panel.postMessage(currentStatus());
 });

@@ -1,7 +1,10 @@
-// The tabs that Parley opened, which are the only ones it may touch.
+// The tabs that Parley opened or that the user has lent it, which are the only ones it may touch.
 // Session storage outlives this worker, but not the browser, in which tab ids start again.
 
-/** @typedef {{ targetId: string, tabId: number, sessionId?: string }} OwnedTab */
+/**
+ * A tab of the user's has a `loan`, which can be claimed once, in time, while the tab is still at that origin.
+ * @typedef {{ targetId: string, tabId: number, sessionId?: string, loan?: { origin: string, until: number, claimed?: boolean } }} OwnedTab
+ */
 
 /** @type {OwnedTab[]} */
 let tabs = [];

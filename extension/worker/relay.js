@@ -1,6 +1,6 @@
 // Plays the browser's part in the DevTools protocol, for Parley's own tabs and no others.
 
-import { COMMANDS, EVENTS, IGNORED_COMMANDS, noteImageRequest, readsLoadedImage, requireWebAddress } from "./allowed.js";
+import { COMMANDS, EVENTS, IGNORED_COMMANDS, requireWebAddress } from "./allowed.js";
 import { openGroupedTab, show, someWindow } from "./group.js";
 import * as owned from "./owned.js";
 
@@ -8,7 +8,7 @@ import * as owned from "./owned.js";
 /** @typedef {import("./owned.js").OwnedTab} OwnedTab */
 /** @typedef {{ id: number, method: string, params?: Params, sessionId?: string }} Command */
 
-const NOT_OURS = "Parley's extension touches only the tabs that Parley opened";
+const NOT_OURS = "Parley's extension touches only the tabs that Parley opened or was handed";
 const DETACHED = /Detached while|not attached|No tab with/;
 /** Chrome fails a command just before it says why the debugger went. */
 const REASON_PATIENCE_MS = 250;
@@ -34,17 +34,18 @@ function ownedTab(key, value) {
 /** @param {string} sessionId */
 const reportDetached = (sessionId) => report({ method: "Target.detachedFromTarget", params: { sessionId } });
 
-/** @param {OwnedTab} tab */
+/** A loan ends with its session. @param {OwnedTab} tab */
 async function detach(tab) {
   if (tab.sessionId) reportDetached(tab.sessionId);
+  const forgotten = tab.loan && tab.sessionId ? owned.remove(tab) : undefined;
   // It fails if the debugger has gone already.
-  await Promise.all([owned.update(tab, { sessionId: undefined }), chrome.debugger.detach({ tabId: tab.tabId }).catch(() => {})]);
+  await Promise.all([forgotten, owned.update(tab, { sessionId: undefined }), chrome.debugger.detach({ tabId: tab.tabId }).catch(() => {})]);
 }
 
-/** @param {OwnedTab} tab */
+/** A tab on loan is only given back. @param {OwnedTab} tab */
 async function close(tab) {
   await detach(tab);
-  await Promise.all([owned.remove(tab), chrome.tabs.remove(tab.tabId).catch(() => {})]);
+  await Promise.all([owned.remove(tab), tab.loan || chrome.tabs.remove(tab.tabId).catch(() => {})]);
 }
 
 /** @type {Map<string, (params: Params) => Promise<object>>} */
@@ -63,6 +64,7 @@ const browserCommands = new Map(
     },
     async "Target.attachToTarget"(/** @type {Params} */ { targetId }) {
       const tab = ownedTab("targetId", targetId);
+      if (tab.loan && (!tab.loan.claimed || tab.sessionId)) throw new Error(NOT_OURS);
       await detach(tab);
       await chrome.debugger.attach({ tabId: tab.tabId }, "1.3");
       const sessionId = crypto.randomUUID();
@@ -79,6 +81,14 @@ const browserCommands = new Map(
       await close(ownedTab("targetId", targetId));
       return { success: true };
     },
+    async "Parley.claimTab"(/** @type {Params} */ { targetId }) {
+      const tab = ownedTab("targetId", targetId);
+      const url = (await chrome.debugger.getTargets()).find(({ id }) => id === targetId)?.url;
+      const { loan } = tab;
+      if (!loan || loan.claimed || Date.now() > loan.until || !url?.startsWith(`${loan.origin}/`)) throw new Error(NOT_OURS);
+      await owned.update(tab, { loan: { ...loan, claimed: true } });
+      return {};
+    },
     /** The tab is the user's, for signing in: it is never attached to. */
     async "Parley.openForUser"(/** @type {Params} */ { url }) {
       requireWebAddress(url);
@@ -94,7 +104,7 @@ async function run({ method, params = {}, sessionId }) {
   if (browserCommand) return browserCommand(params);
   if (IGNORED_COMMANDS.has(method)) return {};
   if (method === "Page.bringToFront") return show(ownedTab("sessionId", sessionId).tabId);
-  if (!COMMANDS.has(method) && !readsLoadedImage(method, params)) throw new Error(`Parley's extension does not relay ${method}`);
+  if (!COMMANDS.has(method)) throw new Error(`Parley's extension does not relay ${method}`);
   if (method === "Page.navigate") requireWebAddress(params.url);
   const tab = ownedTab("sessionId", sessionId);
   try {
@@ -142,7 +152,6 @@ async function ifOwned(tabId, act) {
 }
 
 chrome.debugger.onEvent.addListener(({ tabId }, method, params = {}) => {
-  noteImageRequest(method, params);
   const trim = EVENTS.get(method);
   if (trim) ifOwned(tabId, ({ sessionId }) => sessionId && report({ sessionId, method, params: trim(params) }));
 });
