@@ -68,3 +68,24 @@ export const EVENTS = new Map([
 export function requireWebAddress(url) {
   if (!/^https?:\/\//.test(url)) throw new Error(`Parley's extension opens only web pages, not ${url}`);
 }
+
+const REMEMBERED_IMAGES = 2000;
+/** @type {Set<string>} */
+const imageRequests = new Set();
+
+/**
+ * @param {string} method
+ * @param {Params} params
+ */
+export function noteImageRequest(method, { type, requestId }) {
+  if (method !== "Network.requestWillBeSent" || type !== "Image") return;
+  imageRequests.add(requestId);
+  if (imageRequests.size > REMEMBERED_IMAGES) imageRequests.delete(imageRequests.values().next().value ?? "");
+}
+
+/**
+ * The one kind of body that may be asked for is an image that a page has loaded, so that a reply's pictures can be saved.
+ * @param {string} method
+ * @param {Params} params
+ */
+export const readsLoadedImage = (method, { requestId }) => method === "Network.getResponseBody" && imageRequests.has(requestId);

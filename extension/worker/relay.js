@@ -1,6 +1,6 @@
 // Plays the browser's part in the DevTools protocol, for Parley's own tabs and no others.
 
-import { COMMANDS, EVENTS, IGNORED_COMMANDS, requireWebAddress } from "./allowed.js";
+import { COMMANDS, EVENTS, IGNORED_COMMANDS, noteImageRequest, readsLoadedImage, requireWebAddress } from "./allowed.js";
 import { openGroupedTab, show, someWindow } from "./group.js";
 import * as owned from "./owned.js";
 
@@ -104,7 +104,7 @@ async function run({ method, params = {}, sessionId }) {
   if (browserCommand) return browserCommand(params);
   if (IGNORED_COMMANDS.has(method)) return {};
   if (method === "Page.bringToFront") return show(ownedTab("sessionId", sessionId).tabId);
-  if (!COMMANDS.has(method)) throw new Error(`Parley's extension does not relay ${method}`);
+  if (!COMMANDS.has(method) && !readsLoadedImage(method, params)) throw new Error(`Parley's extension does not relay ${method}`);
   if (method === "Page.navigate") requireWebAddress(params.url);
   const tab = ownedTab("sessionId", sessionId);
   try {
@@ -152,6 +152,7 @@ async function ifOwned(tabId, act) {
 }
 
 chrome.debugger.onEvent.addListener(({ tabId }, method, params = {}) => {
+  noteImageRequest(method, params);
   const trim = EVENTS.get(method);
   if (trim) ifOwned(tabId, ({ sessionId }) => sessionId && report({ sessionId, method, params: trim(params) }));
 });
