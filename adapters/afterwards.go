@@ -76,7 +76,12 @@ func (x *exchange) amend(ctx context.Context) bool {
 	}
 	problem, known := errors.AsType[*orchestrator.Problem](err)
 	if result.Text != "" && (err == nil || known) {
-		_ = x.emit(orchestrator.Event{Kind: orchestrator.EventAmended, Text: result.Text, Problem: problem}) // Refused if the reply has been retried.
+		event := orchestrator.Event{Kind: orchestrator.EventAmended, Text: result.Text, Problem: problem}
+		if err == nil {
+			x.addExtras(ctx, &result)
+			event.Text, event.Result = result.Text, &result
+		}
+		_ = x.emit(event) // Refused if the reply has been retried.
 	}
 	return err == nil
 }
