@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -25,9 +26,12 @@ func (s Switch) MarshalJSON() ([]byte, error) {
 	return json.Marshal(string(s))
 }
 
-// UnmarshalJSON also takes "on" and "off". The hub refuses anything else.
-func (s *Switch) UnmarshalJSON(data []byte) error {
-	switch word := strings.ToLower(strings.Trim(string(data), `"`)); word {
+// UnmarshalJSON takes what UnmarshalText does, in quotes or not.
+func (s *Switch) UnmarshalJSON(data []byte) error { return s.UnmarshalText(bytes.Trim(data, `"`)) }
+
+// UnmarshalText takes true, false, on and off. The hub refuses any other word.
+func (s *Switch) UnmarshalText(text []byte) error {
+	switch word := strings.ToLower(string(text)); word {
 	case "true":
 		*s = On
 	case "false":

@@ -81,3 +81,11 @@ func TestATemporaryQuestionLeavesNothingOnDisk(t *testing.T) {
 		}
 	}
 }
+
+func TestATeamKeepsItsMembersChoices(t *testing.T) {
+	r := newRig(t)
+	last := r.withSight()
+	must(0, os.WriteFile(filepath.Join(r.data, "library.toml"), []byte("[[team]]\nname = 'Eyes'\n[[team.member]]\nsite = 'a'\nmodel = 'big'\nthinking = true\n"), 0o600))
+	r.run(0, "review", "cat.png", "--team", "eyes", "--rounds", "0")
+	r.expect(last(), `"model":"big"`, `"reasoning_effort":"medium"`, "image_url")
+}

@@ -5,7 +5,7 @@ import { byId, composing, create, messageOf } from "./dom.js";
 import { heldChip } from "./files.js";
 import { t, translated } from "./language.js";
 
-/** @typedef {{ number: number, prompt: string, uploads?: import("./files.js").Held[], delivery?: string, status: string, text: string, error?: { message: string } }} Attempt */
+/** @typedef {{ number: number, prompt: string, uploads?: import("./files.js").Held[], pictures?: import("./files.js").Held[], delivery?: string, status: string, text: string, error?: { message: string } }} Attempt */
 
 /** @param {string} id */
 const formIn = (id) => /** @type {HTMLFormElement} */ (byId(id).querySelector("form"));
@@ -105,6 +105,7 @@ export async function openSent(id) {
       ...(i > 0 && attempt.text
         ? [create("div", { class: "muted" }, t("Its reply was:")), create("pre", { tabindex: "0" }, attempt.text)]
         : []),
+      ...(i > 0 ? (attempt.pictures ?? []) : []).map(heldChip),
     ]);
   const sections = (await Promise.all(drawn)).flat();
   byId("attempts").replaceChildren(...(sections.length > 0 ? sections : [t("Nothing has been sent for this reply.")]));
