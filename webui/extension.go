@@ -57,7 +57,8 @@ func (e Extension) ownBrowser() bool {
 var browserRoutes = []string{
 	"POST /rooms/{id}/messages", "POST /messages/{id}/retry", "POST /messages/{id}/resync", "POST /messages/{id}/show",
 	"POST /login", "POST /preflight", "POST /runs", "POST /rooms/{id}/resume",
-	"POST /doctor", "POST /sites", "POST /sites/{site}/point", "POST /messages/{id}/answer",
+	"POST /doctor", "POST /sites", "POST /sites/{site}/point",
+	"POST /read", "POST /tabs/{id}/read", "POST /tabs/{id}/screenshot", "POST /messages/{id}/answer",
 }
 
 func (s *Server) resuming(next endpoint) endpoint {

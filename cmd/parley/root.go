@@ -52,7 +52,7 @@ func (c *cli) root() *cobra.Command {
 		c.serveCommand("serve", "Run the server and open the web UI", false),
 		c.serveCommand("demo", "Try Parley on stand-in sites with scripted replies", true),
 		c.loginCommand(), c.allowCommand(), c.askCommand(), c.reviewCommand(), c.runCommand(), c.reportCommand(),
-		c.doctorCommand(), c.siteCommand(), c.mcpCommand(), c.researchCommand(),
+		c.readCommand(), c.doctorCommand(), c.siteCommand(), c.mcpCommand(), c.researchCommand(),
 	)
 	root.AddCommand(c.roomCommands()...)
 	addExamples(root)

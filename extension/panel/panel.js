@@ -12,7 +12,10 @@ let worker;
 let early;
 
 const bar = /** @type {HTMLElement} */ (document.getElementById("tab-bar"));
-const windowId = (await chrome.windows.getCurrent()).id;
+const windowId = chrome.windows.getCurrent().then(({ id }) => id);
+
+/** @param {string} [purpose] */
+const tellWorker = async (purpose) => worker.postMessage({ purpose, windowId: await windowId });
 
 /**
  * Whatever answers at the address once the server has gone is not to be trusted, so the frame goes with it.
@@ -48,14 +51,13 @@ function pass(handOver) {
 }
 
 // These buttons are here and not in the frame, so that the server cannot press them.
-for (const button of bar.querySelectorAll("button"))
-  button.addEventListener("click", () => worker.postMessage({ windowId, purpose: button.dataset.purpose }));
+for (const button of bar.querySelectorAll("button")) button.addEventListener("click", () => tellWorker(button.dataset.purpose));
 
 /** Connecting also wakes a worker that has been stopped. */
 function listen() {
   worker = chrome.runtime.connect();
   worker.onMessage.addListener((message) => (message.handOver ? pass(message.handOver) : show(message)));
-  worker.postMessage({ windowId });
+  tellWorker();
   worker.onDisconnect.addListener(() => setTimeout(listen, RECONNECT_MS));
 }
 

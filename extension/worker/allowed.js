@@ -7,6 +7,7 @@ export const COMMANDS = new Set([
   "DOM.disable",
   "DOM.enable",
   "DOM.getDocument",
+  "DOM.getFrameOwner",
   "DOM.resolveNode",
   "Emulation.setFocusEmulationEnabled",
   "Input.dispatchKeyEvent",

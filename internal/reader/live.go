@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
 
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/runtime"
 	"golang.org/x/net/html"
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/parley-chat/parley/internal/browser"
 )
@@ -19,13 +21,18 @@ import (
 //go:embed snapshot.js
 var snapshotScript string
 
-// closedMark is on a frame that its parent's script could not look into, and numbers it.
-const closedMark = " closed"
+const (
+	// slotMark is on a frame's element. They come in the order of snapshot.js's frameIds.
+	slotMark = " slot"
+	// framePatience keeps a frame that is stuck from holding up the page.
+	framePatience = 5 * time.Second
+	mostFrames    = 30
+)
 
 // snapshot is snapshot.js's Snapshot.
 type snapshot struct {
-	URL, Title, Base, Type, Tree, Problem string
-	Selected, Article                     bool
+	URL, Title, Base, Type, Charset, Tree, Problem string
+	Selected, Article                              bool
 }
 
 // FromTab reads a tab's page as it is now. The tab's own script does not matter.
@@ -37,80 +44,134 @@ func FromTab(ctx context.Context, tab *browser.Tab, options Options) (Page, erro
 	if err != nil {
 		return Page{}, err
 	}
-	v, selected, err := top.view(ctx, options, 0)
+	l := live{tab: tab, options: options}
+	v, err := l.view(ctx, top, 0)
 	if err != nil {
 		return Page{}, err
 	}
-	if selected {
+	if v.selected {
 		options.Selector, options.Whole = "", true
 	}
-	result, err := v.read(options)
-	result.Selected = selected
-	return result, err
+	return v.read(options)
 }
 
 // world is the reader's own isolated world in one frame.
 type world struct {
-	tab *browser.Tab
-	id  runtime.ExecutionContextID
+	browser.World
+	frame cdp.FrameID
 }
 
 func enterTop(ctx context.Context, tab *browser.Tab) (world, error) {
-	frames, err := browser.Send(ctx, tab, page.GetFrameTree, cdp.Empty{})
+	frames, err := tab.Frames(ctx)
 	if err != nil {
 		return world{}, err
 	}
-	return enter(ctx, tab, frames.FrameTree.Frame.ID)
+	return enter(ctx, frames[0])
 }
 
-func enter(ctx context.Context, tab *browser.Tab, frame cdp.FrameID) (world, error) {
-	created, err := browser.Send(ctx, tab, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: frame, WorldName: "parley-reader"})
-	if err != nil {
-		return world{}, err
-	}
-	w := world{tab, created.ExecutionContextID}
-	_, err = w.evaluate(ctx, snapshotScript+";0", true)
-	return w, err
-}
-
-func (w world) evaluate(ctx context.Context, expression string, byValue bool) (*runtime.RemoteObject, error) {
-	answer, err := browser.Send(ctx, w.tab, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, ContextID: w.id, ReturnByValue: &byValue, AwaitPromise: new(true)})
-	if err != nil {
-		return nil, err
-	}
-	if answer.ExceptionDetails != nil {
-		return nil, fmt.Errorf("the page could not be read: %s", answer.ExceptionDetails.Text)
-	}
-	return answer.Result, nil
+func enter(ctx context.Context, frame browser.Frame) (world, error) {
+	isolated, err := frame.Isolate(ctx, "parley-reader", snapshotScript)
+	return world{isolated, frame.ID}, err
 }
 
 // call runs one of snapshot.js's functions.
 func (w world) call(ctx context.Context, result any, name string, args ...any) error {
-	encoded, err := json.Marshal(append([]any{}, args...))
-	if err != nil {
-		return err
-	}
-	answer, err := w.evaluate(ctx, fmt.Sprintf("parleyReader.%s(...%s)", name, encoded), true)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(answer.Value, result)
+	return w.Call(ctx, result, "parleyReader."+name, args...)
 }
 
-func (w world) view(ctx context.Context, options Options, depth int) (v view, selected bool, err error) {
+// live reduces a tab's documents to a view.
+type live struct {
+	tab     *browser.Tab
+	options Options
+	// frames is listed when the first of them is met.
+	frames []browser.Frame
+}
+
+func (l *live) view(ctx context.Context, w world, depth int) (view, error) {
 	var seen snapshot
-	switch err := w.call(ctx, &seen, "snapshot", options.Selector, options.Selection); {
+	switch err := w.call(ctx, &seen, "snapshot", l.options.Selector, l.options.Selection); {
 	case err != nil:
-		return view{}, false, err
+		return view{}, err
 	case seen.Problem != "":
-		return view{}, false, fmt.Errorf("%q %w", options.Selector, ErrBadSelector)
+		return view{}, fmt.Errorf("%q %w", l.options.Selector, ErrBadSelector)
 	case !isTextType(seen.Type):
-		return view{}, false, fmt.Errorf("%w, but %s", ErrNotAPage, seen.Type)
+		return view{}, fmt.Errorf("%w, but %s", ErrNotAPage, seen.Type)
 	case len(seen.Tree) > MaxBytes:
-		return view{}, false, ErrTooLarge
+		return view{}, ErrTooLarge
 	}
-	v = view{url: seen.URL, title: seen.Title, base: webBase(nil, seen.Base), body: parseTree(seen.Tree), claimsArticle: seen.Article}
-	return v, seen.Selected, nil
+	v := view{url: seen.URL, title: seen.Title, base: webBase(nil, seen.Base), body: parseTree(seen.Tree), claimsArticle: seen.Article, selected: seen.Selected}
+	if seen.Charset == "windows-1252" {
+		v.undoWesternGuess()
+	}
+	if slots := outermost(v.body, func(n *html.Node) bool { return has(n, slotMark) }); len(slots) > 0 && depth < maxFrameDepth {
+		l.fillFrames(ctx, w, &v, slots[:min(len(slots), mostFrames)], depth)
+	}
+	return v, context.Cause(ctx)
+}
+
+// fillFrames leaves out a frame that cannot be read, since frames come and go.
+func (l *live) fillFrames(ctx context.Context, w world, v *view, slots []*html.Node, depth int) {
+	if l.frames == nil {
+		_ = l.tab.FollowFrames(ctx, browser.Follower{})
+		l.frames, _ = l.tab.Frames(ctx)
+	}
+	for _, frame := range l.frames {
+		if frame.ParentID == w.frame {
+			_ = w.CallOnOwner(ctx, frame.ID, fmt.Sprintf("function () { parleyReader.identify(this, %q) }", frame.ID))
+		}
+	}
+	var ids []cdp.FrameID
+	if w.call(ctx, &ids, "frameIds") != nil {
+		return
+	}
+	views := make([]view, len(slots))
+	var reading sync.WaitGroup
+	for i := range min(len(slots), len(ids)) {
+		if at := slices.IndexFunc(l.frames, func(f browser.Frame) bool { return f.ID == ids[i] }); at >= 0 && !strings.HasPrefix(l.frames[at].URL, "chrome") {
+			reading.Go(func() {
+				ctx, cancel := context.WithTimeout(ctx, framePatience)
+				defer cancel()
+				if inner, err := enter(ctx, l.frames[at]); err == nil {
+					views[i], _ = l.view(ctx, inner, depth+1)
+				}
+			})
+		}
+	}
+	reading.Wait()
+	for i, inner := range views {
+		if inner.selected && !v.selected {
+			v.body, v.base, v.selected = inner.body, inner.base, true
+		} else if inner.body != nil {
+			becomeFrame(slots[i], inner)
+		}
+	}
+}
+
+// undoWesternGuess mends a page with no declared encoding that Chrome took for Windows-1252.
+func (v *view) undoWesternGuess() {
+	mend := func(text string) string {
+		// Chrome keeps the five bytes that the encoding leaves out, as control characters.
+		var raw []byte
+		for _, r := range text {
+			if r < 0xa0 {
+				raw = append(raw, byte(r))
+			} else if b, ok := charmap.Windows1252.EncodeRune(r); ok {
+				raw = append(raw, b)
+			} else {
+				return text
+			}
+		}
+		if mended, err := toUTF8(raw, ""); err == nil && (utf8.Valid(raw) || hasForeignRun(raw)) {
+			return mended
+		}
+		return text
+	}
+	v.title = mend(v.title)
+	for n := range v.body.Descendants() {
+		if n.Type == html.TextNode && len(n.Data) != utf8.RuneCountInString(n.Data) {
+			n.Data = mend(n.Data)
+		}
+	}
 }
 
 func parseTree(tree string) *html.Node {

@@ -97,11 +97,13 @@ type view struct {
 	body *html.Node
 	// claimsArticle says that the page describes itself as an article, for social sites or search engines.
 	claimsArticle bool
+	// selected says that body is only what the user has selected.
+	selected bool
 }
 
 func (v view) read(options Options) (Page, error) {
 	dropFaint(v.body)
-	page := Page{URL: v.url, Title: squeeze(v.title)}
+	page := Page{URL: v.url, Title: tidy(squeeze(v.title)), Selected: v.selected}
 	if page.Title == "" {
 		page.Title = squeeze(textOf(find(v.body, func(n *html.Node) bool { return n.Data == "h1" })))
 	}

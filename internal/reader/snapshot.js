@@ -3,7 +3,7 @@
 /**
  * A tree travels as one string of records, each ended by END: "<tag" with FIELD before each
  * attribute's name and value, ">" to close it, and "'text". A name that starts with a space is one of nodes.go's marks.
- * @typedef {{url: string, title: string, base: string, type: string, tree: string, selected: boolean, article?: boolean, problem?: string}} Snapshot
+ * @typedef {{url: string, title: string, base: string, type: string, charset: string, tree: string, selected: boolean, article?: boolean, problem?: string}} Snapshot
  */
 
 /** @type {any} */ (globalThis).parleyReader = (() => {
@@ -21,13 +21,23 @@
   const SECRET = /passw|passcode|pwd|one-time-code|cc-number|cc-csc/i;
   const FAR_AWAY = -900;
 
-  /** The frames that the last snapshot could not look into. @type {Element[]} */
-  let closedFrames = [];
+  /** The frames of the last snapshot, in order, each with its id once that is known. @type {Map<Element, string>} */
+  const frames = new Map();
 
   /** @param {string} text */
   const clean = (text) => text.replace(SEPARATORS, "");
   /** @param {string} name @param {string} value */
   const field = (name, value = "") => FIELD + name + FIELD + clean(value);
+
+  /** @type {ProxyHandler<HTMLFormElement>} */
+  const inherited = {
+    get(form, name) {
+      const value = Reflect.get(HTMLFormElement.prototype, name, form);
+      return typeof value === "function" ? value.bind(form) : value;
+    },
+  };
+  /** A form's fields shadow its properties, so that one named "matches" would stand in for the method. @param {Node} node @returns {any} */
+  const plain = (node) => (node instanceof HTMLFormElement ? new Proxy(node, inherited) : node);
 
   /** Whether an element takes part in the page, but so that nobody sees it. @param {Element} element @param {CSSStyleDeclaration} style */
   function unseen(element, style) {
@@ -68,30 +78,30 @@
     return fields;
   }
 
-  /** The ranges that the user has selected in a document, if they hold any text. @param {Document} page */
-  function selectedRange(page) {
-    const selection = page.getSelection();
+  /** What the user has selected, if it holds any text. */
+  function selectedRange() {
+    const selection = document.getSelection();
     return selection?.rangeCount && !selection.isCollapsed && selection.toString().trim() ? selection.getRangeAt(0) : null;
   }
 
-  /** Selected text that no range of the document describes: in a field, or in a shadow root. @param {Document} page */
-  function selectedText(page) {
+  /** Selected text that no range of the document describes: in a field, or in a shadow root. */
+  function selectedText() {
     /** @type {any} */
-    let focused = page.activeElement;
+    let focused = document.activeElement;
     while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
     if (focused?.localName === "input" && state(focused) === "") return "";
-    return page.getSelection()?.toString().trim() ?? "";
+    return document.getSelection()?.toString().trim() ?? "";
   }
 
-  /** @param {Document} page @param {string} selector @param {Range | null} range */
-  function tree(page, selector, range) {
+  /** @param {string} selector @param {Range | null} range */
+  function tree(selector, range) {
     /** @type {string[]} */
     const records = [];
 
     /** @param {Node} node @param {boolean} visible @param {Range | null} range */
     function visit(node, visible, range) {
-      if (range && node.getRootNode() === page && !range.intersectsNode(node)) return;
-      if (node.nodeType === Node.ELEMENT_NODE) return visitElement(/** @type {Element} */ (node), range);
+      if (range && plain(node).getRootNode() === document && !range.intersectsNode(node)) return;
+      if (node instanceof Element) return visitElement(node, range);
       if (node.nodeType !== Node.TEXT_NODE || !visible) return;
       let text = /** @type {Text} */ (node).data;
       if (range)
@@ -99,12 +109,12 @@
       records.push(`'${clean(text)}`);
     }
 
-    /** @param {any} element @param {Range | null} range */
-    function visitElement(element, range) {
-      // A form's fields shadow its properties, so one named "localName" would stand in for it.
-      const tag = typeof element.localName === "string" ? element.localName : "form";
+    /** @param {Element} node @param {Range | null} range */
+    function visitElement(node, range) {
+      const element = plain(node);
+      const tag = element.localName;
       if (NEVER_SHOWN.has(tag) || element.hasAttribute("data-parley")) return;
-      const style = getComputedStyle(element);
+      const style = getComputedStyle(node);
       const display = style.display;
       const visible = style.visibility === "visible";
       const childless = tag === "input" || tag === "img" || tag === "select" || tag === "textarea" || tag === "iframe";
@@ -115,25 +125,19 @@
       if (tag === "textarea") records.push(`'${clean(element.value)}`);
       else if (tag === "slot" && element.assignedNodes().length) for (const child of element.assignedNodes()) visit(child, visible, range);
       else if (tag !== "svg" && (display === "inline" || style.contentVisibility !== "hidden")) {
-        for (let child = (element.shadowRoot ?? element).firstChild; child; child = child.nextSibling) visit(child, visible, range);
+        for (let child = (element.shadowRoot ?? element).firstChild; child; child = plain(child).nextSibling) visit(child, visible, range);
       }
       records.push(">");
     }
 
-    /** @param {HTMLIFrameElement} frame @param {string} opening */
+    /** @param {HTMLElement} frame @param {string} opening */
     function visitFrame(frame, opening) {
-      const inner = frame.contentDocument;
       if (frame.offsetWidth <= 1 || frame.offsetHeight <= 1) return;
-      if (inner?.body) {
-        records.push(`<div${opening}${field(" frame", inner.baseURI)}`);
-        for (const child of inner.body.childNodes) visit(child, true, null);
-        records.push(">");
-      } else {
-        records.push(`<iframe${opening}${field(" closed", String(closedFrames.push(frame) - 1))}`, ">");
-      }
+      frames.set(frame, "");
+      records.push(`<iframe${opening}${field(" slot")}`, ">");
     }
 
-    const root = page.body ?? page.documentElement;
+    const root = document.body ?? document.documentElement;
     if (root) visitElement(root, range);
     return records.join(END);
   }
@@ -144,16 +148,6 @@
     return (
       document.querySelector(claims) !== null || descriptions.some((script) => /NewsArticle"|"BlogPosting"/.test(script.textContent ?? ""))
     );
-  }
-
-  /** The document that has the keyboard, as far as this one can see. */
-  function focusedDocument() {
-    let page = document;
-    for (;;) {
-      const inner = /** @type {HTMLIFrameElement | null} */ (page.activeElement)?.contentDocument;
-      if (!inner) return page;
-      page = inner;
-    }
   }
 
   return {
@@ -168,21 +162,24 @@
         bytes: navigation?.decodedBodySize ?? 0,
         elements: document.getElementsByTagName("*").length,
         // In tens, so that a ticking clock is no change.
+        // biome-ignore lint/performance/useDomNodeTextContent: only what shows counts.
         size: document.readyState === "loading" ? 0 : Math.round((document.body?.innerText.length ?? 0) / 10) * 10,
       };
     },
 
-    /** @param {number} index */
-    closedFrame: (index) => closedFrames[index],
+    /** @param {Element} frame @param {string} id */
+    identify: (frame, id) => frames.has(frame) && frames.set(frame, id),
+    frameIds: () => [...frames.values()],
 
     /** @param {string} selector @param {boolean} preferSelection @returns {Snapshot} */
     snapshot(selector, preferSelection) {
-      closedFrames = [];
+      frames.clear();
       const about = {
         url: location.href,
         title: document.title,
         base: document.baseURI,
         type: document.contentType,
+        charset: document.characterSet,
         selected: false,
         tree: "",
       };
@@ -191,14 +188,14 @@
       } catch {
         return { ...about, problem: "selector" };
       }
-      if (preferSelection) {
-        const page = focusedDocument();
-        const range = selectedRange(page);
-        const text = selectedText(page);
-        if (range?.toString().trim()) return { ...about, selected: true, tree: tree(page, "", range) };
+      // A document keeps its selection after the user has gone on to select in a frame.
+      if (preferSelection && document.activeElement?.localName !== "iframe") {
+        const range = selectedRange();
+        const text = selectedText();
+        if (range?.toString().trim()) return { ...about, selected: true, tree: tree("", range) };
         if (text) return { ...about, selected: true, tree: [`<p${field(" lines")}`, `'${clean(text)}`].join(END) };
       }
-      return { ...about, article: claimsArticle(), tree: tree(document, selector, null) };
+      return { ...about, article: claimsArticle(), tree: tree(selector, null) };
     },
 
     /** Where on the page the first visible match is, or else the viewport or everything. @param {string} selector @param {boolean} whole */

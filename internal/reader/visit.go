@@ -107,7 +107,7 @@ func settle(ctx context.Context, tab *browser.Tab, busy func() bool) (state prog
 	var top world
 	for began, changed := time.Now(), time.Now(); ; {
 		before := state
-		if top.tab == nil || err != nil { // The page may have sent the tab on to another.
+		if top.Part == nil || err != nil { // The page may have sent the tab on to another.
 			top, err = enterTop(ctx, tab)
 		}
 		if err == nil {

@@ -6,6 +6,7 @@ import { byId, composing, create, messageOf, toast } from "./dom.js";
 import { fieldsFor } from "./files.js";
 import { t } from "./language.js";
 import { closeSuggestions, handleSuggestionKey, updateSuggestions } from "./mentions.js";
+import { addPageTo, drawPage, hasPage, readingPage } from "./page.js";
 import { followNewest } from "./patch.js";
 import { researchFields, resetResearch } from "./research.js";
 
@@ -43,7 +44,9 @@ function saveDraft() {
 function redraw() {
   box.style.height = "auto";
   box.style.height = `${box.scrollHeight}px`;
-  byId("send", HTMLButtonElement).disabled = sending || attaching() || (box.value.trim() === "" && quotes.length + attached().length === 0);
+  const empty = box.value.trim() === "" && quotes.length + attached().length === 0 && !hasPage();
+  byId("send", HTMLButtonElement).disabled = sending || attaching() || readingPage() || empty;
+  drawPage();
   drawAttached();
   const chips = quotes.map((quote) => {
     const remove = create("button", { type: "button", "aria-label": t("Remove this quote") }, "✕");
@@ -98,7 +101,9 @@ async function send() {
   redraw();
   followNewest();
   try {
-    await api("POST", `/rooms/${room}/messages`, { text, quotes: quotes.map(({ id }) => id), ...fieldsFor(files), ...researchFields() });
+    const post = { text, quotes: quotes.map(({ id }) => id), ...fieldsFor(files), ...researchFields() };
+    const pageSent = addPageTo(post);
+    pageSent((await api("POST", `/rooms/${room}/messages`, post)).message.id);
     detach(room, files);
     forgetDraft(room);
     if (room === current.room) {

@@ -5,6 +5,7 @@ import "./doctor.js";
 import { byId } from "./dom.js";
 import { connect } from "./feed.js";
 import { showPictures } from "./files.js";
+import { offerHandOvers } from "./handover.js";
 import "./keys.js";
 import "./library.js";
 import { announce, drawTitle } from "./notify.js";
@@ -33,6 +34,7 @@ connect(({ room, temporary, landing, ended, patches }) => {
     if (room) history.replaceState(null, "", `#${room}`);
     if (room && inPanel) localStorage.setItem(PANEL_ROOM_KEY, room);
     loadDraft();
+    offerHandOvers();
   }
   keepingReportState(newRoom, () => applyPatches(patches, newRoom));
   showPictures(newRoom);

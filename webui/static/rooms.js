@@ -6,6 +6,7 @@ import { forgetDraft } from "./composer.js";
 import { openDialog, submitters } from "./dialogs.js";
 import { byId, messageOf, toast } from "./dom.js";
 import { t } from "./language.js";
+import { forgetPage } from "./page.js";
 
 actions["archive-room"] = async ({ dataset }) => {
   const archived = dataset.archived === "true";
@@ -21,6 +22,7 @@ actions["delete-room"] = () => {
 submitters.delete = async (_, room) => {
   await api("DELETE", `/rooms/${room}`);
   forgetDraft(room);
+  forgetPage(room);
   toast(t("Room deleted"));
 };
 
