@@ -82,17 +82,18 @@ func (r *room) changeRun(j *job, change func(*Room, *Message)) error {
 			return ErrStopped
 		}
 		next := r.edit()
-		reply.State.Run.Begun, reply.Text = true, ""
+		if reply.Status.Running() {
+			reply.State.Run.Begun, reply.Text = true, ""
+		}
 		change(next, &reply)
 		return r.commit(next, Batch{Messages: []Message{reply}})
 	})
 }
 
 func (r *Room) progress(reply *Message, progress Progress, api bool) {
-	if reply.Status != WaitingForUser {
-		reply.Status = Streaming
+	if reply.Work = cmp.Or(progress.Work, reply.Work); reply.Status.Running() {
+		reply.Status, reply.Activity = Streaming, cmp.Or(progress.Activity, reply.Activity)
 	}
-	reply.Activity, reply.Work = cmp.Or(progress.Activity, reply.Activity), cmp.Or(progress.Work, reply.Work)
 	if api {
 		return // Only the first prompt and the answer are replayed.
 	}

@@ -87,6 +87,9 @@ func (r *room) prepareSending(j *job, reply Message) (speakFunc, error) {
 	if slices.ContainsFunc(digests(history...), func(sha256 string) bool { return slices.Contains(previous.Refused, sha256) }) {
 		previous.Closed = cmp.Or(previous.Closed, "the last one holds files that it no longer takes")
 	}
+	if reply.Runner != "" && previous.Started && previous.Closed == "" && member.Used > member.Budget/4*3 {
+		previous.Closed, previous.Trimmed = "the last one has too little room left for tools", true
+	}
 	planned, err := r.plan(reply.State.Brief, planner{
 		member: *member, site: site, current: previous, asked: asked, mode: reply.Mode, byHand: decided && !automate,
 		history: r.changedAfter, page: r.keptPage(asked),

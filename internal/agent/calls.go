@@ -8,10 +8,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // maxScanned bounds the work that a page full of braces can cause.
 const maxScanned = 2000
+
+// leastCopied is the shortest call that a page would not spell out by chance.
+const leastCopied = 20
 
 var (
 	nameKeys = []string{"tool", "tool_name", "name", "function", "action"}
@@ -32,7 +36,8 @@ type callReader struct {
 	// tag is known to the member and to no page, so a call that has it is the member's own.
 	tag string
 	// planted holds the Key of each call that material has spelled out.
-	planted map[string]bool
+	planted  map[string]bool
+	material strings.Builder
 }
 
 type written struct {
@@ -50,15 +55,28 @@ func (r *callReader) example() string {
 }
 
 func (r *callReader) saw(material string) {
-	// In pieces, or a page could hide a call behind more braces than one scan takes.
-	for at := 0; at < len(material); at += maxScanned / 2 {
-		for _, call := range r.scan(material[at:min(at+maxScanned, len(material))]) {
+	r.material.WriteString(squashed(material))
+	for _, call := range r.scan(material) {
+		if call.Name != "" {
 			r.planted[call.Key()] = true
 		}
 	}
-	for _, call := range r.scan(material) {
-		r.planted[call.Key()] = true
-	}
+}
+
+// copies reports whether a call comes from material, in the same words or to the same effect.
+func (r *callReader) copies(w written, reply string) bool {
+	words := squashed(reply[w.start:w.end])
+	return !w.tagged && (r.planted[w.Key()] || (len(words) >= leastCopied && strings.Contains(r.material.String(), words)))
+}
+
+// squashed keeps only what markdown leaves alone.
+func squashed(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, text)
 }
 
 // read splits a reply into prose and calls. A call that it only quotes from material stays in the prose.
@@ -68,7 +86,7 @@ func (r *callReader) read(reply string) (prose string, calls []Call) {
 	}
 	reply = swallowedEnd.ReplaceAllString(reply, "$1")
 	found := r.scan(reply)
-	own := slices.DeleteFunc(slices.Clone(found), func(w written) bool { return !w.tagged && r.planted[w.Key()] })
+	own := slices.DeleteFunc(slices.Clone(found), func(w written) bool { return r.copies(w, reply) })
 	switch {
 	case len(own) > 0:
 		for _, w := range own {

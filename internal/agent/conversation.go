@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/parley-chat/parley/internal/chatapi"
@@ -25,6 +26,9 @@ type Conversation struct {
 	// blind says that the member has refused a picture.
 	blind bool
 	last  Turn
+	// A site's events may come after its turn, from any goroutine.
+	turns atomic.Int64
+	amend atomic.Pointer[func(string) string]
 }
 
 // voice is one way of putting tools to a member.
@@ -113,7 +117,6 @@ func (c *Conversation) sendable(input Input) Input {
 // conversation fills up and another must be started. Fence whatever in the summary came from a page.
 func (c *Conversation) Fold(summary string, keep int) {
 	c.summary = summary
-	c.reader.saw(summary)
 	c.voice.forget(max(keep, 1))
 }
 
@@ -122,6 +125,9 @@ func (c *Conversation) Left() int { return c.voice.left() }
 
 // ShowActivity sets the status line for the turns to come, unless the site says what it is doing.
 func (c *Conversation) ShowActivity(activity string) { c.activity = activity }
+
+// End says that the last turn was the answer. If its site then changes it, the reply becomes what amend makes of the new text.
+func (c *Conversation) End(amend func(answer string) string) { c.amend.Store(&amend) }
 
 // TakesPictures reports whether a site's members can be sent a screenshot.
 func TakesPictures(site orchestrator.Site) bool {
@@ -135,11 +141,19 @@ func takes(site orchestrator.Site, picture orchestrator.Upload) bool {
 
 // emitter passes a turn's events on, without anything that is or may become a call.
 func (c *Conversation) emitter() orchestrator.Emit {
-	activity := c.activity
+	activity, turn := c.activity, c.turns.Add(1)
 	return func(event orchestrator.Event) error {
 		switch event.Kind {
 		case orchestrator.EventAmended:
-			return nil // The turn has been acted on, or checked as it stood.
+			// An earlier turn has been acted on as it stood.
+			amend := c.amend.Load()
+			if amend == nil || turn != c.turns.Load() {
+				return nil
+			}
+			if _, calls := c.reader.read(event.Text); len(calls) > 0 {
+				return nil
+			}
+			event.Text = (*amend)(event.Text)
 		case orchestrator.EventDraft:
 			event.Text, event.Activity = c.reader.beforeAnyCall(event.Text), cmp.Or(event.Activity, activity)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/parley-chat/parley/internal/markdown"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
@@ -81,10 +82,21 @@ func (l Loop) Run(ctx context.Context, run orchestrator.Run) (orchestrator.Resul
 		return result, cmp.Or(err, context.Cause(ctx))
 	}
 	err = cmp.Or(err, s.report("", result.Text))
-	if s.work.Limit != "" && result.Text != "" {
-		result.Text += fmt.Sprintf("\n\n*The work stopped early, because %s. This answer uses only what had been found by then.*", s.why())
+	if err == nil {
+		s.talk.End(func(answer string) string {
+			_ = s.report("", answer) // Refused if the reply has been retried, and then so is the new text.
+			return s.withLimit(answer)
+		})
 	}
+	result.Text = s.withLimit(result.Text)
 	return result, err
+}
+
+func (s *looping) withLimit(answer string) string {
+	if s.work.Limit == "" || answer == "" {
+		return answer
+	}
+	return markdown.CloseFences(answer) + fmt.Sprintf("\n\n*The work stopped early, because %s. This answer uses only what had been found by then.*", s.why())
 }
 
 func (s *looping) converse(ctx context.Context) (orchestrator.Result, error) {

@@ -20,6 +20,9 @@ var errDemoOffline = errors.New("the demo reaches only this computer")
 
 // startTools sets up the guard that every tool shares, and research. It returns where searches go.
 func (a *app) startTools(tools config.Tools, demo bool) (destination string, err error) {
+	for _, provider := range websearch.Providers {
+		takeKey(websearch.Settings{Provider: provider}.KeyVariable()) // Even an unused key is kept from the browser.
+	}
 	key := takeKey(tools.Search.KeyVariable())
 	if demo {
 		if err := a.keepOnLoopback(&tools); err != nil {

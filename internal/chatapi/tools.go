@@ -94,14 +94,14 @@ func (s *speaker) Call(ctx context.Context, request CallRequest, emit orchestrat
 	return turn, s.explainPictures(request.Request, err)
 }
 
-// refusesTools goes by the provider's words, since they use 400, 404, 422 and 500 for it.
+// refusesTools errs towards yes: if the tools were not the cause, the next request fails with what was.
 func refusesTools(err error) bool {
-	problem, ok := errors.AsType[*orchestrator.Problem](err)
-	if !ok || !slices.Contains([]orchestrator.Code{orchestrator.NotAccepted, orchestrator.SiteBusy, orchestrator.Interrupted}, problem.Code) {
+	refused, ok := errors.AsType[*refusal](err)
+	problem, worded := errors.AsType[*orchestrator.Problem](err)
+	if !ok || !worded || refused.passing() || problem.Code == orchestrator.SignedOut || problem.Code == orchestrator.UsageLimit {
 		return false
 	}
-	refused, ok := errors.AsType[*refusal](err)
-	return ok && refused.status != http.StatusServiceUnavailable && namesTools.MatchString(refused.said)
+	return refused.status == http.StatusBadRequest || refused.status == http.StatusUnprocessableEntity || namesTools.MatchString(refused.said)
 }
 
 func (s *speaker) callBody(request CallRequest) map[string]any {

@@ -14,14 +14,17 @@ type toolLog struct {
 	found    []orchestrator.Source
 	// met holds the key of every address in a result, links included.
 	met map[string]bool
+	// tried holds the key of every address that the member asked for.
+	tried map[string]bool
 	// movedFrom holds the address that was asked for, by the key of where it led.
 	movedFrom map[string]string
 }
 
+func newToolLog() *toolLog {
+	return &toolLog{met: map[string]bool{}, tried: map[string]bool{}, movedFrom: map[string]string{}}
+}
+
 func (l *toolLog) meet(addresses ...string) {
-	if l.met == nil {
-		l.met = map[string]bool{}
-	}
 	for _, address := range addresses {
 		l.met[key(address)] = true
 		if u, err := url.Parse(address); err == nil {
@@ -29,13 +32,6 @@ func (l *toolLog) meet(addresses ...string) {
 			l.met[hostKey(u)+strings.TrimSuffix(u.Path, "/")] = true
 		}
 	}
-}
-
-func (l *toolLog) redirected(from, to string) {
-	if l.movedFrom == nil {
-		l.movedFrom = map[string]string{}
-	}
-	l.movedFrom[key(to)] = from
 }
 
 // add lists a source once. A hit that has since been read moves among those read.

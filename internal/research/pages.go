@@ -54,6 +54,7 @@ func (q *inquiry) ensurePage(ctx context.Context, call agent.Call) (agent.Result
 // open fetches a page and makes it the current one. Its result is empty unless it failed.
 func (q *inquiry) open(ctx context.Context, address string) (agent.Result, error) {
 	address = completeAddress(address)
+	q.log.tried[key(address)] = true
 	if err := cmp.Or(q.Guard.CheckName(address), q.notBlocked(address)); err != nil {
 		return failed(err), nil
 	}
@@ -70,7 +71,7 @@ func (q *inquiry) open(ctx context.Context, address string) (agent.Result, error
 		return failed(fmt.Errorf("the server answered %d %s", page.Status, http.StatusText(page.Status))), nil
 	}
 	q.current = &page
-	q.log.redirected(address, page.URL.String())
+	q.log.movedFrom[key(page.URL.String())] = address
 	q.known.offer(address, page.URL.String())
 	return agent.Result{}, nil
 }

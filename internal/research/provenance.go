@@ -12,6 +12,9 @@ import (
 // The most that an address may spell out and still only name a page.
 const maxNameWords, maxNameBytes = 12, 100
 
+// maxNovelWords is how far it may differ from a site's other addresses, once a page may have had a say.
+const maxNovelWords = 2
+
 var (
 	word      = regexp.MustCompile(`[\pL\pN]+`)
 	plainWord = regexp.MustCompile(`^(\p{Lu}?\p{Ll}{1,19}\d?|\p{Lu}{1,5}|\p{Lo}{1,12}|\d{1,4})$`)
@@ -86,8 +89,7 @@ func (p *provenance) mayFetch(address string) bool {
 		return true
 	}
 	usual, knownHost := p.hostWords[hostKey(u)]
-	return knownHost && !slices.ContainsFunc(words, func(w string) bool {
-		w = strings.ToLower(w)
-		return len(w) > 2 && !usual[w] && strings.Contains(p.seen.String(), w)
-	})
+	novel := slices.DeleteFunc(word.FindAllString(strings.ToLower(u.Path), -1), func(w string) bool { return usual[w] })
+	spelled := append(slices.Clone(novel), strings.Join(novel, ""))
+	return knownHost && len(novel) <= maxNovelWords && !slices.ContainsFunc(spelled, func(w string) bool { return len(w) > 2 && strings.Contains(p.seen.String(), w) })
 }

@@ -61,7 +61,7 @@ type inquiry struct {
 	*Runner
 	run   orchestrator.Run
 	input Input
-	log   toolLog
+	log   *toolLog
 	known *provenance
 	// current is the page that was fetched last.
 	current *netguard.Page
@@ -72,7 +72,7 @@ type inquiry struct {
 
 // Run works one reply.
 func (r *Runner) Run(ctx context.Context, run orchestrator.Run) (orchestrator.Result, error) {
-	q := &inquiry{Runner: r, run: run, known: newProvenance(run.Request)}
+	q := &inquiry{Runner: r, run: run, log: newToolLog(), known: newProvenance(run.Request)}
 	if len(run.Input) > 0 && json.Unmarshal(run.Input, &q.input) != nil {
 		return orchestrator.Result{}, orchestrator.Problemf(orchestrator.Invalid, `Research takes a runner_input such as {"unattended": true}.`)
 	}

@@ -24,25 +24,27 @@ var (
 		`\b(my|our) (\w+ )?(search|searches|research|lookup)\b`,
 		`\b(search results?|(web|online|internet|quick|google|the) search) (\w+ )?(show|indicate|suggest|say|said|confirm|reveal|return|found|turn)`,
 		`^\W*(searched|searching) (the web|online|for)\b`,
-		`(我|已|经|通过|根据|据|刚)[^，,]{0,8}(搜索|检索|搜了|搜到|搜过|查了|查到|查过|查阅|查询了|查询到|联网|上网查|浏览了|访问了)`,
-		`(搜索|检索|查询)(结果|后|发现|显示)|经查`,
+		`(我|已经?|刚刚?才?)(帮你|为你|[^，,你您请可议会将要]){0,8}(搜索|检索|搜了|搜到|搜过|查了|查到|查过|查阅|查询了|查询到|联网|上网查|浏览了|访问了)`,
+		`(经过?|通过|根?据)(网络|网上|联网|在线|最新|刚才|以上|一番|的)*(搜索|检索|查询|查证)|(搜索|检索|查询)(结果|后)?(发现|显示|表明)|经查`,
 	}, "|"))
 	// denies marks a sentence that says what was not done, or what could be.
-	denies = regexp.MustCompile(`(?i)\b(can ?not|could ?not|unable|failed|refused|blocked|without (a |any )?(search|brows)\w*|not (\w+ ){0,2}(search|fetch|read|open|reach|access|allow|load)\w*|(can|could|did|was|have)n['’]t)\b|无法|不能|未能|没能|失败|被拒|[没未不]有?(进行|经过?)?(联网|搜索|检索|查)`)
-	clause = regexp.MustCompile(`[.!?;]\s|[。！？；\n]|,? \b(?:but|however|so)\b|但|不过`)
-	code   = regexp.MustCompile("(?s)```.*?(```|$)")
+	denies        = regexp.MustCompile(`(?i)\b(can ?not|could ?not|unable|failed|refused|blocked|without (a |any )?(search|brows)\w*|not (\w+ ){0,2}(search|fetch|read|open|reach|access|allow|load)\w*|(can|could|did|was|have)n['’]t)\b|无法|不能|未能|没能|失败|被拒|[没未不]有?(进行|经过?)?(联网|搜索|检索|查)`)
+	admitsFailure = regexp.MustCompile(`(?i)\b(not|cannot|unable|fail\w*|refused|blocked|error|40\d)\b|n['’]t\b|无法|不能|未能|没能|失败|被拒|打不开`)
+	// siteTracking is what chat sites add to a reply's links, and runOn the Chinese prose that follows one with no space.
+	siteTracking = regexp.MustCompile(`[?&]utm_source=[\w.]+$`)
+	runOn        = regexp.MustCompile(`([^/=\p{Han}])\p{Han}.*|\p{Han}+$`)
+	clause       = regexp.MustCompile(`[.!?;]\s|[。！？；\n]|,? \b(?:but|however|so)\b|但|不过`)
+	code         = regexp.MustCompile("(?s)```.*?(```|$)")
 )
 
 // verify says how an answer claims more than the log bears out, if it does.
 func (l *toolLog) verify(answer string) (unverified string, unseen []string) {
 	claims := false
 	for _, said := range clause.Split(code.ReplaceAllString(answer, ""), -1) {
-		// With nothing read, "I could not fetch X" is honest, while "X says that you cannot" is not.
-		if !denies.MatchString(said) || !aboutTheWork.MatchString(said) {
-			for _, address := range addressesIn(said) {
-				if !l.cites(address) && !slices.Contains(unseen, address) && len(unseen) < maxUnseen {
-					unseen = append(unseen, address)
-				}
+		for _, address := range addressesIn(said) {
+			admitted := l.tried[key(address)] && admitsFailure.MatchString(said)
+			if !admitted && !l.cites(address) && !slices.Contains(unseen, address) && len(unseen) < maxUnseen {
+				unseen = append(unseen, address)
 			}
 		}
 		if claim := claimsLookup.FindStringIndex(said); claim != nil {
@@ -59,16 +61,8 @@ func (l *toolLog) verify(answer string) (unverified string, unseen []string) {
 	return "", nil
 }
 
-var aboutTheWork = regexp.MustCompile(`(?i)\b(fetch|read|open|reach|access|load|retriev)\w*|打开|访问|读取|获取|抓取`)
-
-// cites reports whether an address in an answer is one that a tool met. Chinese prose runs on from one with no space.
+// cites reports whether an address in an answer is one that a tool met.
 func (l *toolLog) cites(address string) bool {
-	address = strings.TrimRight(address, "_~")
-	if end := strings.IndexFunc(address, func(r rune) bool { return r > '\u2000' }); end > 0 && l.met[key(trimAddress(address[:end]))] {
-		return true
-	}
-	return l.met[key(siteTracking.ReplaceAllString(address, ""))]
+	address = siteTracking.ReplaceAllString(strings.TrimRight(address, "_~"), "")
+	return l.met[key(address)] || l.met[key(trimAddress(runOn.ReplaceAllString(address, "$1")))]
 }
-
-// siteTracking is what chat sites add to the links in a reply.
-var siteTracking = regexp.MustCompile(`[?&]utm_source=[\w.]+$`)
