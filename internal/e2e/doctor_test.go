@@ -66,15 +66,13 @@ func TestDoctorSendsNothingAndNamesEachState(t *testing.T) {
 	}
 	r.wantPrompts(t, 0, "grok")
 
-	ui := r.openUI("new")
+	ui := openInChinese(t, r.chrome, r.url+"/?token="+r.token+"#new")
 	ui.click(`.sidebar [data-action="open-sites"]`)
 	ui.click(`[data-action="open-doctor"]`)
 	ui.waitFor(".diagnosis .verdict", len(allSites))
-	ui.waitForText("#diagnosis-claude", "Signed out")
-	ui.snapshot("doctor")
-	ui.setScheme("dark")
-	ui.resize(360, 740)
-	ui.snapshot("doctor-360-dark")
+	ui.waitForText("#diagnosis-claude", "未登录")
+	ui.inspect("axe-doctor")
+	ui.wantNoEnglish("doctor")
 }
 
 func TestARedesignIsLearntThenOutdatedThenForgotten(t *testing.T) {

@@ -1,10 +1,7 @@
 package e2e
 
 import (
-	"encoding/json"
-	"fmt"
 	"net/http"
-	"os"
 	"strings"
 	"testing"
 
@@ -16,51 +13,8 @@ import (
 	"github.com/parley-chat/parley/orchestrator"
 )
 
-// seriousProblems runs axe-core's default rules, or only those named, on what the page shows.
-func (p *page) seriousProblems(rules ...string) []string {
-	return must(chromedp.Run(p.ctx, chromedp.Evaluate[[]string](fmt.Sprintf(`
-		axe.run(document.querySelector("dialog[open]") ?? document, {runOnly: %s ?? undefined, resultTypes: ["violations"], preload: false})
-			.then(({violations}) => violations.filter(({impact}) => impact === "serious" || impact === "critical")
-				.map(({id, nodes}) => id + " at " + nodes[0].target + ": " + nodes[0].failureSummary))`, must(json.Marshal(rules))), chromedp.EvalAwaitPromise)))
-}
-
-// inspect checks a screen's accessibility in both themes, and takes its pictures if they are wanted.
-func (p *page) inspect(name string) {
-	p.t.Helper()
-	if !evaluate[bool](p, `"axe" in window`) {
-		axe, err := os.ReadFile(projectRoot + "/internal/dev/node_modules/axe-core/axe.min.js")
-		if err != nil {
-			missing(p.t, "axe-core")
-		}
-		must(chromedp.Run(p.ctx, chromedp.Evaluate[bool](string(axe)+";true")))
-	}
-	// A theme changes only colours.
-	for scheme, rules := range map[string][]string{"light": nil, "dark": {"color-contrast", "link-in-text-block"}} {
-		p.setScheme(scheme)
-		for _, problem := range p.seriousProblems(rules...) {
-			p.t.Errorf("%s, %s: %s", name, scheme, problem)
-		}
-		if os.Getenv("PARLEY_SCREENSHOTS") != "" {
-			for _, width := range []int64{360, 1440} {
-				p.resize(width, 800)
-				p.snapshot(fmt.Sprintf("keeping-%s-%d-%s", name, width, scheme))
-			}
-		}
-	}
-}
-
-// inspectDialog opens a dialog, waits for a part of it, and closes it by keyboard.
-func (p *page) inspectDialog(name, opener, part string) {
-	p.t.Helper()
-	p.click(opener)
-	eventually(p.t, "the dialog shows "+part, func() bool { return p.count("dialog[open] "+part) > 0 })
-	p.inspect(name)
-	p.press("Escape", 27)
-	p.waitFor("dialog[open]", 0)
-}
-
 func TestFindingAndKeepingInTheUI(t *testing.T) {
-	r := newRig(t, setup{})
+	r := newRig(t, setup{config: quickConfig + reviewingAPIs(t, "grok", "deepseek")})
 	r.byHand("claude", "gemini")
 	kept := r.room("claude", "gemini")
 	doomed := call[orchestrator.Room](r, http.MethodPost, "/rooms", orchestrator.RoomSpec{Name: "<b>Old</b> plan", Members: []orchestrator.MemberSpec{{Site: "grok"}}}).ID
@@ -80,9 +34,25 @@ func TestFindingAndKeepingInTheUI(t *testing.T) {
 	eventually(t, "the deleted room's tab has closed", func() bool { return len(r.chrome.tabs("grok.com")) == 0 })
 
 	first := r.ask(kept, "支付系统的设计 needs <img src=x> a second look")
+	// The dialogs come first, since axe-core also reads whatever is behind them.
+	ui.waitFor(".reply", 2)
+	ui.inspectDialog("keys", `[data-action="open-keys"]`, "kbd")
+	ui.inspectDialog("member", "#add-member", "select")
+	ui.inspectDialog("sites", `[data-action="open-sites"]`, ".site-rows")
+	ui.inspectDialog("library", `.sidebar [data-action="open-library"]`, ".library-entry")
+	ui.inspectDialog("sent", `[data-action="sent"]`, "pre")
+	ui.inspectDialog("paste", `[data-action="paste"]`, "textarea")
+	ui.inspectDialog("rename", "#room-name", "input")
+	for _, dialog := range []string{"add-site", "doctor", "persona", "team"} {
+		evaluate[bool](ui, `(document.getElementById(%s).showModal(), true)`, dialog+"-dialog")
+		ui.inspect(dialog)
+		ui.press("Escape", 27)
+		ui.waitFor("dialog[open]", 0)
+	}
 	answer := call[orchestrator.Message](r, http.MethodPost, "/messages/"+first[0].ID+"/paste", map[string]string{"text": richReply + "\n\n这个设计会重复扣款。"})
 	r.post(kept, "And then?")
 	ui.waitFor(".round", 2)
+	ui.click("#draft")
 	ui.press("Escape", 27)
 	ui.press("n", 78)
 	ui.waitFor(`[data-form="room"]`, 1)
@@ -110,19 +80,6 @@ func TestFindingAndKeepingInTheUI(t *testing.T) {
 	ui.waitFor("#suggestions li", 3)
 	ui.inspect("suggestions")
 	ui.press("Escape", 27)
-	ui.inspectDialog("keys", `[data-action="open-keys"]`, "kbd")
-	ui.inspectDialog("member", "#add-member", "select")
-	ui.inspectDialog("sites", `[data-action="open-sites"]`, ".site-rows")
-	ui.inspectDialog("library", `.sidebar [data-action="open-library"]`, ".library-entry")
-	ui.inspectDialog("sent", `[data-action="sent"]`, "pre")
-	ui.inspectDialog("paste", `[data-action="paste"]`, "textarea")
-	ui.inspectDialog("rename", "#room-name", "input")
-	for _, dialog := range []string{"add-site", "doctor", "persona", "team"} {
-		evaluate[bool](ui, `(document.getElementById(%s).showModal(), true)`, dialog+"-dialog")
-		ui.inspect(dialog)
-		ui.press("Escape", 27)
-		ui.waitFor("dialog[open]", 0)
-	}
 	ui.click("#new-review")
 	ui.waitFor(`[data-form="flow"]`, 1)
 	ui.inspect("review")
@@ -144,9 +101,8 @@ func TestFindingAndKeepingInTheUI(t *testing.T) {
 	ui.waitFor(`#notify[aria-pressed="true"]`, 1)
 
 	// A review, through a file and back, and then as a page of its own.
-	r.sites.SetScript(replica.DemoScript)
 	review := call[flow.Report](r, http.MethodPost, "/runs?wait=true", flow.Request{
-		Text: replica.SampleDesign, Rounds: new(0), Members: []orchestrator.MemberSpec{{Site: "grok"}, {Site: "deepseek", Name: "Critic", Persona: "Find fault."}},
+		Text: replica.SampleDesign, Rounds: new(0), Members: []orchestrator.MemberSpec{{Site: "grok-api"}, {Site: "deepseek-api", Name: "Critic", Persona: "Find fault."}},
 	}).RoomID
 	ui.waitForText("#announcer", "The report is ready.")
 	if shown := evaluate[string](ui, `shown.join("|")`); shown != "Review: Checkout service: design / The report is ready." {

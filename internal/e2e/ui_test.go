@@ -26,8 +26,29 @@ func (r *rig) byHand(sites ...string) {
 	}
 }
 
-func TestTheComposer(t *testing.T) {
+// TestThePage runs short tests on one Chrome and one server, which cost more to start than to use.
+// Each has its own rooms and tab. The first needs a browser that has no token yet.
+func TestThePage(t *testing.T) {
 	r := newRig(t, setup{})
+	for _, c := range []struct {
+		name string
+		test func(*testing.T, *rig)
+	}{
+		{"with no token", testAPageWithNoTokenShowsNothing},
+		{"a hostile reply", testAHostileReplyRunsAndLoadsNothing},
+		{"members", testMembersAreAddedEditedAndRemoved},
+		{"the composer", testTheComposer},
+		{"being away", testThePageMissesNothingWhileItIsAwayAndPagesBack},
+	} {
+		t.Run(c.name, func(sub *testing.T) {
+			r.t = sub
+			defer func() { r.t = t }()
+			c.test(sub, r)
+		})
+	}
+}
+
+func testTheComposer(t *testing.T, r *rig) {
 	r.byHand(allSites...)
 	room, other := r.room(allSites...), r.room("grok")
 	ui := r.openUI(room)
@@ -127,8 +148,7 @@ func TestEveryActionOnAReply(t *testing.T) {
 	eventually(t, "the conversation is open again", func() bool { return len(r.chrome.tabs(r.last("claude").Conversation)) == 1 })
 }
 
-func TestMembersAreAddedEditedAndRemoved(t *testing.T) {
-	r := newRig(t, setup{})
+func testMembersAreAddedEditedAndRemoved(t *testing.T, r *rig) {
 	room := r.room("chatgpt")
 	ui := r.openUI(room)
 	ui.click("#add-member")
@@ -157,8 +177,7 @@ func TestMembersAreAddedEditedAndRemoved(t *testing.T) {
 	ui.snapshot("sites")
 }
 
-func TestAHostileReplyRunsAndLoadsNothing(t *testing.T) {
-	r := newRig(t, setup{})
+func testAHostileReplyRunsAndLoadsNothing(t *testing.T, r *rig) {
 	r.byHand("claude")
 	room := r.room("claude", "gemini")
 	ui := r.openUI(room)
@@ -183,8 +202,7 @@ func TestAHostileReplyRunsAndLoadsNothing(t *testing.T) {
 	}
 }
 
-func TestAPageWithNoTokenShowsNothing(t *testing.T) {
-	r := newRig(t, setup{})
+func testAPageWithNoTokenShowsNothing(t *testing.T, r *rig) {
 	r.room("claude")
 	ui := openPage(t, r.chrome, r.url+"/?token=wrong")
 	ui.waitFor("#locked", 1)
@@ -194,8 +212,7 @@ func TestAPageWithNoTokenShowsNothing(t *testing.T) {
 	}
 }
 
-func TestThePageMissesNothingWhileItIsAwayAndPagesBack(t *testing.T) {
-	r := newRig(t, setup{})
+func testThePageMissesNothingWhileItIsAwayAndPagesBack(t *testing.T, r *rig) {
 	r.byHand("claude")
 	room := r.room("claude")
 	for i := range 70 {

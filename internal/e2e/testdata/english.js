@@ -1,0 +1,14 @@
+// What the page shows or says in English, other than names and other people's words.
+() => {
+  const names =
+    /parley (allow|login) \w+|Parley|ChatGPT|Claude|Gemini|DeepSeek|Grok|Chrome|Markdown|JSON|PDF|API|[KM]B|Redis|English|@all|config\.toml|https:\/\//gi;
+  const notOurs = ".markdown, .finding-title, pre, code, kbd, textarea, [hidden], dialog:not([open]), script";
+  const found = [];
+  for (const element of document.querySelectorAll("title, body *")) {
+    if (element.parentElement.closest(notOurs) || element.matches("[hidden], dialog:not([open])")) continue;
+    const texts = ["title", "placeholder", "aria-label", "alt"].map((name) => element.getAttribute(name) ?? "");
+    if (!element.matches(notOurs)) texts.push(...[...element.childNodes].filter((node) => node instanceof Text).map(({ data }) => data));
+    found.push(...texts.filter((text) => /[a-z]{2}/i.test(text.replace(names, "").replace(/布局：.*/g, ""))));
+  }
+  return found;
+};
