@@ -9,7 +9,7 @@ import (
 	"github.com/PuerkitoBio/goquery"
 )
 
-var messageName = regexp.MustCompile(`(?:__MSG_|data-text="|getMessage\(")([a-zA-Z0-9]+)`)
+var messageName = regexp.MustCompile(`(?:__MSG_|data-(?:text|label|hint)="|getMessage\(")([a-zA-Z0-9]+)`)
 
 func TestTheExtensionSpeaksBothLanguages(t *testing.T) {
 	named := map[string]bool{}
