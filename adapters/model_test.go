@@ -77,7 +77,8 @@ func TestWhatAProfileTakes(t *testing.T) {
 		"2 files at most":          {picture, picture, picture},
 	} {
 		err := s.takesAll(uploads)
-		if (err == nil) != (want == "") || (err != nil && !(strings.Contains(err.Error(), want) && strings.Contains(err.Error(), uploads[0].Name))) {
+		explained := err != nil && strings.Contains(err.Error(), want) && strings.Contains(err.Error(), uploads[0].Name)
+		if explained != (want != "") || (err != nil && want == "") {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

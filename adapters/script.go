@@ -25,7 +25,7 @@ var (
 func (p *profile) script() string {
 	settings, _ := json.Marshal(map[string]any{ // Strings always encode.
 		"parts": p.parts, "keyAttributes": append([]string{}, p.KeyAttributes...), "literalAttribute": p.LiteralAttribute,
-		"mathAttributes": append([]string{}, p.MathAttributes...), "modelAttributes": append([]string{}, p.ModelAttributes...),
+		"mathAttributes": append([]string{}, p.MathAttributes...), "models": append([]string{}, p.Models...), "modelAttributes": append([]string{}, p.ModelAttributes...),
 	})
 	return pageModules() + "\ninstall(" + string(settings) + ");"
 }

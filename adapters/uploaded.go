@@ -15,6 +15,7 @@ import (
 const (
 	// uploadSettle bridges the gaps between an upload's steps, and gives a refusal time to be drawn.
 	uploadSettle = 350 * time.Millisecond
+	fileDropped  = "it took the file off the message again"
 	pageReloaded = "its page reloaded during the upload"
 )
 
@@ -23,8 +24,9 @@ type uploadState struct {
 	Missing                 []string
 	Lost, Uploading, Failed bool
 	// SendOff says that the send button is switched off, which is some sites' only sign of an upload.
-	SendOff   bool
-	Complaint string
+	SendOff bool
+	// Complaint is words that report a failure, and Remarks whatever else the page has begun to say.
+	Complaint, Remarks string
 	// Notices have appeared since the first file was handed over.
 	Notices []string
 }
@@ -41,7 +43,7 @@ func (p *profile) refusal(state uploadState, latest string, all []string) *refus
 	case state.Lost:
 		refusal.why = pageReloaded
 	case words != "":
-		refusal.why = fmt.Sprintf("it says “%s”", words)
+		refusal.why = saying(words)
 	case state.Failed:
 		refusal.why = "its page marks the upload as failed"
 	default:
@@ -83,9 +85,9 @@ func (x *exchange) awaitUpload(ctx context.Context, name string, transfers *brow
 		case len(state.Missing) == 0:
 			return quiet >= uploadSettle, nil
 		case shown && quiet >= min(patience, menuPatience):
-			return false, &refusedFile{name: state.Missing[0], why: "it took the file off the message again", offered: true}
+			return false, &refusedFile{name: state.Missing[0], why: cmp.Or(saying(state.Remarks), fileDropped), offered: true}
 		case quiet >= patience:
-			return false, &refusedFile{name: state.Missing[0], why: "the file never showed on its page", offered: marked}
+			return false, &refusedFile{name: state.Missing[0], why: cmp.Or(saying(state.Remarks), "the file never showed on its page"), offered: marked}
 		}
 		return false, nil
 	})
@@ -109,7 +111,7 @@ func (x *exchange) checkBeforeSend(ctx context.Context, target aim, attached boo
 		return x.profile.notTaken(refusal.name, refusal.why)
 	}
 	if len(state.Missing) > 0 {
-		return x.profile.notTaken(state.Missing[0], "it took the file off the message again")
+		return x.profile.notTaken(state.Missing[0], fileDropped)
 	}
 	return nil
 }

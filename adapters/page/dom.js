@@ -7,12 +7,13 @@ import { childrenOf, closest, encloses, parentOf, queryAll } from "./tree.js";
  * @property {Record<string, string[]>} parts Selectors for each part of the page, best first.
  * @property {string[]} keyAttributes Attributes that name a turn across remounts.
  * @property {string[]} mathAttributes Attributes that hold a formula's source.
+ * @property {string[]} models Names that the picker has been seen to show.
  * @property {string[]} modelAttributes Attributes that name the model of an answer.
  * @property {string} literalAttribute How the site marks pasted text, if it does.
  */
 
 /** @type {Profile} */
-export const profile = { parts: {}, keyAttributes: [], mathAttributes: [], modelAttributes: [], literalAttribute: "" };
+export const profile = { parts: {}, keyAttributes: [], mathAttributes: [], models: [], modelAttributes: [], literalAttribute: "" };
 
 /**
  * What has been learnt of a changed site. Each selector only chooses among what generic reading finds.

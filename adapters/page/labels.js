@@ -28,7 +28,7 @@ export const LABELS = {
   uploading: /^\W*(uploading|processing|parsing|pending|scanning)\b|^\W*\d{1,2} ?%\W*$|上传中|正在上传|解析中|正在解析|アップロード中/i,
   uploaded: /\b(uploaded|attached|added|complete|success(ful(ly)?)?)\b|成功|已上传|完了/i,
   uploadFailed:
-    /\b(fail(ed|ure)|error|unsupported|unable|rejected|refused|invalid|corrupt(ed)?|exceed(s|ed)?|too (large|big|many)|not (be |a )?(supported|allowed|accepted|uploaded|added)|(can|could)( ?not|n?['’]t) (be )?(upload|add|attach|read|process)\w*|went wrong|no text)\b|失败|不支持|过大|超过|无法|未提取|失敗|できません/i,
+    /\b(fail(ed|ure)|error|unsupported|unable|rejected|refused|invalid|corrupt(ed)?|exceed(s|ed)?|too (large|big|many)|(larger|bigger) than|(upload|file|size|attachment)s? limit|denied|retry|try again|isn.t (supported|allowed)|not (be |a )?(supported|allowed|permitted|accepted|uploaded|added)|(can|could)( ?not|n?['’]t) (be )?(upload|add|attach|read|process)\w*|went wrong|no text)\b|失败|不支持|过大|超过|无法|未提取|失敗|できません/i,
   disclaimer: /make mistakes|can be (wrong|inaccurate)|may be inaccurate|double-check|AI[- ]generated|可能会犯错|仅供参考|AI ?生成/i,
   time: /^[\d\s:./,-]+(am|pm|s|ms)?$|^(just )?now$|\bago$/i,
 };

@@ -1,6 +1,18 @@
 // The model picker, its menu and the thinking switch, as they stand. Go decides what to press.
 
-import { anyOf, bestMatches, CONTROLS, clickPoint, displayed, displayedMatches, hasSize, labelOf, textNodes, wordsOf } from "./dom.js";
+import {
+  anyOf,
+  bestMatches,
+  CONTROLS,
+  clickPoint,
+  displayed,
+  displayedMatches,
+  hasSize,
+  labelOf,
+  profile,
+  textNodes,
+  wordsOf,
+} from "./dom.js";
 import { switchedOff } from "./generic-composer.js";
 import { codeNameOf, LABELS, nameOf } from "./labels.js";
 import { closest, encloses, parentOf, queryAll } from "./tree.js";
@@ -21,15 +33,17 @@ const aroundTheChat = (element) => !closest(element, anyOf("row", "prompt", "rep
 function findPicker() {
   const known = bestMatches("model_picker", (element) => !closest(element, anyOf("row")) && hasSize(element))[0];
   if (known) return known;
-  const named = displayedMatches(`${CONTROLS}, select, [role="combobox"]`).filter(
-    (control) =>
-      aroundTheChat(control) &&
-      (shownBeforePicker?.has(control) !== false || !closest(control, '[role="menu"], [role="listbox"], [role="dialog"]')) &&
-      LABELS.picker.test(`${control.getAttribute("aria-label")} ${control.getAttribute("name")} ${codeNameOf(control)}`) &&
-      !LABELS.stop.test(nameOf(control)),
+  const controls = displayedMatches(`${CONTROLS}, select, [role="combobox"]`).filter(
+    (control) => aroundTheChat(control) && !closest(control, '[role="menu"], [role="listbox"], [role="dialog"]'),
   );
-  const menus = named.filter((control) => control.matches(`${OPENS_MENU}, select`));
-  return [menus, named].find((found) => found.length === 1)?.[0];
+  const menus = controls.filter((control) => control.matches(`${OPENS_MENU}, select`));
+  /** @param {Element} control */
+  const saysModel = (control) =>
+    LABELS.picker.test(`${control.getAttribute("aria-label")} ${control.getAttribute("name")} ${codeNameOf(control)}`) &&
+    !LABELS.stop.test(nameOf(control));
+  /** @param {Element} control */
+  const showsModel = (control) => profile.models.some((name) => labelOf(control).split(" ").includes(name));
+  return [menus.filter(saysModel), controls.filter(saysModel), menus.filter(showsModel)].find((found) => found.length === 1)?.[0];
 }
 
 /** @param {Element} element */

@@ -10,6 +10,7 @@ import { closest, encloses, lineage, outermost, parentOf, queryAll } from "./tre
 /** How far above the message box its attachments can be, in pixels. */
 const CHIPS_REACH = 260;
 const FILE_NAME = /\S\.(pdf|png|jpe?g|gif|webp|heic|svg|txt|md|csv|json|docx?|xlsx?|pptx?|zip|mp[34]|wav)$/i;
+const SENTENCE = /(\p{L}{2,}\W+){4}\p{L}|\p{sc=Han}{8}/u;
 const IN_PROGRESS = '[role="progressbar"]:not([aria-valuenow="100"]), progress, [aria-busy="true"], [data-state="uploading"]';
 const FAILED =
   '[aria-invalid="true"], [data-error]:not([data-error="false"], [data-error=""]), [data-state="error"], [data-state="failed"], [data-status="error"], [data-status="failed"], .error, .failed, [class$="-error"]';
@@ -131,9 +132,11 @@ function namesFile(line, name) {
 export function uploadState() {
   if (offers.length === 0) return { lost: true };
   const [now, start] = [surroundings(), offers[0].before];
-  const unnamed = offers.filter(
-    ({ name, before }) => ![...added(now.words, before.words), ...added(now.labels, before.labels)].some((line) => namesFile(line, name)),
-  );
+  const unnamed = offers.filter(({ name, before }) => {
+    // A sentence about a file is not its chip.
+    const captions = added(now.words, before.words).filter((line) => !line.includes(name) || !SENTENCE.test(line.replace(name, "")));
+    return ![...captions, ...added(now.labels, before.labels)].some((line) => namesFile(line, name));
+  });
   const pictures = unnamed.filter(({ picture }) => picture);
   const missing = unnamed.filter(
     ({ picture }) => now.chips - start.chips < offers.length && !(picture && now.thumbnails - start.thumbnails >= pictures.length),
@@ -153,6 +156,7 @@ export function uploadState() {
       now.progress > start.progress ||
       displayedMatches(anyOf("uploading")).some((sign) => !closest(sign, anyOf("row"))) ||
       saying(words, LABELS.uploading).length > 0,
+    remarks: saying(words, SENTENCE).join(" ").slice(0, 300),
     failed: complaints.length > 0 || now.failures > start.failures,
     complaint: complaints[0] ?? saying(added(now.red, start.red), /\p{L}{2}/u).find((line) => !/^[A-Z]{2,4}$/.test(line)) ?? "",
     notices: notices.filter((line) => !LABELS.uploading.test(unquoted(line)) && !LABELS.uploaded.test(unquoted(line))),
