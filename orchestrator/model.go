@@ -170,6 +170,8 @@ type Attempt struct {
 	Pictures  []Attachment `json:"pictures,omitempty"`
 	Artifacts []Artifact   `json:"artifacts,omitempty"`
 	Work      *Work        `json:"work,omitempty"`
+	// Turns are a Runner's. The first holds Prompt.
+	Turns []RunTurn `json:"turns,omitempty"`
 }
 
 // takeOutcome copies how the attempt went from its reply.

@@ -67,7 +67,8 @@ func (r *room) throughRunner(j *job, site Site, reply, asked Message) (Speaker, 
 		Report: func(progress Progress) error {
 			return r.changeRun(j, func(next *Room, reply *Message) { next.progress(reply, progress, site.API) })
 		},
-		Ask: func(ctx context.Context, question Question) (Answer, error) { return r.ask(ctx, j, question) },
+		Record: func(turn RunTurn) error { return r.do(r.hub.ctx, func() error { return r.keepTurn(j, turn) }) },
+		Ask:    func(ctx context.Context, question Question) (Answer, error) { return r.ask(ctx, j, question) },
 	}}, nil
 }
 
@@ -88,6 +89,18 @@ func (r *room) changeRun(j *job, change func(*Room, *Message)) error {
 		change(next, &reply)
 		return r.commit(next, Batch{Messages: []Message{reply}})
 	})
+}
+
+func (r *room) keepTurn(j *job, turn RunTurn) error {
+	attempts, err := r.hub.store.Attempts(r.storeContext(), j.replyID)
+	i := slices.IndexFunc(attempts, func(a Attempt) bool { return a.Number == j.attempt })
+	if err != nil {
+		return storeProblem(err)
+	} else if i < 0 {
+		return errDeleted
+	}
+	attempts[i].Turns = append(slices.Clip(attempts[i].Turns), turn)
+	return r.commit(r.edit(), Batch{Attempts: attempts[i : i+1]})
 }
 
 func (r *Room) progress(reply *Message, progress Progress, api bool) {

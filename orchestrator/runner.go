@@ -42,6 +42,8 @@ type Run struct {
 	Emit Emit
 	// Report shows progress and clears the draft. Once it returns nil, the progress is on disk.
 	Report func(Progress) error
+	// Record adds a turn to the attempt, for the user to inspect.
+	Record func(RunTurn) error
 	// Ask shows a question and waits, with the reply WaitingForUser.
 	Ask func(context.Context, Question) (Answer, error)
 	// Notes brings what the user posts meanwhile, if the runner is Steerable.
@@ -58,6 +60,12 @@ type Progress struct {
 	Spent int
 	// StartedOver says that the site's conversation was left for a blank one.
 	StartedOver bool
+}
+
+// RunTurn is one of a Runner's exchanges with its member, in full.
+type RunTurn struct {
+	Sent string `json:"sent"`
+	Said string `json:"said"`
 }
 
 // Work is what a Runner did for a reply. None of it is the member's own account.

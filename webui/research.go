@@ -23,8 +23,8 @@ func (s *Server) researchRoutes() map[string]endpoint {
 func (m messageView) researched() bool { return m.Runner == research.Name && m.Work != nil }
 
 var stepLabels = map[string]string{
-	"web_search": phrase("Searched for"), "fetch_page": phrase("Fetched"), "read_page": phrase("Read on"),
-	"screenshot": phrase("Took a screenshot"), "ask_user": phrase("Asked you"),
+	"web_search": phrase("Web search"), "fetch_page": phrase("Fetch"), "read_page": phrase("Read on"),
+	"screenshot": phrase("Screenshot"), "ask_user": phrase("Question for you"),
 }
 
 func stepLabel(ctx context.Context, step orchestrator.Step) string {

@@ -54,7 +54,10 @@ func (r *callReader) example() string {
 	return fmt.Sprintf(`{"tool": %q, "args": {"ARGUMENT": "VALUE"}, "tag": %q}`, placeholder, r.tag)
 }
 
-func (r *callReader) saw(material string) {
+// saw notes the fenced material in something that the member is told.
+func (r *callReader) saw(told string) {
+	_, material, _ := strings.Cut(told, "BEGIN ")
+	material = material[:max(strings.LastIndex(material, "\nEND "), 0)]
 	r.material.WriteString(squashed(material))
 	for _, call := range r.scan(material) {
 		if call.Name != "" {

@@ -57,6 +57,8 @@ type Turn struct {
 	Calls []Call
 	// Raw is the turn as the member wrote it, calls included.
 	Raw string
+	// Sent is what it was told that it had not been before.
+	Sent string
 }
 
 // Open starts a conversation with a run's member. Nothing is sent before Next.
@@ -75,8 +77,9 @@ func Open(run orchestrator.Run, instructions string, tools []Tool) *Conversation
 // error the turn has no calls, and its Text is any part of an answer that had come.
 func (c *Conversation) Next(ctx context.Context, input Input) (Turn, error) {
 	for _, result := range input.Results {
-		c.reader.saw(result.Material)
+		c.reader.saw(result.String())
 	}
+	c.reader.saw(input.Note)
 	input = c.sendable(input)
 	turn, err := c.voice.say(ctx, input)
 	if errors.Is(err, orchestrator.ErrUploadsRefused) && pictures(input.Results) != nil {
@@ -117,6 +120,7 @@ func (c *Conversation) sendable(input Input) Input {
 // conversation fills up and another must be started. Fence whatever in the summary came from a page.
 func (c *Conversation) Fold(summary string, keep int) {
 	c.summary = summary
+	c.reader.saw(summary)
 	c.voice.forget(max(keep, 1))
 }
 

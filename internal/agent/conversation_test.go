@@ -24,6 +24,7 @@ func runOn(site orchestrator.Site) orchestrator.Run {
 	return orchestrator.Run{
 		Site: site, Request: orchestrator.Request{Prompt: "The task."}, Budget: 20_000, Left: 20_000,
 		Emit: func(orchestrator.Event) error { return nil }, Report: func(orchestrator.Progress) error { return nil },
+		Record: func(orchestrator.RunTurn) error { return nil },
 	}
 }
 

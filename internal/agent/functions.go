@@ -37,6 +37,9 @@ func (v *functionVoice) say(ctx context.Context, input Input) (Turn, error) {
 		v.rounds = before // The same input may be tried again.
 	}
 	turn := Turn{Result: orchestrator.Result{Text: said.Text, Thinking: said.Thinking, Model: said.Model, CompletedBy: "api"}, Raw: said.Text}
+	if turn.Sent = paragraphs(request.Instructions, request.Prompt); v.begun {
+		turn.Sent = paragraphs(resultsText(v.last.Calls, input.Results), input.Note)
+	}
 	for _, call := range said.Calls {
 		turn.Raw = strings.TrimSpace(turn.Raw + "\n" + call.Name + " " + call.Arguments)
 		turn.Calls = append(turn.Calls, v.reader.function(call.Name, call.Arguments))

@@ -103,6 +103,11 @@ func (s *looping) converse(ctx context.Context) (orchestrator.Result, error) {
 	input := Input{Note: s.Note}
 	for refusals := 0; ; {
 		turn, err := s.talk.Next(ctx, input)
+		if err == nil || turn.Raw != "" || len(input.Results) > 0 {
+			if unsaved := s.run.Record(orchestrator.RunTurn{Sent: turn.Sent, Said: turn.Raw}); unsaved != nil && len(turn.Calls) > 0 {
+				return orchestrator.Result{}, unsaved
+			}
+		}
 		if err != nil || (len(turn.Calls) == 0 && strings.TrimSpace(turn.Text) != "") {
 			return turn.Result, err
 		}

@@ -86,7 +86,7 @@ func (v *textVoice) speak(ctx context.Context, request orchestrator.Request, cou
 		}
 		return emit(event)
 	})
-	turn := Turn{Result: result, Raw: result.Text}
+	turn := Turn{Result: result, Raw: result.Text, Sent: request.Prompt}
 	turn.Text, turn.Calls = v.reader.read(result.Text)
 	if err != nil {
 		return turn, err

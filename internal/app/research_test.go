@@ -130,6 +130,9 @@ func TestAnAPIMemberSearchesFetchesAndAnswers(t *testing.T) {
 	if told := q.told(); !strings.Contains(told, "tool: BEGIN ") || !strings.Contains(told, "High water is at 06:12") || strings.Contains(told, "spam") || strings.Contains(told, "fourth") {
 		t.Errorf("the member was told:\n%s", told)
 	}
+	if turns := must(q.local.hub.Attempts(t.Context(), reply.ID))[0].Turns; len(turns) != 4 || !strings.Contains(turns[2].Sent, "06:12") || !strings.HasPrefix(turns[0].Said, "web_search") {
+		t.Errorf("the record of what was sent is %+v", turns)
+	}
 
 	export := func(format string) []byte {
 		return must(q.Raw(t.Context(), http.MethodGet, "/rooms/"+reply.RoomID+"/export?format="+format, nil))
@@ -231,5 +234,16 @@ func TestARestartDuringResearchResendsNothing(t *testing.T) {
 	q.restart()
 	if reply = q.answer(reply, "Dover"); reply.Text != "Noon." || !strings.Contains(q.told(), "Which port?\nThe user answered: Dover") {
 		t.Errorf("a question that outlived Parley gave %+v", reply)
+	}
+}
+
+func TestResearchReadsThePageThatTheUserSent(t *testing.T) {
+	q := newInquiry(t, "", "")
+	room := q.research("Hello", "Hello.", "Seen.", "read_page 0", "Low, says https://tab.test/a.").RoomID
+	page := orchestrator.File{Name: "My tab", URL: "https://tab.test/a", Text: "Low water"}
+	sent := must(q.local.hub.Post(t.Context(), room, orchestrator.Post{Text: "Look.", Files: []orchestrator.File{page}}))
+	reply := q.wait(must(q.local.hub.Post(t.Context(), room, orchestrator.Post{Text: "Check.", KeepPage: sent.Message.ID, Runner: "research"})).Replies[0])
+	if diff := cmp.Diff([]orchestrator.Source{{URL: page.URL, Title: page.Name, Read: true}}, reply.Work.Sources); diff != "" || reply.Work.Unverified != "" {
+		t.Errorf("got %+v\n%s", reply.Work, diff)
 	}
 }

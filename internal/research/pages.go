@@ -32,6 +32,9 @@ func (q *inquiry) fetchPage(ctx context.Context, call agent.Call) (agent.Result,
 }
 
 func (q *inquiry) readPage(ctx context.Context, call agent.Call) (agent.Result, error) {
+	if q.current == nil && q.attached.URL != "" && call.Text("url") == "" {
+		return q.excerpt(call, reader.Page{URL: q.attached.URL, Title: q.attached.Name, Content: q.attached.Text}), nil
+	}
 	if result, err := q.ensurePage(ctx, call); result.Failed || err != nil {
 		return result, err
 	}
@@ -45,6 +48,8 @@ func (q *inquiry) ensurePage(ctx context.Context, call agent.Call) (agent.Result
 		return q.open(ctx, call.Text("url"))
 	case q.current != nil:
 		return agent.Result{}, nil
+	case q.attached.URL != "":
+		return q.open(ctx, q.attached.URL)
 	case len(named) > 0:
 		return q.open(ctx, named[0])
 	}
@@ -114,6 +119,12 @@ func (q *inquiry) read(call agent.Call) agent.Result {
 	if err != nil {
 		return failed(err)
 	}
+	page.URL, page.Title, page.Truncated = address, cmp.Or(page.Title, q.current.URL.Host), q.current.Cut
+	return q.excerpt(call, page)
+}
+
+// excerpt gives as much of a page as one result holds, from where a call says.
+func (q *inquiry) excerpt(call agent.Call, page reader.Page) agent.Result {
 	content := []rune(page.Content)
 	start, _ := strconv.Atoi(call.Text("start")) // Anything else reads from the top.
 	switch start = max(start, 0); {
@@ -122,15 +133,15 @@ func (q *inquiry) read(call agent.Call) agent.Result {
 	case start >= len(content):
 		return failed(fmt.Errorf("the page has only %d characters", len(content)))
 	}
-	title := cmp.Or(fmt.Sprintf("%.200s", page.Title), q.current.URL.Host)
-	heading := fmt.Sprintf("%s\n%s\n\n", title, address)
+	title := fmt.Sprintf("%.200s", page.Title)
+	heading := fmt.Sprintf("%s\n%s\n\n", title, page.URL)
 	end := min(len(content), start+max(q.Limits.WithDefaults().ResultChars-len([]rune(heading)), 1))
 	result := agent.Result{Material: heading + string(content[start:end]), Outcome: fmt.Sprintf("Read %d of %d characters", end-start, len(content))}
 	if end < len(content) {
 		result.Text = fmt.Sprintf("The text is truncated at %d of %d characters. read_page with start %[1]d gives more.", end, len(content))
-	} else if q.current.Cut {
+	} else if page.Truncated {
 		result.Text = "The page is too large, so its end is missing."
 	}
-	q.log.add(orchestrator.Source{URL: address, Title: title, Read: true})
+	q.log.add(orchestrator.Source{URL: page.URL, Title: title, Read: true})
 	return q.show(result)
 }

@@ -65,6 +65,8 @@ type inquiry struct {
 	known *provenance
 	// current is the page that was fetched last.
 	current *netguard.Page
+	// attached is the page that the user sent from a tab, if the question follows up on one.
+	attached orchestrator.File
 	// searchFailure is the last one, for the user.
 	searchFailure error
 	notice        string
@@ -97,6 +99,13 @@ func (r *Runner) Run(ctx context.Context, run orchestrator.Run) (orchestrator.Re
 func (q *inquiry) recall(ctx context.Context) {
 	// Without them the user is asked more often, and nothing worse.
 	earlier, _ := q.Hub.Messages(ctx, q.run.Asked.RoomID, orchestrator.Page{Newest: recalled, Before: q.run.Asked.Seq})
+	kept, _ := q.Hub.Message(ctx, q.run.Asked.State.Page)
+	for _, file := range kept.Files {
+		if file.URL != "" {
+			q.attached = file
+			q.show(agent.Result{Material: file.URL + "\n" + file.Text})
+		}
+	}
 	for _, m := range append(earlier, q.run.Asked) {
 		if m.Member == "" {
 			q.known.fromUser(m.Text)

@@ -44,14 +44,19 @@ func newInBrowser(settings Settings, tabs *browser.Browser) inBrowser {
 	home, _ := url.Parse(engine.address) // A constant.
 	b := inBrowser{tabs: tabs, title: engine.title, parameter: engine.parameter, address: *cmp.Or(settings.URL, home)}
 	if settings.URL != nil && settings.Engine == "" {
-		b.title = "Browser"
+		b.title = ""
 	} else if b.address.Path == "" {
 		b.address.Path = home.Path
 	}
 	return b
 }
 
-func (b inBrowser) Destination() string { return fmt.Sprintf("%s (%s)", b.title, b.address.Host) }
+func (b inBrowser) Destination() string {
+	if b.title == "" {
+		return b.address.Host
+	}
+	return fmt.Sprintf("%s (%s)", b.title, b.address.Host)
+}
 
 func (b inBrowser) Search(ctx context.Context, query string, count int) ([]Hit, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, 2*searchTimeout, fmt.Errorf("%s showed no results within %v", b.Destination(), 2*searchTimeout))

@@ -5,7 +5,7 @@ import { byId, composing, create, messageOf } from "./dom.js";
 import { heldChip } from "./files.js";
 import { t, translated } from "./language.js";
 
-/** @typedef {{ number: number, prompt: string, uploads?: import("./files.js").Held[], pictures?: import("./files.js").Held[], delivery?: string, status: string, text: string, error?: { message: string } }} Attempt */
+/** @typedef {{ number: number, prompt: string, uploads?: import("./files.js").Held[], pictures?: import("./files.js").Held[], turns?: { sent: string, said: string }[], delivery?: string, status: string, text: string, error?: { message: string } }} Attempt */
 
 /** @param {string} id */
 const formIn = (id) => /** @type {HTMLFormElement} */ (byId(id).querySelector("form"));
@@ -100,7 +100,13 @@ export async function openSent(id) {
         " ",
         await translated(attempt.error?.message),
       ),
-      ...(attempt.prompt ? [create("pre", { tabindex: "0" }, attempt.prompt)] : []),
+      ...(attempt.prompt && !attempt.turns ? [create("pre", { tabindex: "0" }, attempt.prompt)] : []),
+      ...(attempt.turns ?? []).flatMap(({ sent, said }) => [
+        create("div", { class: "muted" }, t("Parley sent:")),
+        create("pre", { tabindex: "0" }, sent),
+        create("div", { class: "muted" }, t("Its reply was:")),
+        create("pre", { tabindex: "0" }, said),
+      ]),
       ...(attempt.uploads ?? []).map(heldChip),
       ...(i > 0 && attempt.text
         ? [create("div", { class: "muted" }, t("Its reply was:")), create("pre", { tabindex: "0" }, attempt.text)]
