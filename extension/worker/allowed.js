@@ -31,9 +31,10 @@ export const COMMANDS = new Set([
   "Runtime.callFunctionOn",
   "Runtime.enable",
   "Runtime.evaluate",
+  "Runtime.runIfWaitingForDebugger",
 ]);
 
-/** chromedp will not attach unless these succeed. They would reach other targets, so they are answered but not run. */
+/** chromedp will not attach unless these succeed. They would reach other targets, so they are answered but not run, except as frames.js says. */
 export const IGNORED_COMMANDS = new Set(["Target.setAutoAttach", "Target.setDiscoverTargets"]);
 
 /** @typedef {Record<string, any>} Params */

@@ -1,6 +1,7 @@
 // Plays the browser's part in the DevTools protocol, for Parley's own tabs and no others.
 
 import { COMMANDS, EVENTS, IGNORED_COMMANDS, noteImageRequest, readsLoadedImage, requireWebAddress } from "./allowed.js";
+import { followsFrames, isFrame, nest, noteFrame, pathTo } from "./frames.js";
 import { openGroupedTab, show, someWindow } from "./group.js";
 import * as owned from "./owned.js";
 
@@ -98,19 +99,42 @@ const browserCommands = new Map(
   }),
 );
 
-/** @param {Command} command */
-async function run({ method, params = {}, sessionId }) {
+/**
+ * Runs a command for a frame, under the same rules as any other. Its answer goes back as an event.
+ * @param {Command} command
+ */
+function forward({ params = {}, sessionId }) {
+  const frame = params.sessionId;
+  if (!ownedTab("sessionId", sessionId) || !isFrame(frame)) throw new Error("the frame has gone");
+  const path = pathTo(frame);
+  answer({ ...JSON.parse(params.message), sessionId }, frame).then((reply) =>
+    report({ sessionId, ...nest(path, { ...reply, sessionId: undefined }) }),
+  );
+}
+
+/**
+ * @param {Command} command
+ * @param {string} [frame] The session of one of the tab's frames, to run it in.
+ */
+async function run(command, frame) {
+  const { method, params = {}, sessionId } = command;
   const browserCommand = browserCommands.get(method);
-  if (browserCommand) return browserCommand(params);
+  if (browserCommand && !frame) return browserCommand(params);
+  if (method === "Target.sendMessageToTarget") return forward(command);
+  if (method === "Target.setAutoAttach" && followsFrames(params))
+    return chrome.debugger.sendCommand({ tabId: ownedTab("sessionId", sessionId).tabId, sessionId: frame }, method, {
+      ...params,
+      flatten: true,
+    });
   if (IGNORED_COMMANDS.has(method)) return {};
   if (method === "Page.bringToFront") return show(ownedTab("sessionId", sessionId).tabId);
   if (!COMMANDS.has(method) && !readsLoadedImage(method, params)) throw new Error(`Parley's extension does not relay ${method}`);
   if (method === "Page.navigate") requireWebAddress(params.url);
   const tab = ownedTab("sessionId", sessionId);
   try {
-    return await chrome.debugger.sendCommand({ tabId: tab.tabId }, method, params);
+    return await chrome.debugger.sendCommand({ tabId: tab.tabId, sessionId: frame }, method, params);
   } catch (error) {
-    if (DETACHED.test(String(error))) {
+    if (!frame && DETACHED.test(String(error))) {
       await new Promise((resolve) => setTimeout(resolve, REASON_PATIENCE_MS));
       if (tab.sessionId === sessionId) await detach(tab);
     }
@@ -121,11 +145,13 @@ async function run({ method, params = {}, sessionId }) {
 /**
  * Runs a command, and returns the answer to send.
  * @param {Command} command
+ * @param {string} [frame]
+ * @returns {Promise<object>}
  */
-export async function answer(command) {
+export async function answer(command, frame) {
   const { id, sessionId } = command;
   try {
-    return { id, sessionId, result: (await run(command)) ?? {} };
+    return { id, sessionId, result: (await run(command, frame)) ?? {} };
   } catch (error) {
     return { id, sessionId, error: { code: -32000, message: error instanceof Error ? error.message : String(error) } };
   }
@@ -151,10 +177,11 @@ async function ifOwned(tabId, act) {
   if (tab) await act(tab);
 }
 
-chrome.debugger.onEvent.addListener(({ tabId }, method, params = {}) => {
+chrome.debugger.onEvent.addListener((source, method, params = {}) => {
   noteImageRequest(method, params);
-  const trim = EVENTS.get(method);
-  if (trim) ifOwned(tabId, ({ sessionId }) => sessionId && report({ sessionId, method, params: trim(params) }));
+  const path = pathTo(source.sessionId);
+  const trimmed = noteFrame(source, method, params) ?? EVENTS.get(method)?.(params);
+  if (trimmed) ifOwned(source.tabId, ({ sessionId }) => sessionId && report({ sessionId, ...nest(path, { method, params: trimmed }) }));
 });
 chrome.debugger.onDetach.addListener(({ tabId }, reason) =>
   ifOwned(tabId, (tab) => {
