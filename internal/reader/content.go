@@ -59,10 +59,7 @@ func (o *outline) markTeasers() {
 				cards, size = cards+1, size+child.size
 			}
 		}
-		amidProse := authored[b.node.Data] && b.parent != nil && slices.ContainsFunc(b.parent.children, func(sibling *box) bool {
-			return sibling.node.Data == "p" && sibling.prose > 0
-		})
-		if cards >= fewest && 4*size > 3*b.size && b.hint <= caption && b != o.root && !amidProse {
+		if cards >= fewest && 4*size > 3*b.size && b.hint <= caption && b != o.root && (!authored[b.node.Data] || !b.parent.hasParagraphs) {
 			b.hint = teasers
 		}
 		return b.hint != teasers

@@ -40,6 +40,8 @@ type box struct {
 	// core is the weight of the prose that is agreed to be the article.
 	core int
 	hint hint
+	// hasParagraphs says that it holds a p of prose directly.
+	hasParagraphs bool
 }
 
 func (b *box) mostlyLinks() bool { return 2*b.linked > b.size }
@@ -88,6 +90,7 @@ func (o *outline) fill(b *box, inLink bool) {
 		}
 	}
 	for _, child := range b.children {
+		b.hasParagraphs = b.hasParagraphs || (child.node.Data == "p" && child.prose > 0)
 		b.size, b.linked, b.prose, b.fields = b.size+child.size, b.linked+child.linked, b.prose+child.prose, b.fields+child.fields
 	}
 }

@@ -1,0 +1,85 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/parley-chat/parley/internal/client"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+func TestAskingAboutAPageFromTheSidePanel(t *testing.T) {
+	r := newRig(t, setup{extension: true})
+	site := servePages(t)
+	room := r.room(allSites...)
+	panel := r.openSidePanel()
+	ui := r.framedUI()
+	ui.waitFor(".member[data-name]", len(allSites))
+	const askButton = `[data-purpose="page"]`
+	panel.click(askButton)
+	ui.waitForText("#toast", "only web pages")
+
+	tabID := inWorker[int](r, fmt.Sprintf(`chrome.tabs.create({url: %q}).then((tab) => tab.id)`, site))
+	theirs := r.only("page", site)
+	user := r.inTab(theirs)
+	user.waitForText("#late", "Three orders")
+	wantOutOfReach := func(when string) {
+		t.Helper()
+		_, err := client.Call[any](t.Context(), r.api, http.MethodPost, "/tabs/"+theirs.ID+"/read", struct{}{})
+		if err == nil || !strings.Contains(err.Error(), "has not been handed") {
+			t.Errorf("%s, reading the tab gave %v", when, err)
+		}
+	}
+	wantOutOfReach("before any gesture")
+
+	answered := 0
+	say := func(text string, replies int) {
+		t.Helper()
+		ui.say(text)
+		answered += replies
+		ui.waitFor(completeReply, answered)
+	}
+
+	evaluate[bool](user, `(getSelection().setBaseAndExtent(late.firstChild, 0, late.firstChild, 12), true)`)
+	inWorker[bool](r, fmt.Sprintf(`chrome.tabs.get(%d).then((tab) => (chrome.commands.onCommand.dispatch("ask", tab), true))`, tabID))
+	ui.waitForText("#page summary", "Selection, 12 characters")
+	say("@all Is that many?", len(allSites))
+	for _, name := range allSites {
+		wantParts(t, r.last(name).Prompt.Whole(), "Address: "+site, "Three orders\nEND ", "Is that many?", "NOT are open", "NOT Submit")
+	}
+	wantOutOfReach("once it had been read")
+
+	evaluate[bool](user, `(getSelection().empty(), true)`)
+	panel.click(askButton)
+	ui.click("#page summary")
+	ui.waitForText("#page pre", "[button Submit]")
+	shown := strings.TrimPrefix(ui.text("#page pre"), site+"/\n\n")
+	panel.snapshot("panel-page")
+	say("@all Sum it up.", len(allSites))
+	for _, name := range allSites {
+		wantParts(t, r.last(name).Prompt.Whole(), shown, "# Orders", "ada@example.org", "Framed from other-process", "NOT UNSEEN")
+	}
+
+	call[orchestrator.Room](r, http.MethodPost, "/rooms/"+room+"/members", orchestrator.MemberSpec{Name: "late", Site: "claude"})
+	ui.waitForText("#page", "Follow-ups keep")
+	panel.click(`[data-purpose="screenshot"]`)
+	ui.waitForText("#attached", ".jpg")
+	panel.snapshot("panel-follow-up")
+	say("@late And you?", 1)
+	prompt := r.last("claude").Prompt
+	wantParts(t, prompt.Whole(), "# Orders", ".jpg", "NOT Sum it up")
+	ui.click("#page .page-remove")
+	ui.waitFor("#page", 0)
+
+	// Chrome's own copy of the selection stands in where the page reports none.
+	inWorker[bool](r, fmt.Sprintf(`chrome.tabs.get(%d).then((tab) => (chrome.contextMenus.onClicked.dispatch({selectionText: "From the menu"}, tab), true))`, tabID))
+	ui.waitForText("#page summary", "Selection, 13 characters")
+	if shortcut := inWorker[string](r, `chrome.commands.getAll().then((all) => all.find(({name}) => name === "ask").shortcut)`); shortcut != "Ctrl+Shift+K" {
+		t.Errorf("the shortcut is %q", shortcut)
+	}
+	if len(r.chrome.tabs(site)) != 1 {
+		t.Error("the user's tab was closed")
+	}
+}
