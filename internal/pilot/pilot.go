@@ -3,76 +3,188 @@ package pilot
 import (
 	"context"
 	"errors"
+	"net/url"
+	"slices"
+	"sync"
 
 	"github.com/parley-chat/parley/internal/browser"
 )
 
-// Pilot works in the tabs of one task. Its methods take turns, except Holds, AllowReads and Close.
-type Pilot struct{}
+var errClosed = errors.New("the task has let go of the browser")
+
+// Pilot works in the tabs of one task. Its methods take turns, except Holds, Tabs, AllowReads, Trust, Mask and Close.
+type Pilot struct {
+	browser *browser.Browser
+	options Options
+	// life ends once the tabs have been let go.
+	life    context.Context
+	end     context.CancelFunc
+	secrets secrets
+
+	// turn is held throughout a call that uses the page, and guards the next few fields.
+	turn    sync.Mutex
+	step    step
+	last    *sight
+	shown   map[int]shownRef
+	nextRef int
+	// sawAll says that the latest snapshot had room for the whole length of the page.
+	sawAll bool
+
+	// mu guards the rest, which Chrome's events also reach. It is never held while waiting.
+	mu     sync.Mutex
+	sheets []*sheet
+	// current changes only under both locks.
+	current *sheet
+	rules   rules
+	held    []*held
+	// parking counts the requests that are on their way to being held.
+	parking int
+	// refusedNow holds the identities refused since the action began, so that a retry does not ask again.
+	refusedNow map[string]bool
+	// interrupt ends the calls that are waiting on the page.
+	interrupt context.CancelCauseFunc
+	// refused, notes and windows gather until the next result.
+	refused []Hold
+	notes   []string
+	windows []string
+	// acting, labelAgreed and promptReply last from an action to its last decision.
+	acting, labelAgreed bool
+	promptReply         string
+	yielded, closing    bool
+}
+
+func newPilot(b *browser.Browser, options Options) *Pilot {
+	p := &Pilot{browser: b, options: options, shown: map[int]shownRef{}, nextRef: 1, sawAll: true, rules: newRules(), refusedNow: map[string]bool{}}
+	p.life, p.end = context.WithCancel(context.Background())
+	return p
+}
 
 // Open starts in a blank tab of its own. Go to the first page with Action.FromUser set.
 func Open(ctx context.Context, b *browser.Browser, options Options) (*Pilot, error) {
-	return nil, errors.ErrUnsupported
+	p := newPilot(b, options)
+	if err := p.openTab(ctx); err != nil {
+		p.end()
+		return nil, err
+	}
+	return p, nil
 }
 
 // Adopt starts in the tab that id names. Unless own is set the tab is the user's, and is never closed.
 func Adopt(ctx context.Context, b *browser.Browser, id string, own bool, options Options) (*Pilot, error) {
-	return nil, errors.ErrUnsupported
+	tab, err := b.Reattach(ctx, id, "")
+	if err != nil {
+		return nil, err
+	}
+	p := newPilot(b, options)
+	s, err := p.addSheet(ctx, tab, own)
+	if err == nil {
+		err = p.reading(ctx, func(ctx context.Context, v *sight) error { return s.takeOver(ctx, v) })
+	}
+	if err != nil {
+		p.Leave()
+		return nil, err
+	}
+	return p, nil
 }
 
-// Snapshot reads the current tab.
-func (p *Pilot) Snapshot(ctx context.Context, view View) (Snapshot, error) {
-	return Snapshot{}, errors.ErrUnsupported
-}
-
-// Do acts, and waits for the page to settle or for something to be held. Errors are written for a model.
-func (p *Pilot) Do(ctx context.Context, action Action) (Result, error) {
-	return Result{}, errors.ErrUnsupported
-}
-
-// Holds lists what is waiting, including what a timer sent after its action had returned.
-func (p *Pilot) Holds() []Hold { return nil }
-
-// Approve lets one hold go, once. The result may have further holds.
-func (p *Pilot) Approve(ctx context.Context, id string) (Result, error) {
-	return Result{}, errors.ErrUnsupported
-}
-
-// Refuse drops one hold for good.
-func (p *Pilot) Refuse(ctx context.Context, id string) (Result, error) {
-	return Result{}, errors.ErrUnsupported
+// takeOver learns where a tab is, and which hosts its page already uses.
+func (s *sheet) takeOver(ctx context.Context, v *sight) error {
+	if address, err := url.Parse(s.address()); err == nil && isWeb(address) {
+		if err := s.pilot.checkHost(ctx, address); err != nil {
+			return err
+		}
+	}
+	s.arrive(s.address())
+	var used []string
+	err := v.frames[0].call(ctx, &used, "contacted")
+	s.pilot.locked(func() {
+		// A page that an earlier run acted on may still be finishing that.
+		s.visit.touched = s.own
+		for _, resource := range used {
+			if address, err := url.Parse(resource); err == nil {
+				s.visit.contacted[hostOf(address)] = true
+			}
+		}
+	})
+	return err
 }
 
 // AllowReads stops asking about requests to a Hold's Site that only read. What is held already stays held.
-func (p *Pilot) AllowReads(site string) {}
-
-// Trust takes the addresses in the user's own words as theirs, so that going there needs no confirmation.
-func (p *Pilot) Trust(words string) {}
-
-// Extract reads the main table or repeated records, or else the text. ref may be empty.
-func (p *Pilot) Extract(ctx context.Context, ref string) (Extraction, error) {
-	return Extraction{}, errors.ErrUnsupported
+func (p *Pilot) AllowReads(site string) {
+	if site != "" {
+		p.locked(func() { p.rules.readable[site] = true })
+	}
 }
-
-// Screenshot returns a PNG of the view, with passwords and card numbers covered.
-func (p *Pilot) Screenshot(ctx context.Context) ([]byte, error) { return nil, errors.ErrUnsupported }
-
-// RunScript runs a script that the user has approved, and returns its value as JSON. What it sends is held as usual.
-func (p *Pilot) RunScript(ctx context.Context, script string) (string, Result, error) {
-	return "", Result{}, errors.ErrUnsupported
-}
-
-// Yield refuses what is held and leaves the tabs to the user, to sign in say, until the next action. show brings the tab to the front.
-func (p *Pilot) Yield(ctx context.Context, show bool) error { return errors.ErrUnsupported }
-
-// Tabs lists the task's tabs.
-func (p *Pilot) Tabs() []TabInfo { return nil }
 
 // Mask hides card numbers, and the passwords that the Pilot has seen, in text from elsewhere.
-func (p *Pilot) Mask(text string) string { return text }
+func (p *Pilot) Mask(text string) string { return p.secrets.mask(text) }
+
+// Yield refuses what is held and leaves the tabs to the user, to sign in say, until the next action.
+// Meanwhile only typed text is kept from other hosts. show brings the current tab to the front.
+func (p *Pilot) Yield(ctx context.Context, show bool) error {
+	p.turn.Lock()
+	defer p.turn.Unlock()
+	p.refuseAll(ctx, p.take(func(*held) bool { return true }))
+	current, err := p.liveSheet()
+	if err != nil {
+		return err
+	}
+	for _, s := range p.allSheets() {
+		s.unguard(ctx)
+	}
+	p.locked(func() { p.yielded = true })
+	p.refuseAll(ctx, p.take(func(*held) bool { return true }))
+	if show {
+		return current.tab.Front(ctx)
+	}
+	return nil
+}
+
+func (p *Pilot) hasYielded() (yielded bool) {
+	p.locked(func() { yielded = p.yielded })
+	return yielded
+}
+
+func (p *Pilot) allSheets() (sheets []*sheet) {
+	p.locked(func() { sheets = slices.Clone(p.sheets) })
+	return sheets
+}
+
+// resume takes the tabs back after Yield.
+func (p *Pilot) resume(ctx context.Context) error {
+	if !p.hasYielded() {
+		return nil
+	}
+	p.locked(func() { p.yielded = false })
+	for _, s := range p.allSheets() {
+		for part := range s.takeGuards() {
+			if err := s.guard(ctx, part); err != nil && part == s.tab.Top() && s.tab.Alive() {
+				return err
+			}
+		}
+	}
+	return nil
+}
 
 // Close refuses what is held, closes the Pilot's own tabs and lets go of the user's.
-func (p *Pilot) Close() {}
+func (p *Pilot) Close() { p.letGo(true) }
 
 // Leave is Close, but leaves every tab open.
-func (p *Pilot) Leave() {}
+func (p *Pilot) Leave() { p.letGo(false) }
+
+func (p *Pilot) letGo(closeOwn bool) {
+	var already bool
+	p.locked(func() {
+		if already, p.closing = p.closing, true; p.interrupt != nil {
+			p.interrupt(errClosed)
+		}
+	})
+	if already {
+		return
+	}
+	defer p.end()
+	p.refuseAll(p.life, p.take(func(*held) bool { return true }))
+	for _, s := range p.allSheets() {
+		s.release(closeOwn && s.own)
+	}
+}

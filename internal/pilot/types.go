@@ -13,6 +13,8 @@ var (
 	ErrHoldPending = errors.New("an earlier step is still waiting to be approved or refused")
 	// ErrNoSuchHold says that a hold has been decided already, or never was.
 	ErrNoSuchHold = errors.New("that confirmation is no longer waiting")
+	// ErrNotSent says that an approved request certainly did not leave the browser.
+	ErrNotSent = errors.New("nothing was sent")
 	// ErrNotFound says that a ref or a Target fits no element, or more than one.
 	ErrNotFound = errors.New("the element was not found")
 )

@@ -1,0 +1,179 @@
+package pilot
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/parley-chat/parley/internal/browser"
+)
+
+// onEvent runs on the goroutine that reads from Chrome, so must not wait for an answer.
+func (s *sheet) onEvent(part *browser.Part, event any) {
+	p := s.pilot
+	switch event := event.(type) {
+	case *fetch.EventRequestPaused:
+		go paused{EventRequestPaused: event, sheet: s, part: part}.resolve()
+	case *runtime.EventBindingCalled:
+		if event.Name == reportBinding {
+			s.onReport(browser.World{Part: part, ID: event.ExecutionContextID}, event.Payload)
+		}
+	case *page.EventJavascriptDialogOpening:
+		go s.onDialog(event)
+	case *page.EventFileChooserOpened:
+		p.note("A file chooser was not opened. %s", p.uploadAdvice())
+	case *page.EventFrameRequestedNavigation:
+		p.locked(func() { s.announced[event.FrameID] = event })
+	case *page.EventFrameNavigated:
+		if event.Frame.ID == s.topFrame {
+			s.arrive(event.Frame.URL + event.Frame.URLFragment)
+		}
+	case *network.EventRequestWillBeSent:
+		switch event.Type {
+		case network.ResourceTypeDocument, network.ResourceTypeXHR, network.ResourceTypeFetch, network.ResourceTypeScript:
+			top := event.Type == network.ResourceTypeDocument && event.FrameID == s.topFrame
+			p.locked(func() {
+				for asked, at := range s.ambient {
+					if asked[0] == event.Request.URL && time.Since(at) < reportLag && (s.visit.touched || s.visit.own[event.Request.URL] > 0) {
+						return // Nobody waits for a poll.
+					}
+				}
+				s.inFlight[event.RequestID] = flight{since: time.Now(), top: top}
+			})
+		}
+	case *network.EventLoadingFinished:
+		p.locked(func() { delete(s.inFlight, event.RequestID) })
+	case *network.EventLoadingFailed:
+		p.locked(func() { delete(s.inFlight, event.RequestID) })
+	}
+}
+
+// arrive starts afresh on a new document, whose host was agreed to on the way there.
+func (s *sheet) arrive(address string) {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		parsed = &url.URL{}
+	}
+	s.pilot.locked(func() {
+		s.url, s.visit = address, newVisit(hostOf(parsed))
+		clear(s.ambient)
+		clear(s.inFlight)
+		if isWeb(parsed) {
+			s.pilot.rules.trust(parsed)
+		}
+	})
+}
+
+// isSubmission reports whether Chrome gave a form as the reason for a navigation.
+func (s *sheet) isSubmission(frame cdp.FrameID, address string) (is bool) {
+	for deadline := time.Now().Add(3 * reportLag); ; time.Sleep(reportLag / 10) {
+		known := false
+		s.pilot.locked(func() {
+			if announced := s.announced[frame]; announced != nil && strings.Split(announced.URL, "#")[0] == address {
+				known, is = true, strings.HasPrefix(string(announced.Reason), "formSubmission")
+				delete(s.announced, frame)
+			}
+			known = known || s.expected != "" && frame == s.topFrame
+		})
+		if known || time.Now().After(deadline) {
+			return is
+		}
+	}
+}
+
+// report is what the page's guard tells. The page could forge one, so none lets anything new out.
+type report struct{ Kind, ID, URL, Text, Ambient string }
+
+func (s *sheet) onReport(world browser.World, payload string) {
+	p := s.pilot
+	var r report
+	if json.Unmarshal([]byte(payload), &r) != nil {
+		return
+	}
+	switch r.Kind {
+	case "ambient":
+		p.locked(func() {
+			maps.DeleteFunc(s.ambient, func(_ [2]string, at time.Time) bool { return time.Since(at) > ambientFor })
+			s.ambient[[2]string{r.URL, r.Text}] = time.Now()
+		})
+	case "submit":
+		p.locked(func() { s.visit.submitted = true })
+	case "window":
+		p.locked(func() {
+			if len(p.windows) < maxTabs && p.acting {
+				p.windows = append(p.windows, r.URL)
+			}
+		})
+	case "download":
+		p.note(downloadsOff)
+	case "connection":
+		p.note("The page was kept from opening a connection to %s after typing.", quote(r.URL))
+	case "message":
+		s.onMessage(world, r)
+	}
+}
+
+// keepAlives are what socket libraries send to stay connected.
+var keepAlives = map[string]bool{"": true, "2": true, "3": true, "ping": true, "pong": true, `{"type":"ping"}`: true, `{"type":"pong"}`: true}
+
+func (s *sheet) onMessage(world browser.World, r report) {
+	p := s.pilot
+	address, err := url.Parse(r.URL)
+	if err != nil {
+		return
+	}
+	send := func(ctx context.Context) error { return s.order(ctx, world, nil, "send", r.ID) }
+	forget := func(ctx context.Context) { _ = s.order(ctx, world, nil, "drop", r.ID) } // Unsent is unsent.
+	q := request{method: "SEND", url: address, body: []byte(r.Text)}
+	var typed bool
+	p.locked(func() { typed = p.rules.carriesTyped(q) })
+	switch {
+	case !typed && keepAlives[r.Text]:
+		go func() { _ = send(p.life) }()
+	case !typed && r.Ambient != "":
+		go forget(p.life)
+	default:
+		go p.hold(&held{
+			Hold:  Hold{Kind: HoldMessage, URL: r.URL, Fields: bodyFields(q.body)},
+			sheet: s, identity: q.identity(), approve: send, refuse: forget,
+		})
+	}
+}
+
+func (s *sheet) onDialog(dialog *page.EventJavascriptDialogOpening) {
+	p := s.pilot
+	var reply string
+	var agreed, closing bool
+	p.locked(func() { reply, agreed, closing = p.promptReply, p.labelAgreed, p.closing })
+	answer := func(ctx context.Context, accept bool) error {
+		return tell(ctx, s.tab.Top(), page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept, PromptText: reply})
+	}
+	accept := true
+	switch question := clip(dialog.Message, 400); {
+	case p.hasYielded() && !closing:
+		return
+	case dialog.Type == page.DialogTypeBeforeunload:
+	case dialog.Type == page.DialogTypeConfirm && !agreed:
+		p.hold(&held{
+			Hold: Hold{Kind: HoldDialog, URL: dialog.URL, Label: question}, sheet: s, blocks: true,
+			approve: func(ctx context.Context) error { return answer(ctx, true) },
+			refuse:  func(ctx context.Context) { _ = answer(ctx, false) }, // The user may have answered it in the tab.
+		})
+		return
+	case dialog.Type == page.DialogTypePrompt && reply == "":
+		accept = false
+		p.note("The page asked %s and was cancelled. To answer, click again with the answer as text.", quote(question))
+	default:
+		p.note("The page said %s in a dialog, which was answered with OK.", quote(question))
+	}
+	_ = answer(p.life, accept)
+}

@@ -1,0 +1,158 @@
+package pilot
+
+import (
+	"context"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
+
+	"github.com/parley-chat/parley/internal/browser"
+)
+
+// paused is a request that Chrome has stopped for a verdict.
+type paused struct {
+	*fetch.EventRequestPaused
+	sheet *sheet
+	part  *browser.Part
+}
+
+// These ignore errors, which mean that the page has given up on the request.
+
+func (r paused) proceed() {
+	_, _ = browser.SendTo(r.sheet.pilot.life, r.part, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: r.RequestID})
+}
+
+// abort leaves the tab on the page that it shows.
+func (r paused) abort() {
+	_, _ = browser.SendTo(r.sheet.pilot.life, r.part, fetch.FailRequest, fetch.FailRequestParams{RequestID: r.RequestID, ErrorReason: network.ErrorReasonAborted})
+}
+
+// answer gives a response that passes the page's cross-origin checks. The extension, which keeps the
+// request's headers to itself, fills in the two that come from them.
+func (r paused) answer(ctx context.Context, status int64, name, value string) error {
+	_, err := browser.SendTo(ctx, r.part, fetch.FulfillRequest, fetch.FulfillRequestParams{RequestID: r.RequestID, ResponseCode: status, Body: []byte(" "), ResponseHeaders: []*fetch.HeaderEntry{
+		{Name: name, Value: value},
+		{Name: "Access-Control-Allow-Origin", Value: r.header("Origin")},
+		{Name: "Access-Control-Allow-Headers", Value: r.header("Access-Control-Request-Headers")},
+		{Name: "Access-Control-Allow-Credentials", Value: "true"},
+		{Name: "Access-Control-Max-Age", Value: "0"},
+	}})
+	return err
+}
+
+func (r paused) header(name string) string {
+	value, _ := r.Request.Headers[name].(string)
+	return value
+}
+
+// resolve gives one paused request its fate.
+func (r paused) resolve() {
+	s, p := r.sheet, r.sheet.pilot
+	var arrived, approved *parked
+	p.locked(func() {
+		arrived, approved = s.parked[r.RequestID], s.approved[r.RedirectedRequestID]
+		delete(s.parked, r.RequestID)
+		delete(s.approved, r.RedirectedRequestID)
+	})
+	switch {
+	case arrived != nil:
+		arrived.hold()
+	case r.ResponseErrorReason != "" || r.ResponseStatusCode != 0:
+		r.screenResponse()
+	case approved != nil && approved.Request.URL == r.Request.URL && approved.Request.Method == r.Request.Method:
+		r.proceed()
+		close(approved.repeated)
+	default:
+		r.screen()
+	}
+}
+
+func (r paused) describe() (request, error) {
+	address, err := url.Parse(strayPercent.ReplaceAllString(r.Request.URL, "%25$1"))
+	q := request{
+		method: r.Request.Method, url: address, partial: r.Request.HasPostData && len(r.Request.PostDataEntries) == 0,
+		document: r.ResourceType == network.ResourceTypeDocument, beacon: r.ResourceType == network.ResourceTypePing || r.ResourceType == network.ResourceTypeCSPViolationReport,
+		scripted: r.ResourceType == network.ResourceTypeXHR || r.ResourceType == network.ResourceTypeFetch,
+	}
+	for _, entry := range r.Request.PostDataEntries {
+		q.body, q.partial = append(q.body, entry.Bytes...), q.partial || len(entry.Bytes) == 0
+	}
+	q.top = q.document && r.FrameID == r.sheet.topFrame
+	return q, err
+}
+
+// strayPercent is what Chrome accepts in an address and Go does not.
+var strayPercent = regexp.MustCompile(`%([[:xdigit:]]?(?:[^[:xdigit:]]|$))`)
+
+func (r paused) screen() {
+	s, p := r.sheet, r.sheet.pilot
+	q, err := r.describe()
+	if err != nil {
+		r.abort()
+		return
+	}
+	if !isWeb(q.url) {
+		r.proceed()
+		return
+	}
+	preflight := q.method == "OPTIONS" && r.header("Access-Control-Request-Method") != ""
+	if preflight {
+		q.method = r.header("Access-Control-Request-Method")
+	}
+	if q.document && !p.hasYielded() {
+		if err := p.checkHost(p.life, q.url); err != nil {
+			p.note("The page was kept from going to %s: %v.", q.url.Host, err)
+			r.abort()
+			return
+		}
+		q.form = r.RedirectedRequestID == "" && s.isSubmission(r.FrameID, r.Request.URL)
+	}
+	waiting := &parked{paused: r, request: q, repeated: make(chan struct{})}
+	if p.locked(func() { waiting.judge(preflight) }); waiting.kind == pass {
+		r.proceed()
+		return
+	}
+	switch {
+	case waiting.kind == drop:
+		r.abort()
+	case preflight:
+		// Even the question would tell the host something. It is asked for real after an approval.
+		_ = r.answer(p.life, 200, "Access-Control-Allow-Methods", q.method)
+	default:
+		// A blob address has the origin of the real one, so the repeat keeps its Origin and its cookies.
+		dead := "blob:" + q.url.Scheme + "://" + q.url.Host + "/held-by-parley"
+		if _, err := browser.SendTo(p.life, r.part, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: r.RequestID, URL: dead, InterceptResponse: new(true)}); err != nil {
+			r.abort()
+		}
+		time.AfterFunc(repeatPatience, func() { p.locked(waiting.forget) })
+	}
+}
+
+var showable = regexp.MustCompile(`^(text/(html|plain|xml|css|javascript)|image/|video/|audio/|multipart/|application/(pdf|(.*\+)?(json|xml)|javascript)|$)`)
+
+// screenResponse stops a navigation that would turn into a download.
+func (r paused) screenResponse() {
+	p := r.sheet.pilot
+	for _, header := range r.ResponseHeaders {
+		name, value := strings.ToLower(header.Name), strings.ToLower(strings.TrimSpace(header.Value))
+		saves := name == "content-disposition" && strings.HasPrefix(value, "attachment") || name == "content-type" && !showable.MatchString(value)
+		if saves && r.ResponseStatusCode/100 == 2 && !p.hasYielded() {
+			if !p.options.Downloads {
+				p.note(downloadsOff)
+				r.abort()
+				return
+			}
+			p.note("Chrome is saving %s in its downloads folder.", r.Request.URL)
+		}
+	}
+	if r.ResponseStatusCode >= 400 && r.FrameID == r.sheet.topFrame {
+		p.note("The server answered with status %d.", r.ResponseStatusCode)
+	}
+	r.proceed()
+}
+
+const downloadsOff = "A download was stopped, because downloads are off."

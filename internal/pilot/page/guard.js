@@ -1,0 +1,143 @@
+// Runs in the page's own world before its scripts, for what the debugger cannot intercept or tell.
+// Requests are held by Go whatever happens here. This only tells it which of them need no question.
+
+/** @typedef {(report: Record<string, string>) => void} Reporter */
+
+/** Taken before the page can replace them. */
+export const { apply, construct } = Reflect;
+export const stringify = JSON.stringify;
+const now = performance.now.bind(performance);
+const [later, cancel] = [setTimeout.bind(window), clearTimeout.bind(window)];
+
+/** Parley renews the guard while it lives, so that a tab it has left does not stay deaf. */
+const LEASE_MS = 120_000;
+/** The longest timer that counts as part of an action, or of loading. */
+const [ACTION_TIMER_MS, LOAD_TIMER_MS] = [2500, 1000];
+
+export const guard = {
+  until: now() + LEASE_MS,
+  /** An action has been taken in this document. */
+  touched: false,
+  /** The running code descends from a timer that was set before any action. */
+  ambient: false,
+  /** @type {Reporter} */
+  report: () => {},
+};
+export const guarding = () => now() < guard.until;
+
+/**
+ * Puts around in the place of a method, to be called with the original as its first argument.
+ * @param {any} owner
+ * @param {string} name
+ * @param {(proceed: (...args: any[]) => any, self: any, args: any[]) => any} around
+ */
+export function wrap(owner, name, around) {
+  if (!owner?.[name]) return;
+  owner[name] = new Proxy(owner[name], {
+    apply: (original, self, args) => (guarding() ? around((...given) => apply(original, self, given), self, args) : apply(original, self, args)),
+  });
+}
+
+/** @type {Map<number, { awaited: boolean, caused: boolean }>} */
+const timers = new Map();
+let depth = 0;
+
+function traceTimers() {
+  for (const name of ["setTimeout", "setInterval"]) {
+    wrap(window, name, (proceed, _, [callback, delay, ...rest]) => {
+      if (typeof callback !== "function") return proceed(callback, delay, ...rest);
+      const [ambient, level, once] = [guard.ambient || !guard.touched, depth + 1, name === "setTimeout"];
+      const run = (/** @type {unknown[]} */ ...args) => {
+        if (once) timers.delete(id);
+        [guard.ambient, depth] = [ambient, level];
+        try {
+          apply(callback, window, args);
+        } finally {
+          // Later than the promises that the callback has resolved.
+          later(() => ([guard.ambient, depth] = [false, 0]));
+        }
+      };
+      const id = proceed(run, delay, ...rest);
+      const soon = !(delay > (guard.touched ? ACTION_TIMER_MS : LOAD_TIMER_MS));
+      timers.set(id, { awaited: once && soon && level <= 2 && !(ambient && guard.touched), caused: !ambient });
+      return id;
+    });
+  }
+  for (const name of ["clearTimeout", "clearInterval"]) {
+    wrap(window, name, (proceed, _, [id]) => {
+      timers.delete(id);
+      proceed(id);
+    });
+  }
+  for (const type of ["pointerdown", "pointerup", "click", "keydown", "input", "change", "submit", "scroll"]) {
+    addEventListener(type, () => ([guard.ambient, depth] = [false, 0]), true);
+  }
+}
+
+function traceRequests() {
+  const opened = new WeakMap();
+  let leaving = false;
+  // Chrome may send a page's last words after the debugger has stopped listening.
+  addEventListener("pagehide", () => (leaving = guard.touched), true);
+  addEventListener("pageshow", () => (leaving = false), true);
+  const note = (/** @type {any} */ address, /** @type {unknown} */ body) => {
+    const url = guard.ambient && URL.parse(address?.url ?? address, document.baseURI);
+    if (url) guard.report({ kind: "ambient", url: url.href.split("#")[0], text: typeof body === "string" && body.length < 4000 ? body : "" });
+  };
+  wrap(window, "fetch", (proceed, _, args) => {
+    note(args[0], args[1]?.body);
+    return leaving ? new Promise(() => {}) : proceed(...args);
+  });
+  wrap(Navigator.prototype, "sendBeacon", (proceed, _, args) => {
+    note(args[0], args[1]);
+    return !leaving && proceed(...args);
+  });
+  wrap(XMLHttpRequest.prototype, "open", (proceed, request, args) => {
+    opened.set(request, args[1]);
+    return proceed(...args);
+  });
+  wrap(XMLHttpRequest.prototype, "send", (proceed, request, args) => {
+    note(opened.get(request), args[0]);
+    return proceed(...args);
+  });
+}
+
+/**
+ * @param {string} key Known to Go and not to the page.
+ * @param {Record<string, (argument: any) => unknown>} more Further orders.
+ */
+export function installGuard(key, more) {
+  let changes = 0;
+  const observer = new MutationObserver(() => changes++);
+  const watch = (/** @type {Node} */ root) => observer.observe(root, { subtree: true, childList: true, characterData: true, attributeFilter: ["class", "hidden", "open"] });
+  watch(document);
+  wrap(Element.prototype, "attachShadow", (proceed, _, args) => {
+    const root = proceed(...args);
+    watch(root);
+    more.shadow(root);
+    return root;
+  });
+  traceTimers();
+  traceRequests();
+
+  /** @type {typeof more} */
+  const orders = {
+    ...more,
+    connect: (binding) => (guard.report = (report) => binding(stringify(report))),
+    renew: () => (guard.until = now() + LEASE_MS),
+    arm() {
+      [guard.touched, guard.until] = [true, now() + LEASE_MS];
+      for (const timer of timers.values()) timer.awaited = false;
+    },
+    /** What the actions set going must not fire once nothing is there to hold it. */
+    standDown() {
+      guard.until = 0;
+      for (const [id, { caused }] of timers) if (caused) cancel(id);
+      timers.clear();
+    },
+    pulse: () => ({ changes, loading: document.readyState === "loading", waiting: document.readyState !== "complete" || [...timers.values()].some(({ awaited }) => awaited) }),
+  };
+  Object.defineProperty(window, "parleyGuard", {
+    value: (/** @type {string} */ given, /** @type {string} */ order, /** @type {unknown} */ argument) => (given === key ? orders[order](argument) : undefined),
+  });
+}

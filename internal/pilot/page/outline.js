@@ -1,0 +1,275 @@
+// Walks the drawn page into a tree of what a person would see and could use. Go folds and prints it.
+
+import { reactionOf, readHoverRules } from "./clickable.js";
+import { authorNames, drawnChildren, elementAt, inView, lineage, rootOf, scrolls, shapeOf, tidy, WORDLESS, wordsIn } from "./dom.js";
+import { CONTROLS, faceOf, firstAttribute, isField, isSecret, nameOf, REGIONS, roleOf, statesOf, valueIn } from "./roles.js";
+
+/**
+ * @typedef {object} Item An item with no role only groups its children.
+ * @property {string} [role]
+ * @property {string} [name]
+ * @property {number} [ref]
+ * @property {string} [value]
+ * @property {string[]} [states]
+ * @property {string[]} [options]
+ * @property {string} [href]
+ * @property {string} [key]
+ * @property {boolean} [secret]
+ * @property {string} [shape]
+ * @property {boolean} [inView]
+ * @property {string} [frame]
+ * @property {Item[]} [children]
+ */
+/** @typedef {{ items: Item[], words: string, mute?: boolean }} Flow A block being filled, and its unfinished line. */
+
+const POPUP_NAME = /modal|pop-?up|overlay|dialog|lightbox|consent|cookie|interstitial/i;
+const LONGEST_NAME = 200;
+const LONGEST_ROW = 600;
+
+/** @type {WeakMap<Element, { ref: number, identity: string }>} */
+const refs = new WeakMap();
+/** @type {Map<number, Element>} */
+const elements = new Map();
+/** @type {WeakMap<Element, string>} */
+export const frameIds = new WeakMap();
+/** Elements that may hide a closed shadow root, which only the debugger can open. @type {Element[]} */
+export const suspects = [];
+const suspected = new WeakSet();
+let nextRef = 1;
+/** @type {Element[]} */
+let atCentre = [];
+
+/** @param {number} ref */
+export function elementOf(ref) {
+  const element = elements.get(ref);
+  if (!element?.isConnected) throw new Error("the element has left the page");
+  return element;
+}
+
+/** @param {Element} element */
+export const refOf = (element) => refs.get(element)?.ref;
+
+/**
+ * An element keeps its ref for as long as it stays the same thing.
+ * @param {Element} element
+ * @param {string} identity
+ */
+function refFor(element, identity) {
+  let known = refs.get(element);
+  if (known?.identity !== identity) {
+    known = { ref: nextRef++, identity };
+    refs.set(element, known);
+  }
+  elements.set(known.ref, element);
+  return known.ref;
+}
+
+/** @param {number} firstFreeRef */
+export function outline(firstFreeRef) {
+  nextRef = Math.max(nextRef, firstFreeRef);
+  elements.clear();
+  readHoverRules(document);
+  atCentre = lineage(elementAt(innerWidth / 2, innerHeight / 2));
+  const items = document.documentElement ? blockItems(document.documentElement, getComputedStyle(document.documentElement)) : [];
+  return { items, nextRef };
+}
+
+/** @param {Flow} flow */
+function endLine(flow) {
+  const name = tidy(flow.words);
+  flow.words = "";
+  if (name && !/^[|·•,.]$/.test(name)) flow.items.push({ role: "text", name });
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {boolean} [mute] Leave out the words, which name a control.
+ */
+function blockItems(element, style, mute) {
+  /** @type {Flow} */
+  const flow = { items: [], words: "", mute };
+  visitChildren(element, style, flow);
+  endLine(flow);
+  return flow.items;
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {Flow} flow
+ */
+function visitChildren(element, style, flow) {
+  const root = rootOf(element);
+  if (root) readHoverRules(root);
+  const pointer = style.cursor === "pointer";
+  const delegated = reactionOf(element) === "press" && isPlainList(element);
+  for (const node of drawnChildren(element)) {
+    if (node instanceof Element) visit(node, flow, pointer && !delegated, delegated);
+    else if (node instanceof Text && !flow.mute && style.visibility === "visible") flow.words += node.data;
+  }
+}
+
+/**
+ * A list with one handler for all its entries.
+ * @param {Element} element
+ */
+function isPlainList(element) {
+  const [first, second] = element.children;
+  if (!second || element === document.body || element.querySelector("a[href], button, input, select, textarea")) return false;
+  return !/^(p|td|br)$/.test(first.localName) && [...element.children].every((child) => shapeOf(child) === shapeOf(first));
+}
+
+/**
+ * @param {Element} element
+ * @param {Flow} flow
+ * @param {boolean} underPointer The cursor is inherited.
+ * @param {boolean} delegated
+ */
+function visit(element, flow, underPointer, delegated) {
+  let role = roleOf(element);
+  if (!role && WORDLESS.has(element.localName)) return;
+  const style = getComputedStyle(element);
+  const { display } = style;
+  const restyled = element instanceof HTMLInputElement && /^(checkbox|radio|file)$/.test(element.type) && faceOf(element) !== element;
+  if (display === "none" && !restyled) return;
+  if (element.localName === "br") return endLine(flow);
+  if (style.visibility !== "visible" && !restyled) role = "";
+  suspect(element);
+
+  const labels = element instanceof HTMLLabelElement && !!element.control;
+  const reaction = labels || style.visibility !== "visible" ? undefined : mouseReaction(element, style, underPointer, delegated);
+  if (!role && !reaction && !labels && (display === "inline" || display === "contents")) return visitChildren(element, style, flow);
+  const box = faceOf(element).getBoundingClientRect();
+  if (isFoldedAway(style, box) && !isField(element)) return;
+
+  const item = CONTROLS.has(role) ? control(element, role, style) : container(element, role, style, box, flow.mute || labels);
+  if (reaction && !CONTROLS.has(role) && item.role !== "dialog") makeClickable(item, element, reaction, style);
+  if (!item.role && !item.children?.length) return;
+  const only = !item.role && item.children?.length === 1 ? item.children[0] : undefined;
+  if (only?.role === "text" && display.startsWith("inline")) {
+    flow.words += ` ${only.name} `;
+    return;
+  }
+  endLine(flow);
+  flow.items.push(Object.assign(only ?? item, { shape: shapeOf(element), inView: inView(box) || undefined }));
+}
+
+/** @param {Element} element */
+function suspect(element) {
+  if (suspected.has(element) || rootOf(element)) return;
+  const empty = !element.firstChild && /^(div|span|section)$/.test(element.localName);
+  if (!element.localName.includes("-") && !(empty && element.getBoundingClientRect().height > 12)) return;
+  suspected.add(element);
+  suspects.push(element);
+}
+
+/**
+ * @param {CSSStyleDeclaration} style
+ * @param {DOMRect} box
+ */
+function isFoldedAway(style, box) {
+  if ((box.width < 1 || box.height < 1) && style.overflow !== "visible") return true;
+  return style.position === "fixed" && style.opacity === "0" && style.pointerEvents === "none";
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {boolean} underPointer
+ * @param {boolean} delegated
+ */
+function mouseReaction(element, style, underPointer, delegated) {
+  if (element === document.body) return undefined;
+  if (delegated || (!underPointer && style.cursor === "pointer")) return "pointer";
+  const reaction = reactionOf(element) ?? (element.getAttribute("tabindex") === "0" && !scrolls(element, style) ? "press" : undefined);
+  return reaction && !isPlainList(element) ? reaction : undefined;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ * @param {CSSStyleDeclaration} style
+ * @returns {Item}
+ */
+function control(element, role, style) {
+  const name = nameOf(element, role);
+  /** @type {Item} */
+  const item = { role, name, ref: refFor(element, role + name), key: keyOf(element), value: valueIn(element, role), states: statesOf(element, role) };
+  if (isSecret(element, name)) item.secret = true;
+  if (element instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(element.href)) item.href = element.href;
+  if (element instanceof HTMLSelectElement) item.options = [...element.options].map((option) => tidy(option.label));
+  else if (!isField(element) && role !== "textbox" && element.firstElementChild) {
+    item.children = blockItems(element, style, name.length <= LONGEST_NAME).filter((inner) => name.length > LONGEST_NAME || usable(inner).length);
+  }
+  return item;
+}
+
+/** @param {Element} element */
+const keyOf = (element) => firstAttribute(element, "data-testid", "id", "name") || undefined;
+
+/**
+ * The controls at or under an item.
+ * @param {Item} item
+ * @returns {Item[]}
+ */
+const usable = (item) => (CONTROLS.has(item.role ?? "") || item.frame ? [item] : (item.children ?? []).flatMap(usable));
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ * @param {CSSStyleDeclaration} style
+ * @param {DOMRect} box
+ * @param {boolean} [mute]
+ * @returns {Item}
+ */
+function container(element, role, style, box, mute) {
+  if (role === "iframe") return box.width > 4 ? { role, name: nameOf(element, role), ref: refFor(element, role), frame: frameIds.get(element) } : {};
+  if (role === "img") return nameOf(element, role) ? { role, name: nameOf(element, role) } : {};
+  const children = blockItems(element, style, mute);
+  if (!children.length) return {};
+  if (role === "heading") return { role, name: nameOf(element, role), children: children.flatMap(usable) };
+  if (role === "row" && !element.querySelector("table, h1, h2, h3")) {
+    const name = [...element.children].map((cell) => tidy(wordsIn(cell))).join(" | ");
+    if (name.length <= LONGEST_ROW) return { role, name, children: children.flatMap(usable) };
+  }
+  const kind = role === "alertdialog" || isPopup(element, style, box) ? "dialog" : REGIONS.has(role) && role;
+  const states = element !== document.body && scrolls(element, style) ? ["scrollable"] : undefined;
+  if (kind || states) return { role: kind || "region", name: nameOf(element, "group"), ref: refFor(element, ""), key: keyOf(element), states, children };
+  return { children, ref: children.length > 3 ? refFor(element, "") : undefined };
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {DOMRect} box
+ */
+function isPopup(element, style, box) {
+  if (!/fixed|absolute/.test(style.position) || !inView(box)) return false;
+  const fills = (/** @type {Element | null} */ other) => {
+    const size = other && getComputedStyle(other).position === "fixed" && other.getBoundingClientRect();
+    return !!size && size.width * size.height > 0.9 * innerWidth * innerHeight;
+  };
+  const veils = atCentre.includes(element) && (fills(element) || fills(element.previousElementSibling) || fills(element.nextElementSibling));
+  // An application's own fixed frame has nothing behind it.
+  return (veils || POPUP_NAME.test(authorNames(element))) && tidy(document.body.innerText).length > tidy(wordsIn(element)).length;
+}
+
+/**
+ * @param {Item} item
+ * @param {Element} element
+ * @param {"pointer" | "press" | "hover"} reaction
+ * @param {CSSStyleDeclaration} style
+ */
+function makeClickable(item, element, reaction, style) {
+  if (item.role && item.ref) return;
+  const controls = usable(item);
+  const name = item.role === "row" ? (item.name ?? "") : nameOf(element, "button");
+  // A handler on a large container is there for what it holds.
+  if (reaction !== "pointer" && (name.length > LONGEST_NAME || controls.length > (item.role === "row" ? 3 : 0))) return;
+  if (controls.length === 1 && controls[0].name === name) return;
+  if (style.position === "fixed" && !item.children && element.clientWidth > innerWidth / 2) return;
+  const children = name.length > LONGEST_NAME ? item.children : controls;
+  const states = [...statesOf(element, "button"), ...(reaction === "hover" ? ["hover"] : [])];
+  Object.assign(item, { role: "button", name, ref: refFor(element, `button${name}`), key: keyOf(element), states, children });
+}

@@ -1,0 +1,214 @@
+package pilot
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/parley-chat/parley/internal/browser"
+)
+
+//go:embed page/*.js
+var pageFiles embed.FS
+
+var (
+	senseScript = sync.OnceValue(func() string {
+		return "if (globalThis.pilot?.look) return;" + browser.Link(pageFiles, "dom", "roles", "clickable", "outline", "aim", "fill", "records", "walls", "main")
+	})
+	guardScript     = sync.OnceValue(func() string { return browser.Link(pageFiles, "guard", "windows", "sockets") })
+	listenersScript = sync.OnceValue(func() string { return browser.Link(pageFiles, "listeners") })
+)
+
+const (
+	reportBinding = "parleyReport"
+	// renewal is well within the lease in guard.js.
+	renewal = 30 * time.Second
+)
+
+// sheet is one of the task's tabs.
+type sheet struct {
+	pilot    *Pilot
+	tab      *browser.Tab
+	own      bool
+	topFrame cdp.FrameID
+	// key proves to the page's guard that an order is Parley's. It outlasts a restart, as the guard does.
+	key string
+	// worlds holds the isolated world of each document. Only whoever has the Pilot's turn uses it.
+	worlds map[documentKey]browser.World
+
+	// The Pilot's lock guards the rest.
+	url   string
+	visit visit
+	// expected is the linkKey of a navigation that has been judged already.
+	expected string
+	// guards holds each part's guard script.
+	guards map[*browser.Part]page.ScriptIdentifier
+	// announced is the latest navigation that each frame has asked for.
+	announced map[cdp.FrameID]*page.EventFrameRequestedNavigation
+	// ambient is when the page's own timers last sent each address and body. An empty body stands for any.
+	ambient          map[[2]string]time.Time
+	inFlight         map[network.RequestID]flight
+	parked, approved map[fetch.RequestID]*parked
+	// approving holds the endpoints of approved, whose preflights may pass.
+	approving map[string]bool
+}
+
+type documentKey struct {
+	frame    cdp.FrameID
+	document cdp.LoaderID
+}
+
+// flight is a request that the page is waiting for.
+type flight struct {
+	since time.Time
+	top   bool
+}
+
+func (p *Pilot) addSheet(ctx context.Context, tab *browser.Tab, own bool) (*sheet, error) {
+	_, targetID, _ := strings.Cut(tab.ID(), ":")
+	s := &sheet{
+		pilot: p, tab: tab, own: own, topFrame: cdp.FrameID(targetID), key: fmt.Sprintf("%x", sha256.Sum256([]byte(targetID))), visit: newVisit(""),
+		worlds: map[documentKey]browser.World{}, guards: map[*browser.Part]page.ScriptIdentifier{}, announced: map[cdp.FrameID]*page.EventFrameRequestedNavigation{},
+		ambient: map[[2]string]time.Time{}, inFlight: map[network.RequestID]flight{},
+		parked: map[fetch.RequestID]*parked{}, approved: map[fetch.RequestID]*parked{}, approving: map[string]bool{},
+	}
+	if err := tab.FollowFrames(ctx, browser.Follower{Prepare: s.prepare, OnEvent: s.onEvent, Dialogs: true}); err != nil {
+		s.release(own)
+		return nil, fmt.Errorf("taking charge of the tab: %w", err)
+	}
+	p.locked(func() { p.sheets, p.current = append(p.sheets, s), s })
+	go s.renewGuard()
+	return s, nil
+}
+
+func tell[P, R any](ctx context.Context, part *browser.Part, command cdp.Command[P, R], params P) error {
+	_, err := browser.SendTo(ctx, part, command, params)
+	return err
+}
+
+func (s *sheet) prepare(ctx context.Context, part *browser.Part) error {
+	patterns := []*fetch.RequestPattern{{URLPattern: "*"}, {ResourceType: network.ResourceTypeDocument, RequestStage: fetch.RequestStageResponse}}
+	err := cmp.Or(
+		tell(ctx, part, fetch.Enable, fetch.EnableParams{Patterns: patterns}),
+		tell(ctx, part, network.Enable, network.EnableParams{}),
+		// A service worker would answer the page's requests, and make its own, unseen.
+		tell(ctx, part, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true}),
+	)
+	if err != nil || s.pilot.hasYielded() {
+		s.pilot.locked(func() { s.guards[part] = "" })
+		return err
+	}
+	return s.guard(ctx, part)
+}
+
+func (s *sheet) guard(ctx context.Context, part *browser.Part) error {
+	err := cmp.Or(
+		tell(ctx, part, runtime.AddBinding, runtime.AddBindingParams{Name: reportBinding}),
+		tell(ctx, part, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true}),
+	)
+	source := fmt.Sprintf("(() => {%s\nguardPage(%q, %t)})()", guardScript(), s.key, s.pilot.options.Downloads)
+	added, addErr := browser.SendTo(ctx, part, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: source, RunImmediately: new(true)})
+	s.pilot.locked(func() { s.guards[part] = added.Identifier })
+	return cmp.Or(err, addErr)
+}
+
+// unguard gives the page back its windows, sockets and file choosers. A part that fails to answer has gone.
+func (s *sheet) unguard(ctx context.Context) {
+	for part, script := range s.takeGuards() {
+		_ = tell(ctx, part, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams{Identifier: script})
+		_ = tell(ctx, part, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{})
+	}
+	s.orderAll(ctx, "standDown", nil)
+}
+
+func (s *sheet) takeGuards() map[*browser.Part]page.ScriptIdentifier {
+	taken := map[*browser.Part]page.ScriptIdentifier{}
+	s.pilot.locked(func() {
+		for part, script := range s.guards {
+			taken[part], s.guards[part] = script, ""
+		}
+	})
+	return taken
+}
+
+func (s *sheet) order(ctx context.Context, world browser.World, result any, order string, argument any) error {
+	return world.Call(ctx, result, "(...args) => globalThis.parleyGuard?.(...args)", s.key, order, argument)
+}
+
+// orderAll gives an order to the guard of every frame that has one.
+func (s *sheet) orderAll(ctx context.Context, order string, argument any) {
+	frames, _ := s.tab.Frames(ctx) // Whoever needs the tab next learns what is wrong with it.
+	for _, frame := range frames {
+		if world, err := frame.PageWorld(); err == nil {
+			limited, cancel := context.WithTimeout(ctx, framePatience)
+			_ = s.order(limited, world, nil, order, argument)
+			cancel()
+		}
+	}
+}
+
+func (s *sheet) renewGuard() {
+	ticker := time.NewTicker(renewal)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-s.tab.Gone():
+			return
+		case <-ticker.C:
+			if !s.pilot.hasYielded() {
+				s.orderAll(s.pilot.life, "renew", nil)
+			}
+		}
+	}
+}
+
+// hasUnsent reports, under the lock, whether a navigation would cancel something that the user has yet to see.
+func (s *sheet) hasUnsent() bool {
+	return s.pilot.parking > 0 || slices.ContainsFunc(s.pilot.held, func(h *held) bool { return h.sheet == s && h.identity != "" })
+}
+
+// release lets go of the tab. One that is to close is emptied first, so that its page gets no unwatched moment.
+func (s *sheet) release(closeTab bool) {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*framePatience)
+	defer cancel()
+	if !closeTab {
+		time.Sleep(2 * reportLag) // For a page that tries again at once.
+		s.unguard(ctx)
+		s.tab.Detach()
+		return
+	}
+	if s.tab.CallInPage(ctx, nil, `() => location.replace("about:blank")`) == nil {
+		for s.address() != blankPage && s.tab.Alive() && pause(ctx, pollEvery/4) == nil {
+			continue
+		}
+	}
+	s.tab.Close()
+}
+
+const blankPage = "about:blank"
+
+func (s *sheet) address() (address string) {
+	s.pilot.locked(func() { address = cmp.Or(s.url, blankPage) })
+	return address
+}
+
+func pause(ctx context.Context, wait time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(wait):
+		return nil
+	}
+}
