@@ -151,7 +151,7 @@ func TestSecretsAndWalls(t *testing.T) {
 		result := r.typeIn("Word", password)
 		extraction, _ := r.Extract(t.Context(), "")
 		r.lacks([]any{result, r.see(View{Detail: Full}), extraction}, password, "4111")
-		if r.contains(result, `value="••••"`); result.Wall != SignIn || !result.Target.Secret {
+		if r.contains(r.see(View{}), `value="••••"`); result.Wall != SignIn || !result.Target.Secret {
 			t.Errorf("got %+v", result)
 		}
 		picture, err := r.Screenshot(t.Context())

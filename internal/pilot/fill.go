@@ -71,6 +71,7 @@ func (p *Pilot) typeText(ctx context.Context, v *sight, it *item, f facts, text 
 	}
 	if it.Secret {
 		p.secrets.add(text)
+		p.note("What is in that field is not shown.")
 	}
 	if v.focus != it {
 		if err := v.click(ctx, it); err != nil {

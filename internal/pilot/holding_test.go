@@ -124,7 +124,7 @@ func TestLosingTheDebuggerReleasesNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r.Close()
+	r.Leave()
 	r.Pilot = again
 	r.visit("/")
 	r.received(r.home)

@@ -15,6 +15,8 @@ import (
 const (
 	// reportLag is how long the page's own account of a request may trail the request.
 	reportLag = 60 * time.Millisecond
+	// ambientFor is how long that account stands.
+	ambientFor = 2 * time.Second
 	// repeatPatience is how long Chrome gets to repeat an approved request.
 	repeatPatience = 5 * time.Second
 )
@@ -86,9 +88,9 @@ func (r *parked) hold() {
 	var ambient, repeats, submitted bool
 	p.locked(func() {
 		delete(s.inFlight, r.NetworkID)
-		ambient = !q.document && time.Since(s.ambient[r.Request.URL]) < time.Second && !p.rules.carriesTyped(q)
+		reported := func(body string) bool { return time.Since(s.ambient[[2]string{r.Request.URL, body}]) < ambientFor }
+		ambient = !q.document && (reported(string(q.body)) || reported("")) && !p.rules.carriesTyped(q)
 		repeats, submitted = s.visit.own[q.identity()] > 0, s.visit.submitted
-		delete(s.ambient, r.Request.URL)
 		s.visit.submitted = submitted && ambient
 	})
 	switch {

@@ -75,6 +75,19 @@ func Adopt(ctx context.Context, b *browser.Browser, id string, own bool, options
 	if err != nil {
 		return nil, err
 	}
+	return take(ctx, b, tab, own, options)
+}
+
+// TakeOver starts in a tab that the user has just handed over in the extension. It is never closed.
+func TakeOver(ctx context.Context, b *browser.Browser, id string, options Options) (*Pilot, error) {
+	tab, err := b.TakeOver(ctx, id, "")
+	if err != nil {
+		return nil, err
+	}
+	return take(ctx, b, tab, false, options)
+}
+
+func take(ctx context.Context, b *browser.Browser, tab *browser.Tab, own bool, options Options) (*Pilot, error) {
 	p := newPilot(b, options)
 	s, err := p.addSheet(ctx, tab, own)
 	if err == nil {

@@ -99,9 +99,8 @@ func tell[P, R any](ctx context.Context, part *browser.Part, command cdp.Command
 }
 
 func (s *sheet) prepare(ctx context.Context, part *browser.Part) error {
-	patterns := []*fetch.RequestPattern{{URLPattern: "*"}, {ResourceType: network.ResourceTypeDocument, RequestStage: fetch.RequestStageResponse}}
 	err := cmp.Or(
-		tell(ctx, part, fetch.Enable, fetch.EnableParams{Patterns: patterns}),
+		part.Intercept(ctx),
 		tell(ctx, part, network.Enable, network.EnableParams{}),
 		// A service worker would answer the page's requests, and make its own, unseen.
 		tell(ctx, part, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true}),

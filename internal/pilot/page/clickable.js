@@ -46,7 +46,8 @@ function readRules(root, rules) {
       const [hovered, rest] = selector.split(/(?<!\\):hover/);
       if (rest === undefined) continue;
       if (cursor === "pointer") for (const element of matching(root, hovered + rest)) reactions.set(element, "press");
-      else if (reveals && /[ >+~]/.test(rest)) for (const element of matching(root, hovered)) reactions.set(element, reactions.get(element) ?? "hover");
+      else if (reveals && /[ >+~]/.test(rest))
+        for (const element of matching(root, hovered)) reactions.set(element, reactions.get(element) ?? "hover");
     }
   }
 }

@@ -26,7 +26,11 @@ export function inspect(ref) {
     multiline: !(element instanceof HTMLInputElement),
     submits: button && /^(submit|image)$/.test(element.type) && !!element.form,
     // The fields that the button is probably about.
-    fields: [...(lineage(element).find((outer) => outer.matches(":has(input, textarea, select, [contenteditable])"))?.querySelectorAll("*") ?? [])]
+    fields: [
+      ...(lineage(element)
+        .find((outer) => outer.matches(":has(input, textarea, select, [contenteditable])"))
+        ?.querySelectorAll("*") ?? []),
+    ]
       .filter((inner) => /text|select|picker|tick/.test(fieldKind(inner)))
       .flatMap((inner) => refOf(inner) ?? []),
   };
@@ -79,7 +83,8 @@ export function choose(ref, text) {
   const options = [...select.options].filter((option) => !option.disabled);
   const find = (/** @type {string} */ name) => choiceNamed(options, ({ label, value }) => [label, value], name);
   const chosen = select.multiple && !find(text) ? text.split(/[,|\n]/).map(find) : [find(text)];
-  if (chosen.includes(undefined)) return `no one option is called that; the options are ${options.map(({ label }) => tidy(label)).join(" | ")}`;
+  if (chosen.includes(undefined))
+    return `no one option is called that; the options are ${options.map(({ label }) => tidy(label)).join(" | ")}`;
   select.focus();
   for (const option of select.options) option.selected = chosen.includes(option);
   announceChange(select);
@@ -94,13 +99,23 @@ export function choose(ref, text) {
 export function boxNamed(ref, text) {
   const box = elementOf(ref);
   const root = /** @type {ParentNode} */ (box.getRootNode());
-  const group = isTickBox(box) && box.name ? [...root.querySelectorAll("input")].filter((other) => other.name === box.name && other.form === box.form) : [box];
+  const group =
+    isTickBox(box) && box.name
+      ? [...root.querySelectorAll("input")].filter((other) => other.name === box.name && other.form === box.form)
+      : [box];
   const found = choiceNamed(group, (other) => [nameOf(other, "radio"), other.getAttribute("value") ?? ""], text);
   return (found && refOf(found)) ?? 0;
 }
 
 /** @type {Record<string, string>} */
-const FORMATS = { date: "2026-03-31", time: "14:30", month: "2026-03", week: "2026-W14", "datetime-local": "2026-03-31T14:30", color: "#336699" };
+const FORMATS = {
+  date: "2026-03-31",
+  time: "14:30",
+  month: "2026-03",
+  week: "2026-W14",
+  "datetime-local": "2026-03-31T14:30",
+  color: "#336699",
+};
 
 /**
  * Returns what is wrong with text, if anything.
@@ -112,7 +127,11 @@ export function pick(ref, text) {
   const before = input.value;
   const wanted = input.type === "datetime-local" ? text.trim().replace(" ", "T") : text.trim();
   input.value = wanted;
-  if (input.type === "range" ? input.valueAsNumber !== Number(wanted) : !wanted.toLowerCase().startsWith(input.value.toLowerCase()) || (wanted && !input.value)) {
+  if (
+    input.type === "range"
+      ? input.valueAsNumber !== Number(wanted)
+      : !wanted.toLowerCase().startsWith(input.value.toLowerCase()) || (wanted && !input.value)
+  ) {
     input.value = before;
     return `it takes a value such as ${FORMATS[input.type] ?? `${input.min || 0} to ${input.max || 100}, in steps of ${input.step || 1}`}`;
   }

@@ -34,7 +34,8 @@ export const guarding = () => now() < guard.until;
 export function wrap(owner, name, around) {
   if (!owner?.[name]) return;
   owner[name] = new Proxy(owner[name], {
-    apply: (original, self, args) => (guarding() ? around((...given) => apply(original, self, given), self, args) : apply(original, self, args)),
+    apply: (original, self, args) =>
+      guarding() ? around((...given) => apply(original, self, given), self, args) : apply(original, self, args),
   });
 }
 
@@ -82,7 +83,8 @@ function traceRequests() {
   addEventListener("pageshow", () => (leaving = false), true);
   const note = (/** @type {any} */ address, /** @type {unknown} */ body) => {
     const url = guard.ambient && URL.parse(address?.url ?? address, document.baseURI);
-    if (url) guard.report({ kind: "ambient", url: url.href.split("#")[0], text: typeof body === "string" && body.length < 4000 ? body : "" });
+    if (url)
+      guard.report({ kind: "ambient", url: url.href.split("#")[0], text: typeof body === "string" && body.length < 4000 ? body : "" });
   };
   wrap(window, "fetch", (proceed, _, args) => {
     note(args[0], args[1]?.body);
@@ -109,7 +111,8 @@ function traceRequests() {
 export function installGuard(key, more) {
   let changes = 0;
   const observer = new MutationObserver(() => changes++);
-  const watch = (/** @type {Node} */ root) => observer.observe(root, { subtree: true, childList: true, characterData: true, attributeFilter: ["class", "hidden", "open"] });
+  const watch = (/** @type {Node} */ root) =>
+    observer.observe(root, { subtree: true, childList: true, characterData: true, attributeFilter: ["class", "hidden", "open"] });
   watch(document);
   wrap(Element.prototype, "attachShadow", (proceed, _, args) => {
     const root = proceed(...args);
@@ -135,9 +138,14 @@ export function installGuard(key, more) {
       for (const [id, { caused }] of timers) if (caused) cancel(id);
       timers.clear();
     },
-    pulse: () => ({ changes, loading: document.readyState === "loading", waiting: document.readyState !== "complete" || [...timers.values()].some(({ awaited }) => awaited) }),
+    pulse: () => ({
+      changes,
+      loading: document.readyState === "loading",
+      waiting: document.readyState !== "complete" || [...timers.values()].some(({ awaited }) => awaited),
+    }),
   };
   Object.defineProperty(window, "parleyGuard", {
-    value: (/** @type {string} */ given, /** @type {string} */ order, /** @type {unknown} */ argument) => (given === key ? orders[order](argument) : undefined),
+    value: (/** @type {string} */ given, /** @type {string} */ order, /** @type {unknown} */ argument) =>
+      given === key ? orders[order](argument) : undefined,
   });
 }

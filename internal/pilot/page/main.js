@@ -11,7 +11,14 @@ import { unveil, veil, wall } from "./walls.js";
 /** @param {number} firstFreeRef */
 function look(firstFreeRef) {
   hearListeners(); // document.open() removes them.
-  return { ...outline(firstFreeRef), title: document.title, url: location.href, wall: wall(), suspects: suspects.length, focus: focusedRef() };
+  return {
+    ...outline(firstFreeRef),
+    title: document.title,
+    url: location.href,
+    wall: wall(),
+    suspects: suspects.length,
+    focus: focusedRef(),
+  };
 }
 
 hearListeners();

@@ -195,12 +195,21 @@ function mouseReaction(element, style, underPointer, delegated) {
 function control(element, role, style) {
   const name = nameOf(element, role);
   /** @type {Item} */
-  const item = { role, name, ref: refFor(element, role + name), key: keyOf(element), value: valueIn(element, role), states: statesOf(element, role) };
+  const item = {
+    role,
+    name,
+    ref: refFor(element, role + name),
+    key: keyOf(element),
+    value: valueIn(element, role),
+    states: statesOf(element, role),
+  };
   if (isSecret(element, name)) item.secret = true;
   if (element instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(element.href)) item.href = element.href;
   if (element instanceof HTMLSelectElement) item.options = [...element.options].map((option) => tidy(option.label));
   else if (!isField(element) && role !== "textbox" && element.firstElementChild) {
-    item.children = blockItems(element, style, name.length <= LONGEST_NAME).filter((inner) => name.length > LONGEST_NAME || usable(inner).length);
+    item.children = blockItems(element, style, name.length <= LONGEST_NAME).filter(
+      (inner) => name.length > LONGEST_NAME || usable(inner).length,
+    );
   }
   return item;
 }
@@ -224,7 +233,8 @@ const usable = (item) => (CONTROLS.has(item.role ?? "") || item.frame ? [item] :
  * @returns {Item}
  */
 function container(element, role, style, box, mute) {
-  if (role === "iframe") return box.width > 4 ? { role, name: nameOf(element, role), ref: refFor(element, role), frame: frameIds.get(element) } : {};
+  if (role === "iframe")
+    return box.width > 4 ? { role, name: nameOf(element, role), ref: refFor(element, role), frame: frameIds.get(element) } : {};
   if (role === "img") return nameOf(element, role) ? { role, name: nameOf(element, role) } : {};
   const children = blockItems(element, style, mute);
   if (!children.length) return {};
@@ -235,7 +245,8 @@ function container(element, role, style, box, mute) {
   }
   const kind = role === "alertdialog" || isPopup(element, style, box) ? "dialog" : REGIONS.has(role) && role;
   const states = element !== document.body && scrolls(element, style) ? ["scrollable"] : undefined;
-  if (kind || states) return { role: kind || "region", name: nameOf(element, "group"), ref: refFor(element, ""), key: keyOf(element), states, children };
+  if (kind || states)
+    return { role: kind || "region", name: nameOf(element, "group"), ref: refFor(element, ""), key: keyOf(element), states, children };
   return { children, ref: children.length > 3 ? refFor(element, "") : undefined };
 }
 
@@ -250,9 +261,10 @@ function isPopup(element, style, box) {
     const size = other && getComputedStyle(other).position === "fixed" && other.getBoundingClientRect();
     return !!size && size.width * size.height > 0.9 * innerWidth * innerHeight;
   };
-  const veils = atCentre.includes(element) && (fills(element) || fills(element.previousElementSibling) || fills(element.nextElementSibling));
+  const veils =
+    atCentre.includes(element) && (fills(element) || fills(element.previousElementSibling) || fills(element.nextElementSibling));
   // An application's own fixed frame has nothing behind it.
-  return (veils || POPUP_NAME.test(authorNames(element))) && tidy(document.body.innerText).length > tidy(wordsIn(element)).length;
+  return (veils || POPUP_NAME.test(authorNames(element))) && tidy(wordsIn(document.body)).length > tidy(wordsIn(element)).length;
 }
 
 /**

@@ -6,7 +6,8 @@ import { isChecked, isField, isSecret, isTickBox, roleOf, valueIn } from "./role
 
 /** @typedef {{ columns: string[], rows: string[][], weight: number }} Records */
 
-const FURNITURE = "nav, aside, body > header, body > footer, [role=navigation], [role=menu], [role=banner], [role=contentinfo], dialog, [role=dialog]";
+const FURNITURE =
+  "nav, aside, body > header, body > footer, [role=navigation], [role=menu], [role=banner], [role=contentinfo], dialog, [role=dialog]";
 const CELL = "td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
 
 /** @param {Element} element */
@@ -14,7 +15,9 @@ const isDrawn = (element) => !WORDLESS.has(element.localName) && getComputedStyl
 
 /** @param {Element} cell */
 function cellText(cell) {
-  const fields = [...cell.querySelectorAll("input:not([type=hidden]), select, textarea")].filter((field) => isField(field) && !isSecret(field));
+  const fields = [...cell.querySelectorAll("input:not([type=hidden]), select, textarea")].filter(
+    (field) => isField(field) && !isSecret(field),
+  );
   const values = fields.map((field) => (isTickBox(field) ? (isChecked(field) ? "yes" : "") : valueIn(field, roleOf(field))));
   return tidy([wordsIn(cell), ...values].join(" ")) || tidy(wordsIn(cell, true));
 }
@@ -25,7 +28,9 @@ function cellText(cell) {
  */
 function readTable(table) {
   const all = table instanceof HTMLTableElement ? [...table.rows] : [...table.querySelectorAll("[role=row]")];
-  const lines = all.filter((row) => isDrawn(row) && !row.closest("tfoot")).map((row) => ({ row, cells: [...row.children].filter((cell) => cell.matches(CELL) && isDrawn(cell)) }));
+  const lines = all
+    .filter((row) => isDrawn(row) && !row.closest("tfoot"))
+    .map((row) => ({ row, cells: [...row.children].filter((cell) => cell.matches(CELL) && isDrawn(cell)) }));
   if (table.querySelector("table")) return undefined;
   /** @type {string[][]} */
   const grid = lines.map(() => []);
@@ -42,9 +47,13 @@ function readTable(table) {
   const isHead = lines.map(({ row, cells }) => !!row.closest("thead") || cells.every((cell) => cell.matches("th, [role=columnheader]")));
   const heads = grid.slice(0, isHead.includes(false) ? isHead.indexOf(false) : grid.length);
   const width = grid.reduce((most, line) => Math.max(most, line.length), 0);
-  const columns = Array.from({ length: width }, (_, x) => [...new Set(heads.map((line) => line[x]).filter(Boolean))].join(" ").replace(/\s*[▲▼↑↓⇅↕]/g, ""));
+  const columns = Array.from({ length: width }, (_, x) =>
+    [...new Set(heads.map((line) => line[x]).filter(Boolean))].join(" ").replace(/\s*[▲▼↑↓⇅↕]/g, ""),
+  );
   // A row of one wide cell is a note or a pager.
-  const body = lines.map((_, y) => y).filter((y) => !isHead[y] && grid[y].some(Boolean) && (lines[y].cells.length > 1 || lines[y].cells[0]?.matches(":not([colspan])")));
+  const body = lines
+    .map((_, y) => y)
+    .filter((y) => !isHead[y] && grid[y].some(Boolean) && (lines[y].cells.length > 1 || lines[y].cells[0]?.matches(":not([colspan])")));
   const rows = body.map((y) => columns.map((_, x) => grid[y][x] ?? ""));
   return rows.length ? { columns, rows, weight: weigh(rows) * (heads.length ? 3 : 1) } : undefined;
 }
@@ -66,11 +75,13 @@ function gather(element, path, values) {
   };
   const children = drawnElements(element).filter((child) => isDrawn(child) && !child.matches("button, [role=button], dt"));
   const own = tidy([...drawnChildren(element)].map((node) => (node instanceof Text ? node.data : " ")).join(""));
-  const prose = /[\p{L}\p{N}]/u.test(own) && children.every((child) => !child.hasAttribute("class") && getComputedStyle(child).display === "inline");
+  const prose =
+    /[\p{L}\p{N}]/u.test(own) && children.every((child) => !child.hasAttribute("class") && getComputedStyle(child).display === "inline");
   if (prose || own.length > 1 || (own && !children.length)) add(path, columnName(element), prose ? tidy(wordsIn(element)) : own);
   if (!prose) for (const child of children) gather(child, `${path}/${shapeOf(child)}`, values);
   const link = prose && !(element instanceof HTMLAnchorElement) ? element.querySelector("a") : element;
-  if (link instanceof HTMLAnchorElement && /^https?:/.test(link.href) && !link.getAttribute("href")?.startsWith("#") && !values.has("link")) add("link", "link", link.href);
+  if (link instanceof HTMLAnchorElement && /^https?:/.test(link.href) && !link.getAttribute("href")?.startsWith("#") && !values.has("link"))
+    add("link", "link", link.href);
 }
 
 /** @param {Element} element */
@@ -88,12 +99,14 @@ function columnName(element) {
  * @returns {Records | undefined}
  */
 function readRecords(siblings) {
-  const records = siblings.map((sibling) => {
-    /** @type {Map<string, { name: string, text: string }>} */
-    const values = new Map();
-    gather(sibling, "", values);
-    return values;
-  }).filter((values) => values.size);
+  const records = siblings
+    .map((sibling) => {
+      /** @type {Map<string, { name: string, text: string }>} */
+      const values = new Map();
+      gather(sibling, "", values);
+      return values;
+    })
+    .filter((values) => values.size);
   /** @type {Map<string, { name: string, count: number }>} */
   const paths = new Map();
   for (const values of records) for (const [path, { name }] of values) paths.set(path, { name, count: (paths.get(path)?.count ?? 0) + 1 });
@@ -102,7 +115,11 @@ function readRecords(siblings) {
   if (records.length < 2 || paths.size > 30 || shared < paths.size / 3 || (records.length < 3 && shared < 2)) return undefined;
   const order = [...paths.keys()].sort((a, b) => Number(a === "link") - Number(b === "link"));
   const rows = records.map((values) => order.map((path) => values.get(path)?.text ?? ""));
-  return { columns: order.map((path) => paths.get(path)?.name ?? ""), rows, weight: weigh(rows) * (shared > 1 ? 1 : 0.5) * Math.min(1, rows.length / 5) };
+  return {
+    columns: order.map((path) => paths.get(path)?.name ?? ""),
+    rows,
+    weight: weigh(rows) * (shared > 1 ? 1 : 0.5) * Math.min(1, rows.length / 5),
+  };
 }
 
 /**
@@ -118,7 +135,8 @@ function* candidates(element) {
   const children = drawnElements(element).filter((child) => isDrawn(child) && !child.matches(FURNITURE));
   const plain = children.filter((child) => !child.matches("p:not([class]), h1, h2, h3, h4, br, table, :has(table), label, :has(> label)"));
   for (const siblings of Map.groupBy(plain, shapeOf).values()) {
-    if (siblings.length > 1 && (getComputedStyle(siblings[0]).display !== "inline" || siblings[0].childElementCount)) yield readRecords(siblings);
+    if (siblings.length > 1 && (getComputedStyle(siblings[0]).display !== "inline" || siblings[0].childElementCount))
+      yield readRecords(siblings);
   }
   for (const child of children) yield* candidates(child);
 }

@@ -3,7 +3,9 @@
 import { authorNames, isShown, tidy, wordsIn } from "./dom.js";
 
 export const CONTROLS = new Set(
-  "button link textbox searchbox combobox listbox checkbox radio switch slider spinbutton tab option menuitem menuitemcheckbox menuitemradio treeitem".split(" "),
+  "button link textbox searchbox combobox listbox checkbox radio switch slider spinbutton tab option menuitem menuitemcheckbox menuitemradio treeitem".split(
+    " ",
+  ),
 );
 export const REGIONS = new Set("dialog alertdialog form table grid navigation menu tablist radiogroup group alert status".split(" "));
 
@@ -71,7 +73,8 @@ export const isTickBox = (element) => element instanceof HTMLInputElement && /^(
 export function nameOf(element, role) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   const labelledBy = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
-  const given = tidy(labelledBy.map((id) => root.getElementById(id)?.textContent ?? "").join(" ")) || tidy(element.getAttribute("aria-label"));
+  const given =
+    tidy(labelledBy.map((id) => root.getElementById(id)?.textContent ?? "").join(" ")) || tidy(element.getAttribute("aria-label"));
   if (given) return given;
   if (isField(element)) return fieldName(element);
   if (REGIONS.has(role)) return tidy(element.querySelector(":scope > legend, :scope > caption")?.textContent);
@@ -104,7 +107,8 @@ function wordsBeside(field) {
   for (const start of [field, field.parentElement?.childElementCount === 1 ? field.parentElement : null]) {
     let node = start?.[way];
     while (node && !(node instanceof Element && node.matches("input, select, textarea")) && !tidy(node.textContent)) node = node[way];
-    if (node instanceof Element && node.matches("input, select, textarea, button, a, script, style, h1, h2, :has(input, select, textarea)")) return "";
+    if (node instanceof Element && node.matches("input, select, textarea, button, a, script, style, h1, h2, :has(input, select, textarea)"))
+      return "";
     const words = node instanceof Comment ? "" : tidy(node?.textContent);
     if (words) return words.length <= 60 ? words : "";
   }
@@ -129,7 +133,9 @@ function iconName(element) {
  */
 export function isSecret(element, name) {
   if (!(element instanceof HTMLInputElement) || !/^(text|password|tel|number)$/.test(element.type)) return false;
-  const names = [name ?? nameOf(element, "textbox"), element.name, element.id, element.getAttribute("autocomplete")].join(" ").replaceAll("_", " ");
+  const names = [name ?? nameOf(element, "textbox"), element.name, element.id, element.getAttribute("autocomplete")]
+    .join(" ")
+    .replaceAll("_", " ");
   const dotted = getComputedStyle(element).getPropertyValue("-webkit-text-security");
   if (element.type === "password" || SECRET_NAME.test(names) || (dotted && dotted !== "none")) onceSecret.add(element);
   return onceSecret.has(element);
@@ -159,7 +165,10 @@ export const isDisabled = (element) => element.matches(":disabled, [aria-disable
  */
 export function statesOf(element, role) {
   const states = [];
-  if (element instanceof HTMLInputElement && /^(password|email|url|tel|date|time|month|week|datetime-local|color|file)$/.test(element.type)) {
+  if (
+    element instanceof HTMLInputElement &&
+    /^(password|email|url|tel|date|time|month|week|datetime-local|color|file)$/.test(element.type)
+  ) {
     states.push(`type=${element.type}`);
   }
   if (/checkbox|radio$|switch/.test(role)) states.push(isChecked(element) ? "checked" : "unchecked");

@@ -19,12 +19,14 @@ function hasFrameNamed(frame, name) {
 /** @param {string | null} target */
 function opensWindow(target) {
   const name = target || document.querySelector("base[target]")?.getAttribute("target");
-  return !!name && !/^_(self|top|parent)$/i.test(name) && name !== window.name && !hasFrameNamed(window, name) && !hasFrameNamed(parent, name);
+  return (
+    !!name && !/^_(self|top|parent)$/i.test(name) && name !== window.name && !hasFrameNamed(window, name) && !hasFrameNamed(parent, name)
+  );
 }
 
 /** @param {unknown} address */
 function askForTab(address) {
-  const url = address && URL.parse(String(address), document.baseURI);
+  const url = address ? URL.parse(String(address), document.baseURI) : null;
   if (url && url.href !== "about:blank") guard.report({ kind: "window", url: url.href });
 }
 
@@ -32,7 +34,14 @@ function askForTab(address) {
 function standInWindow() {
   const ignore = () => {};
   const place = Object.defineProperty({ assign: askForTab, replace: askForTab }, "href", { set: askForTab });
-  const standIn = { closed: false, close: ignore, focus: ignore, blur: ignore, postMessage: ignore, document: document.implementation.createHTMLDocument() };
+  const standIn = {
+    closed: false,
+    close: ignore,
+    focus: ignore,
+    blur: ignore,
+    postMessage: ignore,
+    document: document.implementation.createHTMLDocument(),
+  };
   return Object.defineProperty(standIn, "location", { get: () => place, set: askForTab });
 }
 
@@ -41,7 +50,8 @@ function standInWindow() {
  * @param {Element | null} [submitter]
  */
 function keepInFrame(form, submitter) {
-  if (submitter?.hasAttribute("formtarget") && opensWindow(submitter.getAttribute("formtarget"))) submitter.setAttribute("formtarget", "_self");
+  if (submitter?.hasAttribute("formtarget") && opensWindow(submitter.getAttribute("formtarget")))
+    submitter.setAttribute("formtarget", "_self");
   if (opensWindow(form.getAttribute("target"))) form.setAttribute("target", "_self");
 }
 
@@ -129,7 +139,8 @@ export function guardWindows() {
   wrap(EventTarget.prototype, "dispatchEvent", (proceed, target, [event]) => {
     if (event?.type !== "click") return proceed(event);
     if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey || event.button) return false;
-    if (!event.cancelable && target instanceof Element && target.closest("a[href]")) event = new MouseEvent("click", { bubbles: event.bubbles, cancelable: true });
+    if (!event.cancelable && target instanceof Element && target.closest("a[href]"))
+      event = new MouseEvent("click", { bubbles: event.bubbles, cancelable: true });
     if (target instanceof Node && !target.isConnected) followDefaults(target);
     return proceed(event);
   });
