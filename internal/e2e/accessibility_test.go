@@ -69,7 +69,23 @@ func (p *page) inDialog(opener, part string, check func()) {
 	p.waitFor("dialog[open]", 0)
 }
 
-func (p *page) inspectDialog(name, opener, part string) {
+func (p *page) visitDialog(name, opener, part string) {
 	p.t.Helper()
-	p.inDialog(opener, part, func() { p.inspect(name) })
+	p.inDialog(opener, part, func() { p.snapshots(name) })
+}
+
+// inspectDialogs checks every dialog as it was last filled. They are laid out one under another,
+// since most of what a run of axe-core costs is the same for one as for all.
+func (p *page) inspectDialogs() {
+	p.t.Helper()
+	evaluate[bool](p, `(document.querySelectorAll("dialog").forEach((dialog, i) => {
+		dialog.style = "position: absolute; overflow: auto; margin: 0; max-height: calc(100vh - 2em - 6px); top: " + 100 * i + "vh";
+		dialog.open = true;
+	}), true)`)
+	p.inspect("dialogs")
+	evaluate[bool](p, `([...document.querySelectorAll("dialog > header h2")].at(-1).style.color = "var(--line)", true)`)
+	if len(p.seriousProblems("color-contrast")) != 1 {
+		p.t.Error("axe-core overlooks the last dialog")
+	}
+	evaluate[bool](p, `(document.querySelectorAll("dialog, dialog > header h2").forEach((e) => { e.removeAttribute("style"); e.close?.() }), scrollTo(0, 0), true)`)
 }

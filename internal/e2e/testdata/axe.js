@@ -6,7 +6,7 @@ async (named) => {
   // Most of axe's time goes on the styles of elements that are not drawn. The feed may write to #site-list at any moment.
   const setAside = [...document.querySelectorAll("dialog:not([open], :has(#site-list))")].map((dialog) => [dialog, new Comment()]);
   for (const [dialog, place] of setAside) dialog.replaceWith(place);
-  const { violations } = await axe.run(document.querySelector("dialog[open]") ?? document, {
+  const { violations } = await axe.run(document.querySelector("dialog[open]") ? "dialog[open]" : document, {
     runOnly: rules,
     resultTypes: ["violations"],
     preload: false,
