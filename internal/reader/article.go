@@ -21,6 +21,8 @@ type article struct {
 	// Elsewhere, as in a manual or a product's page, it is more likely to be content.
 	strict bool
 	bare   bool
+	// dropsCaptions is false for a gallery, whose captions are its text.
+	dropsCaptions bool
 }
 
 // article returns nil for a page that is not one. claimed is the page's own word that it is.
@@ -50,14 +52,36 @@ func (o *outline) article(claimed, bare bool) *article {
 			}
 		}
 	}
-	// busy is the weight of links around the text that only a site with many pages has.
-	const busy = 300
-	quiet := o.root.linked-a.body.linked < busy
-	agreed := 2*o.root.core > o.plainProse()
-	if a.strict = claimed || (!quiet && agreed && a.scope == o.root); !a.strict {
+	if a.strict = claimed || a.isUnclaimedStory(); !a.strict {
 		a.body = a.scope
 	}
+	a.dropsCaptions = a.strict && bare && 2*a.captionWeight() < a.body.size
 	return a
+}
+
+// isUnclaimedStory reports a page that does not say it is an article, but is built like one on a busy site.
+func (a *article) isUnclaimedStory() bool {
+	// Only a site with many pages has this weight of links, or this many nodes, around its text.
+	const busyLinks, busyNodes = 300, 800
+	busy := a.root.linked-a.body.linked >= busyLinks || (a.nodes > busyNodes && a.body != a.root)
+	long, agreed := a.root.core >= 4*leastArticle, 2*a.root.core > a.plainProse()
+	if a.scope == a.root {
+		return busy && (long || agreed)
+	}
+	// The page has marked its own content, so only a reading of the bare text looks closer.
+	return a.bare && busy && long && agreed
+}
+
+func (a *article) captionWeight() (total int) {
+	a.body.each(func(b *box) bool {
+		for i, child := range b.children {
+			if child.hint == caption || isUnmarkedCaption(child, b.children[max(i-1, 0)]) {
+				total += child.size
+			}
+		}
+		return b.core > 0
+	})
+	return total
 }
 
 // plainProse is the weight of the prose that no hint puts aside.

@@ -12,7 +12,7 @@ var (
 	// authored are the blocks that someone writing an article puts between its paragraphs.
 	authored = set("p h1 h2 h3 h4 h5 h6 ul ol dl pre table blockquote figure hr details section")
 
-	adLabel   = regexp.MustCompile(`(?i)^\W*(ad|advert|advertisement|sponsored|anzeige|werbung|publicité|publicidade?|pubblicità|реклама|广告|廣告|(story|article) continues.*|continue reading below)[\s[:punct:]]*$`)
+	adLabel   = regexp.MustCompile(`(?i)^[\s\pP]*(ad|advert|advertisement|sponsored|anzeige|werbung|publicité|publicidade?|pubblicità|реклама|广告|廣告|(story|article) continues.*|continue reading below)[\s\pP]*$`)
 	appeal    = regexp.MustCompile(`(?i)\b(subscribe (to|here|now)|sign up (for|to|here)|follow (us|him|her|me|them|@\w+)|like us on|click (here|to)|our newsletters?|all rights reserved)\b`)
 	dateStamp = regexp.MustCompile(`\b\d{1,2}:\d\d\b|\b\d{1,4}[./-]\d{1,2}[./-]\d{2,4}\b|\b\d{1,2},? (\pL+ )?20\d\d\b`)
 )
@@ -26,7 +26,7 @@ func (a *article) prune(b *box) {
 	a.pruneOwn(b)
 	for i, child := range b.children {
 		switch {
-		case a.strict && a.bare && isUnmarkedCaption(child, b.children[max(i-1, 0)]):
+		case a.dropsCaptions && isUnmarkedCaption(child, b.children[max(i-1, 0)]):
 			remove(child.node)
 		case child.core > 0:
 			a.prune(child)
@@ -85,7 +85,7 @@ func (a *article) isAside(b *box) bool {
 	if !a.strict && b.hint == teasers {
 		return a.scope == a.root && b.mostlyLinks() && !authored[b.node.Data]
 	}
-	return b.hint > caption || (a.strict && a.bare && (b.hint == caption || (b.node.Data == "figure" && isPicture(b.node))))
+	return b.hint > caption || (a.dropsCaptions && (b.hint == caption || (b.node.Data == "figure" && isPicture(b.node))))
 }
 
 func isPicture(figure *html.Node) bool {

@@ -18,7 +18,7 @@ const (
 	ownMark = "data-parley"
 )
 
-var neverShown = set("head script style link meta title template noscript noembed noframes canvas audio video object embed map datalist rp")
+var neverShown = set("head script style link meta title template noscript noembed noframes canvas audio video object embed map datalist rp rt")
 
 // FromHTML reads a page with no browser, so nothing runs and nothing is fetched.
 // contentType may be empty. Plain text, JSON and XML come back as they are.

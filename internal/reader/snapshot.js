@@ -11,7 +11,7 @@
   // biome-ignore lint/suspicious/noControlCharactersInRegex: they are the separators.
   const SEPARATORS = /[\u001e\u001f]/g;
   const NEVER_SHOWN = new Set(
-    "head script style link meta title template noscript canvas audio video object embed map datalist rp".split(" "),
+    "head script style link meta title template noscript canvas audio video object embed map datalist rp rt".split(" "),
   );
   const KEPT = new Set(
     `id class role href src data-src alt title name type placeholder autocomplete start colspan rowspan disabled multiple rel itemprop
