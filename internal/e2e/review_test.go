@@ -184,8 +184,8 @@ func TestAReviewFromTheUI(t *testing.T) {
 	ui.waitForText(".round:last-child .markdown", "needs one more pass")
 }
 
-func TestPersonasAndTeamsFromTheUI(t *testing.T) {
-	r := newRig(t, setup{})
+func testPersonasAndTeams(t *testing.T, r *rig) {
+	earlier := len(call[struct{ Rooms []orchestrator.Room }](r, http.MethodGet, "/rooms", nil).Rooms)
 	ui := r.openUI(r.room("claude"))
 	ui.click("#add-member")
 	ui.click(`#member-dialog [data-action="open-library"]`)
@@ -215,7 +215,7 @@ func TestPersonasAndTeamsFromTheUI(t *testing.T) {
 	evaluate[bool](ui, `(document.activeElement.value = "Red team", document.activeElement.dispatchEvent(new Event("input", {bubbles: true})))`)
 	ui.click(`#view [type="submit"]`)
 	ui.waitFor(".member[data-name]", 2)
-	if rooms := call[struct{ Rooms []orchestrator.Room }](r, http.MethodGet, "/rooms", nil).Rooms; len(rooms) != 2 || !strings.Contains(rooms[0].Members[1].Persona, "in one line") {
+	if rooms := call[struct{ Rooms []orchestrator.Room }](r, http.MethodGet, "/rooms", nil).Rooms; len(rooms) != earlier+2 || !strings.Contains(rooms[0].Members[1].Persona, "in one line") {
 		t.Errorf("the rooms are %+v", rooms)
 	}
 

@@ -35,6 +35,7 @@ func TestThePage(t *testing.T) {
 		test func(*testing.T, *rig)
 	}{
 		{"with no token", testAPageWithNoTokenShowsNothing},
+		{"personas and teams", testPersonasAndTeams},
 		{"a hostile reply", testAHostileReplyRunsAndLoadsNothing},
 		{"members", testMembersAreAddedEditedAndRemoved},
 		{"the composer", testTheComposer},
