@@ -4,12 +4,16 @@
 export const COMMANDS = new Set([
   "CSS.disable",
   "CSS.enable",
+  "DOM.describeNode",
   "DOM.disable",
   "DOM.enable",
   "DOM.getDocument",
   "DOM.getFrameOwner",
   "DOM.resolveNode",
   "Emulation.setFocusEmulationEnabled",
+  "Fetch.continueRequest",
+  "Fetch.failRequest",
+  "Fetch.fulfillRequest",
   "Input.dispatchKeyEvent",
   "Input.dispatchMouseEvent",
   "Input.insertText",
@@ -17,16 +21,20 @@ export const COMMANDS = new Set([
   "Log.disable",
   "Log.enable",
   "Network.enable",
+  "Network.setBypassServiceWorker",
+  "Page.addScriptToEvaluateOnNewDocument",
   "Page.captureScreenshot",
   "Page.createIsolatedWorld",
   "Page.enable",
   "Page.getFrameTree",
   "Page.handleJavaScriptDialog",
   "Page.navigate",
+  "Page.removeScriptToEvaluateOnNewDocument",
   "Page.setInterceptFileChooserDialog",
   "Page.setLifecycleEventsEnabled",
   "Page.startScreencast",
   "Page.stopScreencast",
+  "Parley.interceptRequests",
   "Runtime.addBinding",
   "Runtime.callFunctionOn",
   "Runtime.enable",
@@ -45,7 +53,8 @@ const whole = (params) => params;
 const idOnly = ({ requestId }) => ({ requestId });
 
 /**
- * The events that are passed back, and how much of each. A request's headers and body stay in the browser.
+ * The events that are passed back, and how much of each. A request's headers stay in the browser, and so does its body
+ * unless the operator has paused it (paused.js).
  * @type {Map<string, (params: Params) => Params>}
  */
 export const EVENTS = new Map([
@@ -53,13 +62,19 @@ export const EVENTS = new Map([
   ["Network.dataReceived", ({ requestId, dataLength }) => ({ requestId, dataLength })],
   ["Network.loadingFailed", idOnly],
   ["Network.loadingFinished", idOnly],
-  ["Network.requestWillBeSent", ({ requestId, type, request: { url, method } }) => ({ requestId, type, request: { url, method } })],
+  [
+    "Network.requestWillBeSent",
+    ({ requestId, type, frameId, request: { url, method } }) => ({ requestId, type, frameId, request: { url, method } }),
+  ],
   ["Network.webSocketFrameSent", idOnly],
   ["Page.domContentEventFired", whole],
   ["Page.fileChooserOpened", whole],
+  ["Page.frameNavigated", whole],
+  ["Page.frameRequestedNavigation", whole],
   ["Page.javascriptDialogOpening", whole],
   ["Page.navigatedWithinDocument", whole],
   ["Runtime.bindingCalled", whole],
+  ["Runtime.executionContextCreated", whole],
   ["Runtime.executionContextsCleared", whole],
 ]);
 

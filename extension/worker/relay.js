@@ -4,6 +4,7 @@ import { COMMANDS, EVENTS, IGNORED_COMMANDS, noteImageRequest, readsLoadedImage,
 import { followsFrames, isFrame, nest, noteFrame, pathTo } from "./frames.js";
 import { openGroupedTab, show, someWindow } from "./group.js";
 import * as owned from "./owned.js";
+import { failPaused, narrow, notePaused } from "./paused.js";
 
 /** @typedef {import("./allowed.js").Params} Params */
 /** @typedef {import("./owned.js").OwnedTab} OwnedTab */
@@ -40,7 +41,8 @@ async function detach(tab) {
   if (tab.sessionId) reportDetached(tab.sessionId);
   const forgotten = tab.loan && tab.sessionId ? owned.remove(tab) : undefined;
   // It fails if the debugger has gone already.
-  await Promise.all([forgotten, owned.update(tab, { sessionId: undefined }), chrome.debugger.detach({ tabId: tab.tabId }).catch(() => {})]);
+  const released = failPaused(tab.tabId).then(() => chrome.debugger.detach({ tabId: tab.tabId }).catch(() => {}));
+  await Promise.all([forgotten, owned.update(tab, { sessionId: undefined }), released]);
 }
 
 /** A tab on loan is only given back. @param {OwnedTab} tab */
@@ -132,7 +134,8 @@ async function run(command, frame) {
   if (method === "Page.navigate") requireWebAddress(params.url);
   const tab = ownedTab("sessionId", sessionId);
   try {
-    return await chrome.debugger.sendCommand({ tabId: tab.tabId, sessionId: frame }, method, params);
+    const to = { tabId: tab.tabId, sessionId: frame };
+    return await chrome.debugger.sendCommand(to, ...narrow(to, method, params));
   } catch (error) {
     if (!frame && DETACHED.test(String(error))) {
       await new Promise((resolve) => setTimeout(resolve, REASON_PATIENCE_MS));
@@ -180,7 +183,7 @@ async function ifOwned(tabId, act) {
 chrome.debugger.onEvent.addListener((source, method, params = {}) => {
   noteImageRequest(method, params);
   const path = pathTo(source.sessionId);
-  const trimmed = noteFrame(source, method, params) ?? EVENTS.get(method)?.(params);
+  const trimmed = noteFrame(source, method, params) ?? notePaused(source, method, params) ?? EVENTS.get(method)?.(params);
   if (trimmed) ifOwned(source.tabId, ({ sessionId }) => sessionId && report({ sessionId, ...nest(path, { method, params: trimmed }) }));
 });
 chrome.debugger.onDetach.addListener(({ tabId }, reason) =>
