@@ -158,6 +158,8 @@ func (h *Hub) SetConsent(ctx context.Context, name string, automate bool) error 
 type Change struct {
 	RoomID  string
 	Message *Message
+	// Told marks a note from Tell, which the user should hear of.
+	Told bool
 }
 
 // Watch calls notify after every change until stop is called. It is called on

@@ -68,6 +68,7 @@ func (s *Server) routes() map[string]endpoint {
 	maps.Copy(routes, s.flowRoutes())
 	maps.Copy(routes, s.libraryRoutes())
 	maps.Copy(routes, s.doctorRoutes())
+	maps.Copy(routes, s.taskRoutes())
 	maps.Copy(routes, s.readingRoutes())
 	maps.Copy(routes, s.researchRoutes())
 	for _, route := range browserRoutes {

@@ -56,6 +56,7 @@ func (e Extension) ownBrowser() bool {
 // browserRoutes are those by which the user asks for the browser to be used.
 var browserRoutes = []string{
 	"POST /rooms/{id}/messages", "POST /messages/{id}/retry", "POST /messages/{id}/resync", "POST /messages/{id}/show",
+	"POST /tasks", "POST /tasks/{id}/resume", "POST /monitors/{id}/check",
 	"POST /login", "POST /preflight", "POST /runs", "POST /rooms/{id}/resume",
 	"POST /doctor", "POST /sites", "POST /sites/{site}/point",
 	"POST /read", "POST /tabs/{id}/read", "POST /tabs/{id}/screenshot", "POST /messages/{id}/answer",

@@ -40,6 +40,7 @@ type feed struct {
 	close   context.CancelFunc
 	wake    chan struct{}
 	endings *endings
+	calls   calls
 
 	mu       sync.Mutex
 	roomID   string
@@ -48,6 +49,7 @@ type feed struct {
 }
 
 func (f *feed) notice(change orchestrator.Change) {
+	f.calls.notice(change)
 	if change.Message != nil {
 		f.endings.notice(*change.Message)
 	}
@@ -164,7 +166,7 @@ func (f *feed) run(ctx context.Context, page *screen, requests <-chan feedReques
 		if err != nil {
 			return err
 		}
-		if err := f.flush(page, f.endings.take(ctx, page.server.hub)); err != nil {
+		if err := f.flush(page, append(f.endings.take(ctx, page.server.hub), f.calls.take(ctx, page.server.hub)...)); err != nil {
 			return err
 		}
 		time.Sleep(min(max(leastFlushGap, time.Since(began)), 10*leastFlushGap))

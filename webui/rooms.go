@@ -1,6 +1,7 @@
 package webui
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strconv"
@@ -24,5 +25,5 @@ func shelved(rooms []orchestrator.Room, archived bool) []orchestrator.Room {
 
 func (s *Server) deleteRoom(r *http.Request) (any, error) {
 	id := r.PathValue("id")
-	return map[string]string{"deleted": id}, s.hub.DeleteRoom(r.Context(), id)
+	return map[string]string{"deleted": id}, cmp.Or(s.hub.DeleteRoom(r.Context(), id), s.forgetTasks(id))
 }

@@ -48,6 +48,7 @@ type Options struct {
 
 // Server is an http.Handler for a loopback address. It refuses any other Host.
 type Server struct {
+	operatorSocket
 	options Options
 	hub     *orchestrator.Hub
 	flows   *flow.Engine

@@ -54,6 +54,7 @@ func (c *cli) root() *cobra.Command {
 		c.loginCommand(), c.allowCommand(), c.askCommand(), c.reviewCommand(), c.runCommand(), c.reportCommand(),
 		c.readCommand(), c.doctorCommand(), c.siteCommand(), c.mcpCommand(), c.researchCommand(),
 	)
+	root.AddCommand(c.doCommand(), c.recipesCommand(), c.monitorsCommand())
 	root.AddCommand(c.roomCommands()...)
 	addExamples(root)
 	c.addCompletions(root)

@@ -115,6 +115,7 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 	}
 	a.web = webui.New(web)
 	a.onClose(a.web.Close)
+	a.startOperator(folder)
 	return a, nil
 }
 

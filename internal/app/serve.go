@@ -66,6 +66,7 @@ func Serve(ctx context.Context, options ServeOptions) (err error) {
 	if err := a.prepare(ctx, options.Demo); err != nil {
 		return err
 	}
+	a.startMonitors(ctx)
 	info := ServerInfo{URL: "http://" + listener.Addr().String(), Token: a.token}
 	if err := options.Folder.publish(info); err != nil {
 		return err

@@ -36,7 +36,7 @@ func (v *sight) aim(ctx context.Context, it *item) (browser.Point, error) {
 				cover = fmt.Sprintf("%s %s [ref=e%d]", over.Role, quote(over.words), ref)
 			}
 		}
-		return browser.Point{}, fmt.Errorf("%s is covered by %s; close that first", it, cover)
+		return browser.Point{}, &CoveredError{Target: it.String(), Cover: cover}
 	case at.X == nil:
 		return browser.Point{}, fmt.Errorf("%s is not visible, even after scrolling", it)
 	}

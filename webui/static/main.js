@@ -12,6 +12,7 @@ import { announce, drawTitle } from "./notify.js";
 import { applyPatches } from "./patch.js";
 import { keepingReportState, revealMessage } from "./report.js";
 import "./rooms.js";
+import "./routines.js";
 import "./search.js";
 import { reloadInChosenLanguage } from "./language.js";
 import { restoreFlowForm } from "./start.js";

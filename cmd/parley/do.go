@@ -1,0 +1,188 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parley-chat/parley/internal/app"
+	"github.com/parley-chat/parley/internal/client"
+	"github.com/parley-chat/parley/internal/operator"
+	"github.com/parley-chat/parley/internal/operator/rows"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+const taskPollInterval = 250 * time.Millisecond
+
+func (c *cli) doCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "do --member M --url URL [flags] TASK",
+		Short: "Have a member work a web page",
+		Long: "Opens URL and has one member do TASK there. A TASK of - reads stdin. Nothing is submitted until you confirm it.\n" +
+			"With no terminal, a step that needs you ends the command as needs_user.\n" + sitesHelp(),
+		Example: `  parley do --member local --url https://shop.example/orders "Collect every order into a table"
+  parley do --member local --recipe orders
+  parley do --resume TASK_ID`,
+		Args:              arguments(0, 1, "the task as one argument, in quotes, or - for stdin"),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	var request operator.Request
+	flags := command.Flags()
+	flags.StringVar(&request.Member, "member", "", "the `name` of a site, or of one of the room's members, or NAME=SITE")
+	flags.StringVar(&request.URL, "url", "", "the `address` of the page to start on")
+	flags.StringVar(&request.RoomID, "room", "", "the `id` of the room to work in (default: a new room)")
+	flags.StringVar(&request.Recipe, "recipe", "", "replay the recipe of this `name`, and ask the member only if the page has changed")
+	flags.IntVar(&request.Steps, "max-steps", operator.DefaultBudget.Steps, "stop after this `number` of steps")
+	flags.IntVar(&request.Minutes, "max-minutes", operator.DefaultBudget.Minutes, "stop after this `number` of minutes, not counting waits for you")
+	flags.IntVar(&request.Chars, "max-chars", operator.DefaultBudget.Chars, "stop after this `number` of characters of pages")
+	flags.StringVar(&request.UploadDir, "upload-dir", "", "allow uploads of the files in this `folder`")
+	flags.BoolVar(&request.Downloads, "downloads", false, "allow downloads")
+	format := flags.String("format", "csv", "the `format` of extracted rows: csv, md or json")
+	output := flags.StringP("output", "o", "", "also write the extracted rows to this `file`")
+	resume := flags.String("resume", "", "carry on with the task of this `id`")
+	_ = command.RegisterFlagCompletionFunc("member", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) { // The flag is there.
+		return app.SiteNames(c.dataDir), cobra.ShellCompDirectiveNoFileComp
+	})
+
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		if named, err := rows.ParseFormat(strings.TrimPrefix(filepath.Ext(*output), ".")); err == nil && !flags.Changed("format") {
+			*format = string(named)
+		}
+		if request.Format, err = rows.ParseFormat(*format); err != nil {
+			return usageError{err}
+		}
+		if *resume != "" && len(args) > 0 {
+			return usagef("--resume carries on with an earlier task, so it takes no new one")
+		} else if *resume == "" {
+			err = readTask(command, &request, args)
+		}
+		if err := cmp.Or(err, checkOutput(*output)); err != nil {
+			return err
+		}
+		return c.connected(command, func(parley *app.Connection) error {
+			task, err := startTask(command.Context(), parley, request, *resume)
+			if err == nil {
+				task, err = followTask(command, parley, task)
+			}
+			if err != nil {
+				return err
+			}
+			return c.printTask(command, task, copyRows(command.Context(), parley, task, request.Format, *output))
+		})
+	}
+	return command
+}
+
+func readTask(command *cobra.Command, request *operator.Request, args []string) (err error) {
+	switch {
+	case len(splitList(strings.TrimSpace(request.Member))) != 1:
+		return usagef("do needs --member, to name the one who should do the task. %s", sitesHelp())
+	case request.Recipe == "" && strings.TrimSpace(request.URL) == "":
+		return usagef("do needs --url, the address of the page to start on")
+	case request.Recipe == "" && len(args) == 0:
+		return usagef("do takes the task as one argument, in quotes, or - for stdin")
+	case min(request.Steps, request.Minutes, request.Chars) < 1:
+		return usagef("--max-steps, --max-minutes and --max-chars must be 1 or more")
+	}
+	if len(args) > 0 {
+		post, _, err := readPost(command, args[0], nil)
+		if request.Text = post.Text; err != nil {
+			return err
+		}
+	}
+	if request.UploadDir != "" {
+		request.UploadDir, err = filepath.Abs(request.UploadDir)
+	}
+	return err
+}
+
+func startTask(ctx context.Context, parley *app.Connection, request operator.Request, resume string) (operator.Task, error) {
+	if err := parley.ReadyToBrowse(ctx); err != nil {
+		return operator.Task{}, err
+	}
+	if resume != "" {
+		return client.Call[operator.Task](ctx, parley.Client, http.MethodPost, client.Path("/tasks/%s/resume", resume), nil)
+	}
+	return client.Call[operator.Task](context.WithoutCancel(ctx), parley.Client, http.MethodPost, "/tasks", request)
+}
+
+// followTask reports each step and puts each question, until the task ends or there is nobody to ask.
+func followTask(command *cobra.Command, parley *app.Connection, task operator.Task) (_ operator.Task, err error) {
+	ctx, id, printed := command.Context(), task.ID, 0
+	command.PrintErrf("%s is on task %s.\n", client.Printable(task.Member), id)
+	for err == nil && ctx.Err() == nil {
+		for ; printed < len(task.Steps) && task.Steps[printed].Result != ""; printed++ {
+			command.PrintErrln(client.Printable(task.Steps[printed].String()))
+		}
+		if task.Status != operator.Running {
+			if task.Question == nil || !attended(command) {
+				return task, nil
+			}
+			if answer, answered := putQuestion(command, *task.Question); answered {
+				err = answerTask(ctx, parley, task, answer)
+			} else if ctx.Err() == nil {
+				return task, nil
+			}
+		}
+		if err == nil {
+			task, err = awaitTask(ctx, parley, id)
+		}
+	}
+	if ctx.Err() == nil {
+		return task, err
+	}
+	// A task must not go on working the browser with nobody watching.
+	ctx = context.WithoutCancel(ctx)
+	if _, err := parley.Raw(ctx, http.MethodPost, client.Path("/messages/%s/stop", id), nil); err != nil {
+		return task, err
+	}
+	return awaitTask(ctx, parley, id)
+}
+
+func answerTask(ctx context.Context, parley *app.Connection, task operator.Task, answer string) error {
+	_, err := parley.Raw(ctx, http.MethodPost, client.Path("/messages/%s/answer", task.ID), map[string]string{"question": task.Question.ID, "text": answer})
+	if problem, ok := errors.AsType[*orchestrator.Problem](err); ok && problem.Code == orchestrator.Conflict {
+		return nil // It was answered in the web UI meanwhile.
+	}
+	return err
+}
+
+// awaitTask returns the task as soon as it stops running, or else after a moment.
+func awaitTask(ctx context.Context, parley *app.Connection, id string) (operator.Task, error) {
+	brief, cancel := context.WithTimeout(ctx, taskPollInterval)
+	defer cancel()
+	task, err := client.Call[operator.Task](brief, parley.Client, http.MethodGet, client.Path("/tasks/%s?wait=true", id), nil)
+	if err != nil && brief.Err() != nil {
+		return client.Call[operator.Task](ctx, parley.Client, http.MethodGet, client.Path("/tasks/%s", id), nil)
+	}
+	return task, err
+}
+
+func copyRows(ctx context.Context, parley *app.Connection, task operator.Task, format rows.Format, output string) error {
+	if !toFile(output) || task.Rows == 0 {
+		return nil
+	}
+	content, err := parley.Raw(context.WithoutCancel(ctx), http.MethodGet, client.Path("/tasks/%s/rows?format=%s", task.ID, string(format)), nil)
+	if err != nil {
+		return err
+	}
+	return writeOutput(output, content)
+}
+
+func (c *cli) printTask(command *cobra.Command, task operator.Task, uncopied error) error {
+	if err := cmp.Or(c.print(command, task, client.Printable(task.Result)+"\n"), uncopied); err != nil || task.Status == operator.Done {
+		return err
+	}
+	state := "is not done"
+	if task.Status == operator.NeedsUser {
+		state = "needs you"
+	}
+	command.PrintErrf("The task %s. To carry on, use the web UI or, on a terminal: parley do --resume %s\n", state, task.ID)
+	return errIncomplete
+}

@@ -1,0 +1,57 @@
+package app
+
+import (
+	"context"
+	"sync"
+
+	"github.com/parley-chat/parley/internal/browser"
+	"github.com/parley-chat/parley/internal/operator"
+	"github.com/parley-chat/parley/internal/pilot"
+)
+
+// startOperator lets rooms run tasks.
+func (a *app) startOperator(folder Folder) {
+	tabs := browser.Borrow(a.driver)
+	operator.Plug(a.web, operator.New(operator.Options{
+		Hub: a.hub, Folder: string(folder), Guard: a.guard,
+		Open: func(ctx context.Context, tab pilot.TabInfo, options pilot.Options) (operator.Hands, error) {
+			if tab.ID == "" {
+				return asHands(pilot.Open(ctx, tabs, options))
+			}
+			return asHands(pilot.Adopt(ctx, tabs, tab.ID, tab.Own, options))
+		},
+		TakeOver: func(ctx context.Context, id string, options pilot.Options) (operator.Hands, error) {
+			return asHands(pilot.TakeOver(ctx, tabs, id, options))
+		},
+	}))
+}
+
+// asHands keeps a nil pointer out of the interface.
+func asHands(p *pilot.Pilot, err error) (operator.Hands, error) {
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// startMonitors is for a server only, so that no command opens tabs that it was not asked to.
+func (a *app) startMonitors(ctx context.Context) {
+	ctx, stop := context.WithCancel(ctx)
+	var checking sync.WaitGroup
+	checking.Go(func() { operator.Plugged(a.web).Monitors.Run(ctx) })
+	a.onClose(func() {
+		stop()
+		checking.Wait()
+	})
+}
+
+// ReadyToBrowse is ReadyToSend for a task, which needs a browser whoever does it.
+func (c *Connection) ReadyToBrowse(ctx context.Context) error {
+	if c.local != nil && !c.options.attaches() {
+		if err := c.local.driver.Check(ctx); err != nil {
+			return err
+		}
+		c.options.explainExtension()
+	}
+	return c.ReadyToSend(ctx, nil)
+}

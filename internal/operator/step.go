@@ -1,0 +1,161 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/parley-chat/parley/internal/agent"
+	"github.com/parley-chat/parley/internal/browser"
+	"github.com/parley-chat/parley/internal/operator/course"
+	"github.com/parley-chat/parley/internal/operator/recipe"
+	"github.com/parley-chat/parley/internal/pilot"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+const maxLineChars = 300
+
+// order is a call to run, from the member or from a recipe.
+type order struct {
+	agent.Call
+	// target stands in for a ref in a replay.
+	target *pilot.Target
+	// decision is for the audit log.
+	decision string
+	// later holds the turn's calls that have yet to run.
+	later []agent.Call
+	// inner marks a step that another step makes, and that a recipe therefore does not list.
+	inner bool
+}
+
+// outcome is what a tool did.
+type outcome struct {
+	// words are Parley's own or the user's. shown is whatever a page had a hand in.
+	words, shown string
+	// line is for the step's record, if not the two above.
+	line    string
+	picture *orchestrator.Upload
+	// refused marks a failure that is the user's own choice.
+	failed, refused bool
+	// acted says that it was meant to have an effect, and changed that it had one.
+	acted, changed bool
+	// fresh says that it brought something new that the snapshot may not show, and further that it got further through a list.
+	fresh, further bool
+	target         *pilot.Target
+	columns        []string
+	// view is the snapshot to take afterwards.
+	view pilot.View
+}
+
+// failure turns an error into something for the member to hear, unless it must end the task.
+func failure(ctx context.Context, err error) (outcome, error) {
+	if ctx.Err() != nil {
+		return outcome{}, context.Cause(ctx)
+	} else if errors.Is(err, browser.ErrTabGone) {
+		return outcome{}, lost(err)
+	} else if _, own := errors.AsType[*orchestrator.Problem](err); own || errors.Is(err, orchestrator.ErrStopped) {
+		return outcome{}, err
+	}
+	return outcome{words: "That did not work.", shown: err.Error(), line: err.Error(), failed: true}, nil
+}
+
+// step runs one order, verifies it by what changed, and records it.
+func (t *task) step(ctx context.Context, o order) (result agent.Result, did outcome, err error) {
+	tool, known := t.tool(o.Name)
+	if !known {
+		return agent.Failure("There is no tool called %.60q.", o.Name), outcome{failed: true}, nil
+	}
+	if tool.compound(o) {
+		did, err = tool.run(t, ctx, o)
+		return did.result(), did, err
+	}
+	before, index, waitedBefore := t.page, len(t.saved.Steps), t.waited
+	t.saved.Steps = append(t.saved.Steps, Step{
+		Number: index + 1, Tool: o.Name, At: time.Now().UTC().Truncate(time.Millisecond), Input: t.describe(o, false),
+	})
+	t.annotate(&t.saved.Steps[index], o)
+	t.advance(course.Chose)
+	began := time.Now()
+	did, err = tool.run(t, ctx, o)
+	if did.target != nil {
+		o.target = did.target
+	}
+	t.keepSecret(o)
+	if t.advance(course.Acted); err == nil {
+		err = t.lookPastWalls(ctx, did.view)
+	}
+
+	step := &t.saved.Steps[index]
+	t.annotate(step, o)
+	step.Input, step.Failed, step.Millis = t.describe(o, true), did.failed, (time.Since(began) - t.waited + waitedBefore).Milliseconds()
+	if err == nil {
+		step.Result = t.line(cmp.Or(did.line, paragraphs(did.words, did.shown), "Done."))
+	}
+	logged := t.folder.log(Entry{Step: *step, Snapshot: before.Text, Decision: t.mask(o.loggable()), Answers: t.answers})
+	if t.answers = nil; err != nil || logged != nil {
+		return result, did, cmp.Or(err, logged)
+	}
+	t.verify(o, did)
+	if tool.replayed && !did.failed && !o.inner {
+		t.saved.Recipe = append(t.saved.Recipe, recipeStep(o, did))
+	}
+	return did.result(), did, t.checkpoint("")
+}
+
+func (did outcome) result() agent.Result {
+	return agent.Result{Text: did.words, Material: did.shown, Picture: did.picture, Failed: did.failed}
+}
+
+// annotate copies the member's own words about a call.
+func (t *task) annotate(step *Step, o order) {
+	step.Reason, step.Expect = t.line(o.Text("reason")), t.line(cmp.Or(o.Text("expect"), o.Text("expected")))
+}
+
+func (t *task) verify(o order, did outcome) {
+	if note := strings.TrimSpace(o.Text("note")); note != "" && !slices.Contains(t.saved.Notes, note) {
+		t.saved.Notes = newest(append(t.saved.Notes, clip(t.mask(note), maxNoteChars)), maxNoteChars)
+	}
+	fresh := t.seen.add(t.page.Text)
+	t.saved.Course = t.saved.Course.Next(course.Event{
+		Kind: course.Checked, Action: digest(o.Name + t.describe(o, true)), Page: digest(t.page.Text),
+		Met: !did.failed && (did.changed || !did.acted), New: fresh || did.fresh || did.further,
+		Worked: time.Since(t.counted) - t.waited, Chars: len([]rune(did.shown + t.page.Text)),
+	})
+	t.counted, t.waited = time.Now(), 0
+}
+
+func recipeStep(o order, did outcome) recipe.Step {
+	args := maps.Clone(o.Args)
+	for _, name := range []string{"ref", "next", "reason", "expect", "expected", "note"} {
+		delete(args, name)
+	}
+	if o.target != nil && o.target.Secret {
+		args = nil
+	}
+	return recipe.Step{Tool: o.Name, Args: args, Target: o.target, Changed: did.changed, Columns: did.columns}
+}
+
+// describe words what an order is used on. What is typed is left out until it is known to be no secret.
+func (t *task) describe(o order, withText bool) string {
+	parts := []string{o.Text("ref")}
+	if o.target != nil {
+		parts[0] = o.target.String()
+	}
+	for _, name := range []string{"method", "url", "key", "direction", "tab", "find", "selector", "label", "name", "question"} {
+		parts = append(parts, o.Text(name))
+	}
+	if withText && o.Name == "type" && o.target != nil {
+		if parts = append(parts, "←", o.Text("text")); o.target.Secret {
+			parts[len(parts)-1] = masked
+		}
+	}
+	return t.line(strings.Join(parts, " "))
+}
+
+func (t *task) line(text string) string {
+	return clip(strings.Join(strings.Fields(t.mask(text)), " "), maxLineChars)
+}

@@ -1,0 +1,37 @@
+package pilot
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/parley-chat/parley/internal/reader"
+)
+
+// CoveredError says that an action's target lies under something else, which Dismiss may close.
+type CoveredError struct{ Target, Cover string }
+
+func (e *CoveredError) Error() string {
+	return fmt.Sprintf("%s is covered by %s; close that first", e.Target, e.Cover)
+}
+
+// Read gives the current tab's text as the page reader does, with secrets masked.
+func (p *Pilot) Read(ctx context.Context, options reader.Options) (page reader.Page, err error) {
+	p.turn.Lock()
+	defer p.turn.Unlock()
+	err = p.reading(ctx, func(ctx context.Context, v *sight) (err error) {
+		page, err = reader.FromTab(ctx, v.sheet.tab, options)
+		return err
+	})
+	page.Content = p.secrets.mask(page.Content)
+	return page, err
+}
+
+// Language is the one that the current page declares, if any.
+func (p *Pilot) Language(ctx context.Context) (language string) {
+	p.turn.Lock()
+	defer p.turn.Unlock()
+	_ = p.reading(ctx, func(ctx context.Context, v *sight) error { // A page that cannot be asked declares none.
+		return v.frames[0].world.Call(ctx, &language, "() => document.documentElement.lang")
+	})
+	return language
+}
