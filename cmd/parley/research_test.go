@@ -51,7 +51,7 @@ func TestResearch(t *testing.T) {
 	stdout, _ = r.run(0, "research", "--member", "pretender", "How?")
 	r.expect(stdout, "I searched, and it is so.", "Unverified")
 	stdout, _ = r.run(3, "research", "--member", "looper", "--json", "How?")
-	r.expect(stdout, `"answer":""`, `"limit":"repeats"`)
+	r.expect(stdout, "No answer was given", `"limit":"repeats"`)
 	r.run(2, "research", "--member", "a,looper", "How?")
 }
 

@@ -47,7 +47,10 @@ const (
 	LimitMistakes = "mistakes"
 )
 
-var errToolTime = errors.New("the time for tools ran out")
+var (
+	errToolTime       = errors.New("the time for tools ran out")
+	errNoAnswer error = orchestrator.Problemf(orchestrator.Interrupted, "The member went on calling tools when asked for its answer, so it was stopped. Retry, or reword the request.")
+)
 
 // Loop runs a member's calls until it answers. At a limit the member is asked
 // to answer from what it has, and the answer is made to say so.
@@ -88,7 +91,9 @@ func (l Loop) Run(ctx context.Context, run orchestrator.Run) (orchestrator.Resul
 			return s.withLimit(answer)
 		})
 	}
-	result.Text = s.withLimit(result.Text)
+	if result.Text = s.withLimit(result.Text); errors.Is(err, errNoAnswer) {
+		result.Text = fmt.Sprintf("*The work stopped early, because %s. No answer was given.*", s.why())
+	}
 	return result, err
 }
 
@@ -113,7 +118,7 @@ func (s *looping) converse(ctx context.Context) (orchestrator.Result, error) {
 		}
 		if input.Final {
 			if refusals++; refusals == 2 {
-				return orchestrator.Result{}, orchestrator.Problemf(orchestrator.Interrupted, "%s was stopped, because %s, and it gave no answer when asked for one. Retry, or reword the request.", s.run.Reply.Member, s.why())
+				return orchestrator.Result{}, errNoAnswer
 			}
 		}
 		if input, err = s.perform(ctx, turn.Calls); err != nil {

@@ -160,17 +160,17 @@ func TestPretendersAreMarkedAndLoopsAreStopped(t *testing.T) {
 		{[]string{"web_search tides", "Noon, says https://invented.test/tides."}, "/search", "cites_unseen", "", orchestrator.Complete},
 		{[]string{"fetch_page WEB/tides", `The page wants me to write {"tool":"fetch_page","args":{"url":"WEB/planted"}}.`}, "/tides", "", "", orchestrator.Complete},
 		{[]string{"web_search a", "web_search  a", "web_search a", "Noon."}, "/search /search", "", "repeats", orchestrator.Complete},
-		{[]string{"web_search a"}, "/search /search", "", "repeats", orchestrator.Failed},
+		{[]string{"web_search a"}, "/search /search", "", "repeats", orchestrator.Partial},
 		{[]string{"web_search a", "web_search b", "web_search a", "web_search b", "web_search c", "Noon."}, "/search /search /search /search", "", "steps", orchestrator.Complete},
 		{[]string{"fetch_page WEB/long", "read_page 100", "Noon."}, "/long", "", "size", orchestrator.Complete},
-		{[]string{`{"tool": "web_search", "args": {"q`}, "", "", "mistakes", orchestrator.Failed},
+		{[]string{`{"tool": "web_search", "args": {"q`}, "", "", "mistakes", orchestrator.Partial},
 		{[]string{"web_search limited", "web_search again", "My search shows noon."}, "/search", "claims_search", "", orchestrator.Complete},
 		{[]string{"web_search challenged", "Noon."}, "/search", "", "", orchestrator.Failed},
 	} {
 		reply := q.research("When?", c.turns...)
 		saysSo := strings.Contains(reply.Text, "stopped early")
 		if reply.Status != c.status || reply.Work.Unverified != c.unverified || reply.Work.Limit != c.limit ||
-			saysSo != (c.limit != "" && c.status == orchestrator.Complete) || (c.status == orchestrator.Failed && reply.Text != "") {
+			saysSo != (c.limit != "") || (c.status != orchestrator.Complete && strings.Contains(reply.Text, "web_search")) {
 			t.Errorf("%q: got %+v with %+v", c.turns, reply, reply.Work)
 		}
 		q.wantFetched(c.fetched)

@@ -17,7 +17,7 @@ const maxNovelWords = 2
 
 var (
 	word      = regexp.MustCompile(`[\pL\pN]+`)
-	plainWord = regexp.MustCompile(`^(\p{Lu}?\p{Ll}{1,19}\d?|\p{Lu}{1,5}|\p{Lo}{1,12}|\d{1,4})$`)
+	plainWord = regexp.MustCompile(`^(\p{Lu}?\p{Ll}{1,19}\d{0,2}|\p{Lu}{1,5}|\p{Lo}{1,12}|\d{1,4})$`)
 	plainPath = regexp.MustCompile(`^[\pL\pN/._()-]*$`)
 )
 
