@@ -68,6 +68,7 @@ tasks:
     cmds:
       - go test ./orchestrator -run '^$' -fuzz FuzzMentions -fuzztime 1m -fuzzminimizetime 2s
       - go test ./internal/findings -run '^$' -fuzz FuzzReadingAnswers -fuzztime 1m -fuzzminimizetime 2s
+      - go test ./internal/agent -run '^$' -fuzz FuzzRead -fuzztime 1m -fuzzminimizetime 2s
       - for: [FuzzFromHTML, FuzzTextSurvives, FuzzSanitiser]
         cmd: go test ./internal/markdown -run '^$' -fuzz {{.ITEM}} -fuzztime 1m -fuzzminimizetime 2s
 
