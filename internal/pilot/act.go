@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -48,7 +46,7 @@ func (p *Pilot) act(ctx context.Context, v *sight, a Action) error {
 	case Navigate, OpenTab:
 		return p.navigate(ctx, a)
 	case Back:
-		return v.frames[0].world.Call(ctx, nil, "() => history.back()")
+		return v.sheet.tab.CallInPage(ctx, nil, "() => history.back()")
 	case SwitchTab:
 		return p.switchTab(a.Tab)
 	case CloseTab:
@@ -67,6 +65,8 @@ func (p *Pilot) act(ctx context.Context, v *sight, a Action) error {
 func (p *Pilot) actOnElement(ctx context.Context, v *sight, a Action) (err error) {
 	var it *item
 	switch {
+	case v.barred != nil:
+		err = v.barred
 	case a.Ref != "":
 		it, err = p.resolve(v, a.Ref)
 	case a.Target != nil:
@@ -180,53 +180,4 @@ func (v *sight) values(refs []int) (fields []Field) {
 		}
 	}
 	return fields
-}
-
-func (p *Pilot) scroll(ctx context.Context, v *sight, it *item, way string) error {
-	way = cmp.Or(strings.ToLower(strings.TrimSpace(way)), "down")
-	if !slices.Contains([]string{"down", "up", "top", "bottom", "left", "right"}, way) {
-		return fmt.Errorf("cannot scroll %s: say down, up, top, bottom, left or right", quote(way))
-	}
-	frame, ref := v.frames[0], 0
-	if it != nil {
-		frame, ref = it.frame, it.Ref
-		if i := slices.IndexFunc(v.frames, func(f *frameView) bool { return f.owner == it }); i >= 0 {
-			frame, ref = v.frames[i], 0
-		}
-	}
-	v.sheet.touch(ctx)
-	p.step.frame, p.step.way = frame, way
-	if err := frame.call(ctx, &p.step.scrolled, "scroll", ref, way, p.sawAll); err != nil {
-		return err
-	}
-	return frame.call(ctx, nil, "painted")
-}
-
-// closers are the names of controls that put a pop-up away, the least committal first.
-var closers = []*regexp.Regexp{
-	regexp.MustCompile(`(?i)^[×✕✖⨯x]$|\b(close|dismiss)\b|关闭`),
-	regexp.MustCompile(`(?i)^(no\b|not now|(maybe |remind me )?later|skip|cancel|reject|decline|(only |use )?(strictly )?(necessary|essential)|continue without)|^(取消|以后再说|跳过|拒绝)`),
-	regexp.MustCompile(`(?i)^(got it|ok(ay)?|i understand)\W*$|知道了`),
-}
-
-func (p *Pilot) dismiss(ctx context.Context, v *sight) error {
-	var dialog *item
-	for it := range v.root.inside {
-		if it.Role == "dialog" {
-			dialog = it
-		}
-	}
-	if dialog == nil {
-		p.note("No pop-up is open.")
-		return nil
-	}
-	for _, closer := range closers {
-		for it := range dialog.inside {
-			if (it.Role == "button" || it.Role == "link") && closer.MatchString(it.Name) && !alarming(it.Role, it.Name) {
-				p.step.target, p.step.frame = new(v.describe(it)), it.frame
-				return v.click(ctx, it)
-			}
-		}
-	}
-	return p.key(ctx, v, nil, "Escape")
 }

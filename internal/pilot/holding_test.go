@@ -115,18 +115,28 @@ func TestApprovalSendsWhatWasShownOnce(t *testing.T) {
 
 func TestLosingTheDebuggerReleasesNothing(t *testing.T) {
 	r := start(t, Options{}, map[string]string{"/": `<form method=post action=/order>
-		<button onclick="fetch('/fetch', {method: 'POST'}).catch(() => {})">Next</button></form>`})
-	r.clickOn("Next")
-	r.eventually("both are held", func() bool { return len(r.Holds()) == 2 })
-	tab := r.current.tab
-	tab.Detach() // All that Chrome sees of a kill.
-	again, err := Adopt(t.Context(), chrome, tab.ID(), true, Options{})
-	if err != nil {
-		t.Fatal(err)
+		<button>Next</button></form><button onclick="insist(); persist()">Retrying</button><script>
+		const insist = () => fetch("/fetch", {method: "POST"}).catch(insist);
+		const persist = () => { const x = new XMLHttpRequest(); x.onloadend = persist; x.open("POST", "/xhr"); x.send() }</script>`})
+	for _, c := range []struct {
+		button string
+		holds  int
+	}{{"Next", 1}, {"Retrying", 2}} {
+		r.clickOn(c.button)
+		r.eventually("all are held", func() bool { return len(r.Holds()) == c.holds })
+		tab := r.current.tab
+		tab.Detach() // All that Chrome sees of a kill.
+		r.Leave()
+		again, err := Adopt(t.Context(), chrome, tab.ID(), true, Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.Pilot = again
+		if c.button == "Next" {
+			r.visit("/")
+		}
 	}
-	r.Leave()
-	r.Pilot = again
-	r.visit("/")
+	r.Close()
 	r.received(r.home)
 }
 

@@ -59,6 +59,8 @@ type sight struct {
 	// namesakes counts the items of each role and name.
 	namesakes map[[2]string]int
 	focus     *item
+	// barred is why the page may not be read or used, if the host policy refuses it.
+	barred error
 }
 
 func (f *frameView) call(ctx context.Context, result any, name string, args ...any) error {
@@ -75,6 +77,11 @@ func (p *Pilot) look(ctx context.Context) (*sight, error) {
 		v := &sight{sheet: s, root: &item{}, byRef: map[int]*item{}, namesakes: map[[2]string]int{}}
 		frames, err := s.tab.Frames(ctx)
 		if err == nil {
+			// The user, or the history, may have taken the tab there without a request.
+			if v.barred = p.admit(ctx, frames[0].URL); v.barred != nil {
+				v.url, v.document = "a page that is off limits", frames[0].Document
+				return v, nil
+			}
 			err = v.read(ctx, frames, frames[0], v.root)
 		}
 		if err == nil {
@@ -151,7 +158,7 @@ func (v *sight) read(ctx context.Context, frames []browser.Frame, frame browser.
 	for _, iframe := range iframes {
 		i := slices.IndexFunc(frames, func(f browser.Frame) bool { return f.ID == iframe.Frame })
 		limited, cancel := context.WithTimeout(ctx, framePatience)
-		if i < 0 || len(v.frames) >= maxFrames || v.read(limited, frames, frames[i], iframe) != nil {
+		if i < 0 || len(v.frames) >= maxFrames || p.admit(ctx, frames[i].URL) != nil || v.read(limited, frames, frames[i], iframe) != nil {
 			iframe.States = []string{"unreadable"}
 			maps.DeleteFunc(v.sheet.worlds, func(key documentKey, _ browser.World) bool { return key.frame == iframe.Frame })
 		}

@@ -22,11 +22,12 @@ type Pilot struct {
 	secrets secrets
 
 	// turn is held throughout a call that uses the page, and guards the next few fields.
-	turn    sync.Mutex
-	step    step
-	last    *sight
-	shown   map[int]shownRef
-	nextRef int
+	turn     sync.Mutex
+	step     step
+	last     *sight
+	shown    map[int]shownRef
+	nextRef  int
+	admitted map[string]bool
 	// sawAll says that the latest snapshot had room for the whole length of the page.
 	sawAll bool
 
@@ -54,7 +55,7 @@ type Pilot struct {
 }
 
 func newPilot(b *browser.Browser, options Options) *Pilot {
-	p := &Pilot{browser: b, options: options, shown: map[int]shownRef{}, nextRef: 1, sawAll: true, rules: newRules(), refusedNow: map[string]bool{}}
+	p := &Pilot{browser: b, options: options, shown: map[int]shownRef{}, nextRef: 1, admitted: map[string]bool{}, sawAll: true, rules: newRules(), refusedNow: map[string]bool{}}
 	p.life, p.end = context.WithCancel(context.Background())
 	return p
 }
@@ -102,11 +103,6 @@ func take(ctx context.Context, b *browser.Browser, tab *browser.Tab, own bool, o
 
 // takeOver learns where a tab is, and which hosts its page already uses.
 func (s *sheet) takeOver(ctx context.Context, v *sight) error {
-	if address, err := url.Parse(s.address()); err == nil && isWeb(address) {
-		if err := s.pilot.checkHost(ctx, address); err != nil {
-			return err
-		}
-	}
 	s.arrive(s.address())
 	var used []string
 	err := v.frames[0].call(ctx, &used, "contacted")
@@ -143,7 +139,7 @@ func (p *Pilot) Yield(ctx context.Context, show bool) error {
 		return err
 	}
 	for _, s := range p.allSheets() {
-		s.unguard(ctx)
+		_ = p.unblocked(ctx, func(ctx context.Context) error { s.unguard(ctx); return nil }) // A page that navigates starts afresh anyway.
 	}
 	p.locked(func() { p.yielded = true })
 	p.refuseAll(ctx, p.take(func(*held) bool { return true }))

@@ -28,6 +28,9 @@ func (p *Pilot) reading(ctx context.Context, read func(context.Context, *sight) 
 		if err != nil {
 			return err
 		}
+		if v.barred != nil {
+			return v.barred
+		}
 		return read(ctx, v)
 	})
 }
@@ -170,6 +173,9 @@ func (p *Pilot) RunScript(ctx context.Context, script string) (value string, res
 	result, err = p.perform(ctx, func(ctx context.Context, v *sight) error {
 		if p.options.ReadOnly {
 			return errors.New("a task that may only read runs no scripts")
+		}
+		if v.barred != nil {
+			return v.barred
 		}
 		v.sheet.touch(ctx)
 		type outcome struct {

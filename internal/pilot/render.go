@@ -16,7 +16,7 @@ type squeeze struct{ rows, text, options int }
 
 // squeezes are tried in turn. A page that fits is not folded at all.
 var squeezes = []squeeze{
-	{1 << 30, 4000, 300}, {200, 4000, 60}, {100, 2000, 40}, {50, 2000, 25}, {25, 1000, 25}, {12, 600, 25}, {6, 400, 12}, {3, 200, 12},
+	{1 << 20, 4000, 300}, {200, 4000, 60}, {100, 2000, 40}, {50, 2000, 25}, {25, 1000, 25}, {12, 600, 25}, {6, 400, 12}, {3, 200, 12},
 }
 
 var pagerName = regexp.MustCompile(`(?i)^\W*((next|prev(ious)?|older|newer|last|first)( (page|posts|results|entries))?|(load|show|view|see) more.{0,20}|more|下一页|上一页|加载更多)\W*$|^[<>‹›«»←→]+$`)
@@ -94,21 +94,23 @@ func (p *printer) print(it *item, inView, inDialog bool) {
 	}
 }
 
-// printAll folds each long run of like siblings, keeping its first rows, those in view and its last.
+// printAll folds each long run of like siblings, keeping its first rows, some from the view down, and its last.
 func (p *printer) printAll(items []*item, ref int, inView, inDialog bool) {
 	alike := map[string]int{}
 	for _, it := range items {
 		alike[it.Shape]++
 	}
-	seen, shownInView, folded := map[string]int{}, 0, 0
+	seen, fromView, folded := map[string]int{}, 0, 0
 	for _, it := range items {
 		if it.Role == "dialog" && !inDialog {
 			continue // It came first.
 		}
 		seen[it.Shape]++
 		keep := it.Shape == "" || alike[it.Shape] <= p.rows+2 || seen[it.Shape] <= p.rows || seen[it.Shape] == alike[it.Shape] || it.isPager()
-		if !keep && it.InView && shownInView < 4*p.rows {
-			keep, shownInView = true, shownInView+1
+		if fromView > 0 || it.InView {
+			// What has just been loaded lies below the view.
+			keep = keep || fromView < p.rows || it.InView && fromView < 4*p.rows
+			fromView++
 		}
 		// A form's fields look alike, and are not rows.
 		if !keep && (alike[it.Shape] > 60 || !it.hasField()) {
@@ -135,7 +137,7 @@ func (p *printer) fold(count, ref int, inView bool) {
 	if ref != 0 {
 		where = fmt.Sprintf(" in e%d", ref)
 	}
-	p.add(printed{text: fmt.Sprintf("… %s folded%s: extract reads them all; scroll, or snapshot with find, shows their controls", counted(count, "similar row"), where), inView: inView})
+	p.add(printed{text: fmt.Sprintf("… %s folded%s: extract reads them all; snapshot with find shows any one", counted(count, "similar row"), where), inView: inView})
 }
 
 // render prints items in at most budget characters, open dialogs first.

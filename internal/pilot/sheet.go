@@ -125,6 +125,10 @@ func (s *sheet) guard(ctx context.Context, part *browser.Part) error {
 
 // unguard gives the page back its windows, sockets and file choosers. A part that fails to answer has gone.
 func (s *sheet) unguard(ctx context.Context) {
+	// The page hears of what was refused, and may try again at once, while that can still be refused too.
+	time.Sleep(reportLag)
+	s.orderAll(ctx, "pulse", nil)
+	time.Sleep(2 * reportLag)
 	for part, script := range s.takeGuards() {
 		_ = tell(ctx, part, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams{Identifier: script})
 		_ = tell(ctx, part, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{})
@@ -183,7 +187,6 @@ func (s *sheet) release(closeTab bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*framePatience)
 	defer cancel()
 	if !closeTab {
-		time.Sleep(2 * reportLag) // For a page that tries again at once.
 		s.unguard(ctx)
 		s.tab.Detach()
 		return

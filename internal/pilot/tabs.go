@@ -106,6 +106,15 @@ func (p *Pilot) checkHost(ctx context.Context, address *url.URL) error {
 	return p.options.CheckHost(ctx, address)
 }
 
+// admit is checkHost for a document that is already there. It asks once for each host.
+func (p *Pilot) admit(ctx context.Context, address string) (err error) {
+	if parsed, _ := url.Parse(strings.Split(address, "?")[0]); parsed != nil && isWeb(parsed) && !p.admitted[parsed.Host] {
+		err = p.checkHost(ctx, parsed)
+		p.admitted[parsed.Host] = err == nil
+	}
+	return err
+}
+
 var (
 	bareHost  = regexp.MustCompile(`^(localhost|([\w-]+\.)+[\w-]+)(:\d+)?([/?#]|$)`)
 	fileName  = regexp.MustCompile(`^[\w-]+\.(html?|php|aspx?|jsp)([?#]|$)`)

@@ -82,7 +82,7 @@ func (v *sight) find(wanted Target) (*item, error) {
 		keyed := slices.DeleteFunc(slices.Clone(fits), func(it *item) bool { return wanted.Key == "" || it.Key != wanted.Key })
 		fits = slices.DeleteFunc(fits, func(it *item) bool { return v.describe(it).Within != wanted.Within })
 		// A numbered key may only say where in the list a row is.
-		if len(keyed) == 1 && (slices.Contains(fits, keyed[0]) || !wanted.Repeated || len(fits) == 0 && len(keyed) < v.namesakes[[2]string{wanted.Role, wanted.Name}] && !strings.ContainsAny(wanted.Key, "0123456789")) {
+		if len(keyed) == 1 && (slices.Contains(fits, keyed[0]) || !wanted.Repeated) {
 			fits = keyed
 		}
 	}

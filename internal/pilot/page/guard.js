@@ -75,6 +75,27 @@ function traceTimers() {
   }
 }
 
+/**
+ * A held request fails if Parley is killed, and a page that heard of it might try again with nothing
+ * to stop it. So the page hears of a failure only with Parley's next order.
+ * @type {(() => void)[]}
+ */
+const untold = [];
+
+/** @param {() => void} tell */
+const tellLater = (tell) => (guarding() ? untold.push(tell) : tell());
+
+/** @type {WeakMap<XMLHttpRequest, boolean>} */
+const writing = new WeakMap();
+
+/** @param {Event} event */
+function putOffFailure(event) {
+  const request = /** @type {XMLHttpRequest} */ (event.target);
+  if (!event.isTrusted || !writing.get(request) || request.readyState !== XMLHttpRequest.DONE || request.status) return;
+  event.stopImmediatePropagation();
+  tellLater(() => request.dispatchEvent(new ProgressEvent(event.type)));
+}
+
 function traceRequests() {
   const opened = new WeakMap();
   let leaving = false;
@@ -88,14 +109,25 @@ function traceRequests() {
   };
   wrap(window, "fetch", (proceed, _, args) => {
     note(args[0], args[1]?.body);
-    return leaving ? new Promise(() => {}) : proceed(...args);
+    if (leaving) return new Promise(() => {});
+    if (!guard.touched || guard.ambient || /^get$/i.test(args[1]?.method ?? args[0]?.method ?? "GET")) return proceed(...args);
+    return proceed(...args).catch((/** @type {unknown} */ error) => new Promise((_, reject) => tellLater(() => reject(error))));
   });
   wrap(Navigator.prototype, "sendBeacon", (proceed, _, args) => {
     note(args[0], args[1]);
     return !leaving && proceed(...args);
   });
+  // Its listeners run in the order of their adding, so these must be there from the start.
+  window.XMLHttpRequest = new Proxy(XMLHttpRequest, {
+    construct(original, args, newTarget) {
+      const request = construct(original, args, newTarget);
+      for (const type of ["readystatechange", "error", "abort", "loadend"]) request.addEventListener(type, putOffFailure);
+      return request;
+    },
+  });
   wrap(XMLHttpRequest.prototype, "open", (proceed, request, args) => {
     opened.set(request, args[1]);
+    writing.set(request, guard.touched && !guard.ambient && !/^get$/i.test(args[0]));
     return proceed(...args);
   });
   wrap(XMLHttpRequest.prototype, "send", (proceed, request, args) => {
@@ -144,8 +176,10 @@ export function installGuard(key, more) {
       waiting: document.readyState !== "complete" || [...timers.values()].some(({ awaited }) => awaited),
     }),
   };
-  Object.defineProperty(window, "parleyGuard", {
-    value: (/** @type {string} */ given, /** @type {string} */ order, /** @type {unknown} */ argument) =>
-      given === key ? orders[order](argument) : undefined,
-  });
+  const obey = (/** @type {string} */ given, /** @type {string} */ order, /** @type {unknown} */ argument) => {
+    if (given !== key) return undefined;
+    for (const tell of untold.splice(0)) if (order !== "standDown") tell();
+    return orders[order](argument);
+  };
+  Object.defineProperty(window, "parleyGuard", { value: obey });
 }

@@ -256,7 +256,8 @@ function container(element, role, style, box, mute) {
  * @param {DOMRect} box
  */
 function isPopup(element, style, box) {
-  if (!/fixed|absolute/.test(style.position) || !inView(box)) return false;
+  const floats = style.position === "fixed" || (style.position === "absolute" && /modal|pop-?up|dialog/i.test(authorNames(element)));
+  if (!floats || !inView(box)) return false;
   const fills = (/** @type {Element | null} */ other) => {
     const size = other && getComputedStyle(other).position === "fixed" && other.getBoundingClientRect();
     return !!size && size.width * size.height > 0.9 * innerWidth * innerHeight;
