@@ -103,12 +103,16 @@ func take(ctx context.Context, b *browser.Browser, tab *browser.Tab, own bool, o
 
 // takeOver learns where a tab is, and which hosts its page already uses.
 func (s *sheet) takeOver(ctx context.Context, v *sight) error {
-	s.arrive(s.address())
+	// A page that an earlier run acted on may still be finishing that.
+	touched := s.pulse(ctx, nil).Touched
 	var used []string
 	err := v.frames[0].call(ctx, &used, "contacted")
 	s.pilot.locked(func() {
-		// A page that an earlier run acted on may still be finishing that.
-		s.visit.touched = s.own
+		if address, err := url.Parse(s.url); err == nil && isWeb(address) {
+			s.visit.host = hostOf(address)
+			s.pilot.rules.trust(address)
+		}
+		s.visit.touched = touched
 		for _, resource := range used {
 			if address, err := url.Parse(resource); err == nil {
 				s.visit.contacted[hostOf(address)] = true

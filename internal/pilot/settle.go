@@ -33,8 +33,8 @@ type step struct {
 }
 
 type pulse struct {
-	Changes          int
-	Loading, Waiting bool
+	Changes                   int
+	Loading, Waiting, Touched bool
 }
 
 // settle waits until the page has finished what the action began, or something has been held.
@@ -82,7 +82,7 @@ func (s *sheet) pulse(ctx context.Context, acted *frameView) (total pulse) {
 	for _, frame := range frames {
 		var one pulse
 		if world, err := frame.PageWorld(); err == nil && s.order(ctx, world, &one, "pulse", nil) == nil {
-			total = pulse{total.Changes + one.Changes, total.Loading || one.Loading, total.Waiting || one.Waiting}
+			total = pulse{total.Changes + one.Changes, total.Loading || one.Loading, total.Waiting || one.Waiting, total.Touched || one.Touched}
 		}
 	}
 	return total

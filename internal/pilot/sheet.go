@@ -84,6 +84,7 @@ func (p *Pilot) addSheet(ctx context.Context, tab *browser.Tab, own bool) (*shee
 		ambient: map[[2]string]time.Time{}, inFlight: map[network.RequestID]flight{},
 		parked: map[fetch.RequestID]*parked{}, approved: map[fetch.RequestID]*parked{}, approving: map[string]bool{},
 	}
+	s.visit.touched = own // Until a page has been loaded or asked, it may be one that a killed run acted on.
 	if err := tab.FollowFrames(ctx, browser.Follower{Prepare: s.prepare, OnEvent: s.onEvent, Dialogs: true}); err != nil {
 		s.release(own)
 		return nil, fmt.Errorf("taking charge of the tab: %w", err)

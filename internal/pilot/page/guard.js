@@ -172,13 +172,15 @@ export function installGuard(key, more) {
     },
     pulse: () => ({
       changes,
+      touched: guard.touched,
       loading: document.readyState === "loading",
       waiting: document.readyState !== "complete" || [...timers.values()].some(({ awaited }) => awaited),
     }),
   };
   const obey = (/** @type {string} */ given, /** @type {string} */ order, /** @type {unknown} */ argument) => {
     if (given !== key) return undefined;
-    for (const tell of untold.splice(0)) if (order !== "standDown") tell();
+    // A run that finds failures left by a killed one must not have them retried either.
+    for (const tell of untold.splice(0)) if (order !== "standDown" && order !== "connect") tell();
     return orders[order](argument);
   };
   Object.defineProperty(window, "parleyGuard", { value: obey });
