@@ -66,6 +66,7 @@ func TestAskingAboutAPageFromTheSidePanel(t *testing.T) {
 	ui.waitForText("#page", "Follow-ups keep")
 	panel.click(`[data-purpose="screenshot"]`)
 	ui.waitForText("#attached", ".jpg")
+	ui.waitFor("#screenshot img", 1)
 	panel.snapshot("panel-follow-up")
 	say("@late And you?", 1)
 	prompt := r.last("claude").Prompt

@@ -20,7 +20,7 @@ import (
 
 const livePage = `<!doctype html><meta charset="utf-8"><title>Orders</title><link rel="stylesheet" href="/sheet.css">
 <nav><a href="/">Site menu</a></nav><main><h1>Orders</h1><p id="late">Loading</p>
-<p class="gone">UNSEEN</p><p style="opacity:0">UNSEEN</p><p style="position:absolute;left:-9999px">UNSEEN</p><p data-parley>UNSEEN</p>
+<p class="gone">UNSEEN</p><ul><li>First<li>UNSEEN</ul><p style="opacity:0">UNSEEN</p><p style="position:absolute;left:-9999px">UNSEEN</p><p data-parley>UNSEEN</p>
 <p style="visibility:hidden">UNSEEN<b style="visibility:visible">Shown again</b></p>
 <form><input name="email"><input name="pin" type="password" value="UNSEEN"><input type="checkbox" name="gift"><input name="firstChild">
 <select name="size"><option>Small<option>Large</select><textarea name="note"></textarea><button>Submit</button></form>
@@ -43,7 +43,7 @@ func servePages(t testing.TB) string {
 		case "/":
 			body = strings.ReplaceAll(livePage, "OTHER", other.URL)
 		case "/sheet.css":
-			kind, body = "text/css", ".gone { display: none }"
+			kind, body = "text/css", ".gone, li + li { display: none }"
 		case "/frame":
 			body = `<p class="part">Framed from ` + r.URL.RawQuery + `</p><p hidden>UNSEEN</p>`
 		case "/slow":

@@ -21,8 +21,8 @@ type article struct {
 	// Elsewhere, as in a manual or a product's page, it is more likely to be content.
 	strict bool
 	bare   bool
-	// dropsCaptions is false for a gallery, whose captions are its text.
-	dropsCaptions bool
+	// These are false for a gallery or a photo diary, whose captions are its text.
+	dropsCaptions, guessesCaptions bool
 }
 
 // article returns nil for a page that is not one. claimed is the page's own word that it is.
@@ -55,7 +55,10 @@ func (o *outline) article(claimed, bare bool) *article {
 	if a.strict = claimed || a.isUnclaimedStory(); !a.strict {
 		a.body = a.scope
 	}
-	a.dropsCaptions = a.strict && bare && 2*a.captionWeight() < a.body.size
+	if a.strict && bare {
+		marked, unmarked := a.captionWeights()
+		a.dropsCaptions, a.guessesCaptions = 2*marked < a.body.size, 6*unmarked < a.body.size
+	}
 	return a
 }
 
@@ -72,16 +75,18 @@ func (a *article) isUnclaimedStory() bool {
 	return a.bare && busy && long && agreed
 }
 
-func (a *article) captionWeight() (total int) {
+func (a *article) captionWeights() (marked, unmarked int) {
 	a.body.each(func(b *box) bool {
 		for i, child := range b.children {
-			if child.hint == caption || isUnmarkedCaption(child, b.children[max(i-1, 0)]) {
-				total += child.size
+			if child.hint == caption {
+				marked += child.size
+			} else if isUnmarkedCaption(child, b.children[max(i-1, 0)]) {
+				unmarked += child.size
 			}
 		}
 		return b.core > 0
 	})
-	return total
+	return marked, unmarked
 }
 
 // plainProse is the weight of the prose that no hint puts aside.

@@ -26,7 +26,7 @@ func (a *article) prune(b *box) {
 	a.pruneOwn(b)
 	for i, child := range b.children {
 		switch {
-		case a.dropsCaptions && isUnmarkedCaption(child, b.children[max(i-1, 0)]):
+		case a.guessesCaptions && isUnmarkedCaption(child, b.children[max(i-1, 0)]):
 			remove(child.node)
 		case child.core > 0:
 			a.prune(child)

@@ -19,6 +19,8 @@
   );
   const BLOCKS = new Set(["block", "flex", "grid", "list-item", "table", "table-row"]);
   const SECRET = /passw|passcode|pwd|one-time-code|cc-number|cc-csc/i;
+  const ORDINARY = new Set(["class", "href", "src", "alt", "title"]);
+  const PLAINLY = { opacityProperty: true, visibilityProperty: true };
   const FAR_AWAY = -900;
 
   /** The frames of the last snapshot, in order, each with its id once that is known. @type {Map<Element, string>} */
@@ -61,21 +63,47 @@
     return field("value", control.value) + (control.checked ? field("checked") : "");
   }
 
-  /** @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {string} display */
-  function attributes(element, tag, style, display) {
+  /**
+   * How an element shows. `inside` holds the looks of its children, by tag and class.
+   * @typedef {{ gone: boolean, visible: boolean, empty: boolean, marks: string, measured: boolean, inside: Map<string, Look> }} Look
+   */
+
+  /** @param {Element} node @param {string} tag @returns {Look} */
+  function lookOf(node, tag) {
+    const style = getComputedStyle(node);
+    const display = style.display;
+    const inline = display === "inline";
+    let marks = unseen(plain(node), style) && !plain(node).querySelector("math") ? field(" faint") : "";
+    const measured = marks !== "" || style.position !== "static" || style.overflowY !== "visible";
+    if (inline ? tag === "div" : BLOCKS.has(display) && tag !== "p" && tag !== "div") marks += field(" layout", inline ? display : "block");
+    if (!inline && style.whiteSpaceCollapse !== "collapse") marks += field(" lines");
+    const [gone, visible] = [display === "none" && tag !== "annotation", style.visibility === "visible"];
+    return { gone, visible, empty: !inline && style.contentVisibility === "hidden", marks, measured, inside: new Map() };
+  }
+
+  /**
+   * Reading styles is most of the work. So an element that Chrome says is visible shares the look of an
+   * earlier one with the same tag and class, under a parent with the same look, unless more sets it apart.
+   * @param {Element} node @param {string} tag @param {string[]} names @param {Look} outer
+   */
+  function sharedLook(node, tag, names, outer) {
+    const element = plain(node);
+    if (names.some((name) => !ORDINARY.has(name)) || !element.checkVisibility(PLAINLY)) return lookOf(node, tag);
+    const key = names.length ? `${tag} ${element.getAttribute("class")}` : tag;
+    const look = outer.inside.get(key) ?? lookOf(node, tag);
+    if (!look.measured) outer.inside.set(key, look);
+    return look;
+  }
+
+  /** @param {Element} element @param {string} tag @param {string[]} names */
+  function attributes(element, tag, names) {
     let fields = "";
-    if (element.hasAttributes()) {
-      for (const name of element.getAttributeNames()) {
-        const value = KEPT.has(name) ? element.getAttribute(name) : null;
-        if (value !== null && value.length < 2000) fields += field(name, value);
-      }
+    for (const name of names) {
+      const value = KEPT.has(name) ? element.getAttribute(name) : null;
+      if (value !== null && value.length < 2000) fields += field(name, value);
+      if (name === "aria-hidden" && element.ariaHidden === "true") fields += field(" faint");
     }
-    if (tag === "input" || tag === "option" || tag === "progress" || tag === "meter") fields += state(element);
-    if (element.ariaHidden === "true" || (unseen(element, style) && !element.querySelector("math"))) fields += field(" faint");
-    if (display === "inline" ? tag === "div" : BLOCKS.has(display) && tag !== "p" && tag !== "div")
-      fields += field(" layout", display === "inline" ? display : "block");
-    if (display !== "inline" && style.whiteSpaceCollapse !== "collapse") fields += field(" lines");
-    return fields;
+    return tag === "input" || tag === "option" || tag === "progress" || tag === "meter" ? fields + state(element) : fields;
   }
 
   /** What the user has selected, if it holds any text. */
@@ -98,34 +126,33 @@
     /** @type {string[]} */
     const records = [];
 
-    /** @param {Node} node @param {boolean} visible @param {Range | null} range */
-    function visit(node, visible, range) {
+    /** @param {Node} node @param {Look} outer */
+    function visit(node, outer) {
       if (range && plain(node).getRootNode() === document && !range.intersectsNode(node)) return;
-      if (node instanceof Element) return visitElement(node, range);
-      if (node.nodeType !== Node.TEXT_NODE || !visible) return;
+      if (node instanceof Element) return visitElement(node, outer);
+      if (node.nodeType !== Node.TEXT_NODE || !outer.visible) return;
       let text = /** @type {Text} */ (node).data;
       if (range)
         text = text.slice(node === range.startContainer ? range.startOffset : 0, node === range.endContainer ? range.endOffset : undefined);
       records.push(`'${clean(text)}`);
     }
 
-    /** @param {Element} node @param {Range | null} range */
-    function visitElement(node, range) {
+    /** @param {Element} node @param {Look} outer */
+    function visitElement(node, outer) {
       const element = plain(node);
       const tag = element.localName;
-      if (NEVER_SHOWN.has(tag) || element.hasAttribute("data-parley")) return;
-      const style = getComputedStyle(node);
-      const display = style.display;
-      const visible = style.visibility === "visible";
+      const names = element.getAttributeNames();
+      if (NEVER_SHOWN.has(tag) || names.includes("data-parley")) return;
+      const look = sharedLook(node, tag, names, outer);
       const childless = tag === "input" || tag === "img" || tag === "select" || tag === "textarea" || tag === "iframe";
-      if ((display === "none" && tag !== "annotation") || (childless && !visible)) return;
-      const opening = attributes(element, tag, style, display) + (selector && element.matches(selector) ? field(" chosen") : "");
+      if (look.gone || (childless && !look.visible)) return;
+      const opening = attributes(element, tag, names) + look.marks + (selector && element.matches(selector) ? field(" chosen") : "");
       if (tag === "iframe" || tag === "frame") return visitFrame(element, opening);
       records.push(`<${tag}${opening}`);
       if (tag === "textarea") records.push(`'${clean(element.value)}`);
-      else if (tag === "slot" && element.assignedNodes().length) for (const child of element.assignedNodes()) visit(child, visible, range);
-      else if (tag !== "svg" && (display === "inline" || style.contentVisibility !== "hidden")) {
-        for (let child = (element.shadowRoot ?? element).firstChild; child; child = plain(child).nextSibling) visit(child, visible, range);
+      else if (tag === "slot" && element.assignedNodes().length) for (const child of element.assignedNodes()) visit(child, look);
+      else if (tag !== "svg" && !look.empty) {
+        for (let child = (element.shadowRoot ?? element).firstChild; child; child = plain(child).nextSibling) visit(child, look);
       }
       records.push(">");
     }
@@ -138,7 +165,7 @@
     }
 
     const root = document.body ?? document.documentElement;
-    if (root) visitElement(root, range);
+    if (root) visitElement(root, lookOf(document.documentElement, "html"));
     return records.join(END);
   }
 

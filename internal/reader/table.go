@@ -22,17 +22,22 @@ func holdsData(table *html.Node) bool {
 	if role := attr(table, "role"); role == "presentation" || role == "none" {
 		return false
 	}
+	if first := find(table, isCell); first != nil && first.Data == "th" {
+		return true
+	}
 	cells := outermost(table, isCell)
-	headed := slices.ContainsFunc(cells, named("th"))
+	if slices.ContainsFunc(cells, named("th")) {
+		return true
+	}
 	for _, cell := range cells {
-		if !headed && (weight(textOf(cell)) > longestCell || find(cell, func(n *html.Node) bool {
+		if weight(textOf(cell)) > longestCell || find(cell, func(n *html.Node) bool {
 			return n.Data == "table" || n.Data == "pre" || headingLevel(n) > 0
-		}) != nil) {
+		}) != nil {
 			return false
 		}
 	}
 	rows := len(outermost(table, named("tr")))
-	return headed || (rows > 1 && len(cells) > rows)
+	return rows > 1 && len(cells) > rows
 }
 
 func (w *writer) table(n *html.Node) {

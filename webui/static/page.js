@@ -1,7 +1,7 @@
 // Asking about the page beside the side panel: what will be sent, and what follow-ups keep.
 
 import { api, current } from "./api.js";
-import { attach } from "./attach.js";
+import { attach, attached } from "./attach.js";
 import { byId, create, messageOf, toast } from "./dom.js";
 import { onHandOver } from "./handover.js";
 import { t } from "./language.js";
@@ -23,7 +23,10 @@ let previewOpen = false;
 const unstored = new Map();
 
 const card = create("div", { id: "page", class: "page-card", role: "group", "aria-label": t("Attached page") });
-byId("draft").before(card);
+/** The latest screenshot, shown for as long as it is attached. */
+const picture = new Image();
+const pictureFrame = create("div", { id: "screenshot", class: "page-picture", tabindex: "0" }, picture);
+byId("draft").before(pictureFrame, card);
 
 const changed = () => byId("composer").dispatchEvent(new Event("attachments"));
 /** @param {string} room */
@@ -117,6 +120,7 @@ function preview(shown) {
 let drawn = [];
 
 export function drawPage() {
+  pictureFrame.hidden = !attached().some(({ name }) => name === picture.alt);
   const earlier = kept();
   const state = [reading, page, sendAll, earlier?.id];
   if (state.every((part, i) => part === drawn[i])) return;
@@ -174,7 +178,10 @@ async function takeScreenshot({ tab, purpose, url = "" }) {
   if (!current.room) throw new Error(t("Open a room first, then take the screenshot."));
   const bytes = Uint8Array.from(atob(shot.data), (character) => character.charCodeAt(0));
   const time = new Date().toTimeString().slice(0, 8).replaceAll(":", "");
-  attach([new File([bytes], `${new URL(url).hostname.replace(/[^\w.-]/g, "")}-${time}.jpg`, { type: "image/jpeg" })]);
+  const file = new File([bytes], `${new URL(url).hostname.replace(/[^\w.-]/g, "")}-${time}.jpg`, { type: "image/jpeg" });
+  URL.revokeObjectURL(picture.src);
+  Object.assign(picture, { src: URL.createObjectURL(file), alt: file.name });
+  attach([file]);
   if (shot.truncated) toast(t("The screenshot shows the top %s pixels of the page.", shot.height.toLocaleString()));
 }
 
