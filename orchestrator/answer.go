@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/parley-chat/parley/internal/filetype"
 )
 
 // maxSourceBytes keeps a picture that is its own address out of the message.
 const maxSourceBytes = 8 << 10
+
+// pictureEndings leaves any other kind with no ending, so that opening it runs nothing.
+var pictureEndings = map[string]string{"image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif", "image/webp": ".webp"}
 
 // Answered reports whether a reply holds anything: text, a picture or an artifact.
 func (m Message) Answered() bool { return m.Text != "" || len(m.Pictures)+len(m.Artifacts) > 0 }
@@ -65,18 +66,18 @@ func (r *room) takeIn(reply *Message, result Result) (changed bool) {
 	return body(before) != body(*reply)
 }
 
-// keepPictures queues pictures for the room's next save. Their types come from their content, not from the site.
+// keepPictures queues pictures for the room's next save.
 func (r *room) keepPictures(reply *Message, pictures []Picture) (kept []Attachment) {
 	_, able := r.hub.store.(BlobStore)
 	total, dropped := 0, 0
 	for _, picture := range pictures {
-		blob, mediaType := newBlob(r.ID, picture.Data), filetype.Sniff(picture.Data)
+		blob := newBlob(r.ID, picture.Data)
 		switch {
 		case len(picture.Data) == 0 || holdsFile(kept, blob.SHA256):
 		case !able || len(kept) == MaxUploads || total+len(picture.Data) > MaxUploadBytes:
 			dropped++
 		default:
-			described := blob.describe(fmt.Sprintf("picture-%d%s", len(kept)+1, filetype.Extension(mediaType)), mediaType)
+			described := blob.describe(fmt.Sprintf("picture-%d%s", len(kept)+1, pictureEndings[picture.MediaType]), picture.MediaType)
 			if len(picture.Source) <= maxSourceBytes {
 				described.Source = picture.Source
 			}

@@ -4,9 +4,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"slices"
-
-	"github.com/parley-chat/parley/internal/filetype"
 )
 
 // The most uploads that a message may hold, and their most bytes together.
@@ -39,48 +38,45 @@ func newBlob(roomID string, data []byte) Blob {
 }
 
 func (b Blob) describe(name, mediaType string) Attachment {
+	if !mediaTypeForm.MatchString(mediaType) {
+		mediaType = "application/octet-stream"
+	}
 	return Attachment{Name: name, MediaType: mediaType, Size: int64(len(b.Data)), SHA256: b.SHA256}
 }
 
-// Decoded returns the post with each upload that is text among its Files, and
-// with the others' media types read from their content.
-func (p Post) Decoded() (Post, error) {
-	uploads, total := p.Uploads, 0
-	p.Files, p.Uploads = slices.Clip(p.Files), nil
+func checkUploads(uploads []Upload) error {
+	if len(uploads) > MaxUploads {
+		return Problemf(TooLong, "A message can have at most %d files that are not text. Send the rest in another.", MaxUploads)
+	}
+	total := 0
 	for _, upload := range uploads {
 		name, err := cleanFileName(upload.Name)
-		if err != nil {
-			return p, err
-		}
-		if total += len(upload.Data); total > MaxUploadBytes {
-			return p, Problemf(TooLong, "A message's uploads can be at most 50 MB together, and those up to %s have %s. Send fewer or smaller files.", name, filetype.Size(int64(total)))
-		}
-		switch text, mediaType, err := filetype.Identify(name, upload.Data); {
-		case len(upload.Data) == 0:
-			return p, Problemf(Invalid, "%s is empty. Save it, or leave it out.", name)
+		switch total += len(upload.Data); {
 		case err != nil:
-			return p, Problemf(Invalid, "%s cannot be read: %v.", name, err)
-		case mediaType == "":
-			p.Files = append(p.Files, File{Name: name, Text: text})
-		case len(p.Uploads) == MaxUploads:
-			return p, Problemf(TooLong, "A message can have at most %d files that are not text. Send the rest in another.", MaxUploads)
-		default:
-			p.Uploads = append(p.Uploads, Upload{Name: name, MediaType: mediaType, Data: upload.Data})
+			return err
+		case len(upload.Data) == 0:
+			return Problemf(Invalid, "%s is empty. Save it, or leave it out.", name)
+		case total > MaxUploadBytes:
+			return Problemf(TooLong, "A message's uploads can be at most 50 MB together, and those up to %s have %s. Send fewer or smaller files.", name, fmt.Sprintf("%.1f MB", float64(total)/(1<<20)))
 		}
 	}
-	return p, nil
+	return nil
 }
 
 func blobsOf(roomID string, uploads []Upload) (described []Attachment, blobs []Blob) {
 	for _, upload := range uploads {
 		blob := newBlob(roomID, upload.Data)
+		upload.Name, _ = cleanFileName(upload.Name) // checkUploads has passed it.
 		described, blobs = append(described, blob.describe(upload.Name, upload.MediaType)), append(blobs, blob)
 	}
 	return described, blobs
 }
 
-// Keep stores the uploads of a Decoded post in a room, for a later post's Kept.
+// Keep stores uploads in a room, for a later post's Kept.
 func (h *Hub) Keep(ctx context.Context, roomID string, uploads []Upload) ([]Attachment, error) {
+	if err := checkUploads(uploads); err != nil {
+		return nil, err
+	}
 	described, blobs := blobsOf(roomID, uploads)
 	if len(blobs) == 0 {
 		return nil, nil

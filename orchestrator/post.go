@@ -16,7 +16,7 @@ type Post struct {
 	// To names the recipients, and overrides mentions.
 	To    []string `json:"to"`
 	Files []File   `json:"files"`
-	// Uploads are files as they were saved. Those that are text join Files.
+	// Uploads are the files that are not text.
 	Uploads []Upload `json:"uploads,omitempty"`
 	// Quotes holds the IDs of messages to show the recipients, whatever their mode.
 	Quotes []string `json:"quotes"`
@@ -38,8 +38,7 @@ type Post struct {
 // Check reports a post that no room would take, before a room is made for it.
 // It does not count quotes.
 func (p Post) Check() error {
-	p, err := p.Decoded()
-	if err != nil {
+	if err := checkUploads(p.Uploads); err != nil {
 		return err
 	}
 	texts := []string{p.Text}
@@ -66,7 +65,7 @@ type Round struct {
 // Post stores a message with a queued reply for each recipient, and returns
 // without waiting for them. With no mention it goes to those last addressed.
 func (h *Hub) Post(ctx context.Context, roomID string, post Post) (Round, error) {
-	post, err := post.Decoded()
+	err := checkUploads(post.Uploads)
 	if err != nil {
 		return Round{}, err
 	}

@@ -73,7 +73,7 @@ type Chooser interface {
 // Upload is a file that is not text, such as a PDF or a picture.
 type Upload struct {
 	Name string `json:"name"`
-	// MediaType is ignored in a Post, since the hub reads it from Data and Name.
+	// MediaType is ignored by the JSON API, which reads it from Data and Name.
 	MediaType string `json:"media_type,omitempty"`
 	Data      []byte `json:"data"`
 }
@@ -190,7 +190,7 @@ var (
 	// ErrConversationFull asks for a new conversation, because the site says
 	// that this one is too long.
 	ErrConversationFull = errors.New("the site says that the conversation is too long")
-	// ErrUploadsRefused, joined to an API site's *Problem, keeps the request's
+	// ErrUploadsRefused is joined to an API site's *Problem, to keep the request's
 	// uploads from going with later turns as earlier material.
 	ErrUploadsRefused = errors.New("the site refused the files")
 	// ErrConversationLost asks for a new conversation, because this one cannot

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/parley-chat/parley/internal/upload"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
@@ -104,6 +105,9 @@ func onMessage(act func(context.Context, string) (orchestrator.Message, error)) 
 func (s *Server) post(r *http.Request, post orchestrator.Post) (any, error) {
 	wait, err := wantsWait(r)
 	if err != nil {
+		return nil, err
+	}
+	if post, err = upload.Decode(post); err != nil {
 		return nil, err
 	}
 	round, err := s.hub.Post(r.Context(), r.PathValue("id"), post)

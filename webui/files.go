@@ -9,6 +9,7 @@ import (
 	"github.com/parley-chat/parley/internal/export"
 	"github.com/parley-chat/parley/internal/filetype"
 	"github.com/parley-chat/parley/internal/markdown"
+	"github.com/parley-chat/parley/internal/upload"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
@@ -59,7 +60,7 @@ func identifyFile(r *http.Request) (any, error) {
 	} else if len(data) > orchestrator.MaxUploadBytes {
 		return nil, tooLarge
 	}
-	post, err := orchestrator.Post{Uploads: []orchestrator.Upload{{Name: r.URL.Query().Get("name"), Data: data}}}.Decoded()
+	post, err := upload.Decode(orchestrator.Post{Uploads: []orchestrator.Upload{{Name: r.URL.Query().Get("name"), Data: data}}})
 	if err != nil {
 		return nil, err
 	}

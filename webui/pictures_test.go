@@ -16,7 +16,7 @@ func richResult() o.Result {
 	return o.Result{
 		Text: "Here: ![a \"cat\"](" + drawnAt + ") and ![far](https://example.com/b.png)", Model: "Big\n<b>1", Thinking: "privately pondering",
 		Pictures: []o.Picture{
-			{Source: drawnAt, Data: []byte(pngBytes)},
+			{Source: drawnAt, MediaType: "image/png", Data: []byte(pngBytes)},
 			{Source: "blob:x", MediaType: "image/png", Data: []byte(`<svg xmlns="http://www.w3.org/2000/svg" onload="alert(1)"/>`)},
 		},
 		Artifacts: []o.Artifact{{Title: "Page", Text: "<script>canvas()</script>", URL: "javascript:alert(1)"}, {Title: "Hidden", URL: "https://example.com/canvas"}},

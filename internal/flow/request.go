@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/parley-chat/parley/internal/upload"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
@@ -35,7 +36,7 @@ func (e *Engine) prepare(request Request) (*run, orchestrator.RoomSpec, error) {
 	definition, err := e.find(cmp.Or(request.Flow, Review))
 	var post orchestrator.Post
 	if err == nil {
-		post, err = orchestrator.Post{Text: request.Text, Files: request.Files, Uploads: request.Uploads}.Decoded()
+		post, err = upload.Decode(orchestrator.Post{Text: request.Text, Files: request.Files, Uploads: request.Uploads})
 		request.Files, request.Uploads = post.Files, post.Uploads
 	}
 	if err == nil {

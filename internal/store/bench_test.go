@@ -91,7 +91,7 @@ func BenchmarkSearch(b *testing.B) {
 	b.Logf("deleting a room took %v with no other saves", took)
 	took, longest := deleteBeside(b, s, "r0", 100*time.Millisecond)
 	b.Logf("it took %v beside ten saves a second, the slowest of which took %v", took, longest)
-	if onDisk(path, "zanzibar") {
+	if onDisk(path) {
 		b.Error("the deleted room's text is still on disk")
 	}
 }

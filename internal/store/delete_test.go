@@ -18,10 +18,12 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// onDisk reports whether any of the database's files holds the text.
-func onDisk(path, text string) bool {
+const secret = "zanzibar"
+
+// onDisk reports whether any of the database's files holds the secret.
+func onDisk(path string) bool {
 	for _, file := range must(filepath.Glob(path + "*")) {
-		if bytes.Contains(must(os.ReadFile(file)), []byte(text)) {
+		if bytes.Contains(must(os.ReadFile(file)), []byte(secret)) {
 			return true
 		}
 	}
@@ -48,7 +50,6 @@ func fill(t *testing.T, s *Store, room, word string, number int64) {
 }
 
 func TestADeletedRoomLeavesNoTextInTheFiles(t *testing.T) {
-	const secret = "zanzibar"
 	for name, finish := range map[string]func(s *Store, path string) *Store{
 		"at once": func(s *Store, _ string) *Store { must(0, s.Erase(t.Context())); return s },
 		"beside a save": func(s *Store, _ string) *Store {
@@ -67,12 +68,12 @@ func TestADeletedRoomLeavesNoTextInTheFiles(t *testing.T) {
 			fill(t, s, "gone", secret, number)
 			fill(t, s, "kept", "harmless", number)
 		}
-		if must(0, s.Delete(t.Context(), "gone")); !onDisk(path, secret) {
+		if must(0, s.Delete(t.Context(), "gone")); !onDisk(path) {
 			t.Fatal("the test cannot see the text even before it is erased")
 		}
 		s = finish(s, path)
-		if kept := must(s.Messages(t.Context(), o.Query{})); onDisk(path, secret) || len(kept) != 5 || len(must(s.Search(t.Context(), "harmless", 10))) != 5 {
-			t.Errorf("%s: the text is on disk: %v; %d messages are left", name, onDisk(path, secret), len(kept))
+		if kept := must(s.Messages(t.Context(), o.Query{})); onDisk(path) || len(kept) != 5 || len(must(s.Search(t.Context(), "harmless", 10))) != 5 {
+			t.Errorf("%s: the text is on disk: %v; %d messages are left", name, onDisk(path), len(kept))
 		}
 		if must(0, s.Erase(t.Context())); owed(t, s) {
 			t.Errorf("%s: the rewrite is still owed", name)
