@@ -121,7 +121,7 @@ func TestScrollingAndExtracting(t *testing.T) {
 			"<div class=card style=height:90px><h3><a href=/p/" + ++n + ">Item " + n + "</a></h3><span class=price>$" + n + "</span><button>Add</button></div>") };
 		more(); feed.onscroll = () => feed.scrollTop + 320 > feed.scrollHeight && setTimeout(more, 300)</script>`,
 		"/table": `<table><tr><th>Name<th>Qty<tr><td rowspan=2>Tea<td>1<tr><td><input value=2><tr><td colspan=2>Page 1</table>`,
-		"/prose": `<h1>Title</h1><p>First paragraph.<p>Second.`,
+		"/prose": `<h1>Title</h1><p>First paragraph.<p>Second.` + strings.Repeat("<p>"+strings.Repeat("More words. ", 20), 6) + "<ul>" + strings.Repeat("<li><a href=/r>Related</a>", 12),
 	})
 	extract := func() Extraction {
 		e, err := r.Extract(t.Context(), "")
@@ -144,6 +144,7 @@ func TestSecretsAndWalls(t *testing.T) {
 		"/": `<style>*{caret-color:transparent;outline:0}</style><h1>Sign in</h1><form action=/in><input name=w id=w type=password aria-label=Word oninput="echo.textContent = w.value">
 			<button>Go</button></form><p id=echo></p><p id=card>Card 4111 1111 1111 1111</p>`,
 		"/check": "<p>Verify you are human</p>",
+		"/story": strings.Repeat("<p>A long story about tea.", 80) + `<form><textarea></textarea><div class=g-recaptcha>Check</div></form>`,
 		"/shop":  `<header><input type=password><button>Log in</button></header><h1>Tea</h1>`,
 	})
 	var pictures [][]byte
@@ -171,7 +172,7 @@ func TestSecretsAndWalls(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.received(r.home, "POST /user")
-	for path, want := range map[string]Wall{"/check": HumanCheck, "/shop": ""} {
+	for path, want := range map[string]Wall{"/check": HumanCheck, "/shop": "", "/story": ""} {
 		if got := r.visit(path).Wall; got != want {
 			t.Errorf("%s is %q, want %q", path, got, want)
 		}

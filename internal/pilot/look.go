@@ -80,7 +80,7 @@ func (p *Pilot) look(ctx context.Context) (*sight, error) {
 			// The user, or the history, may have taken the tab there without a request.
 			if v.barred = p.admit(ctx, frames[0].URL); v.barred != nil {
 				v.url, v.document = "a page that is off limits", frames[0].Document
-				return v, nil
+				return v, nil //nolint:nilerr // The task can still navigate away.
 			}
 			err = v.read(ctx, frames, frames[0], v.root)
 		}

@@ -1,6 +1,7 @@
 package pilot
 
 import (
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -30,6 +31,8 @@ func TestMain(m *testing.M) {
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu",
 		"--host-resolver-rules=MAP * ~NOTFOUND,EXCLUDE 127.0.0.1,EXCLUDE localhost",
 	}})
+	// The tests mostly wait for pages to settle, so more of them fit than there are cores.
+	_ = flag.Set("test.parallel", "5")
 	code := m.Run()
 	chrome.Close()
 	_ = os.RemoveAll(profile)

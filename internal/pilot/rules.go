@@ -222,11 +222,15 @@ func (r *rules) trust(address *url.URL) {
 
 var (
 	alarmingLink   = regexp.MustCompile(`(?i)^\W*(yes\W+)?(delete|remove|erase|pay|buy|purchase|unsubscribe|deactivate|(place|cancel|confirm|complete)( \w+)? (order|payment|purchase|subscription|booking)|close( \w+)? account)\b|^(确认|立即)?(删除|支付|付款|购买|下单|退订)`)
+	harmless       = regexp.MustCompile(`(?i)^((purchase|transfer) history|remove (all )?filters?)$`)
 	alarmingButton = regexp.MustCompile(`(?i)\b(delete|pay|send|transfer|publish|donate|order now|book now)\b|删除|支付|发送|转账|发布`)
 )
 
 // alarming reports whether a control's label asks for a confirmation of its own. A long one is a headline.
 func alarming(role, name string) bool {
-	short := len(strings.Fields(name)) <= 6
-	return short && alarmingLink.MatchString(name) || (role == "button" || role == "menuitem") && short && alarmingButton.MatchString(name)
+	words := len(strings.Fields(name))
+	if role == "button" || role == "menuitem" {
+		return words <= 8 && (alarmingLink.MatchString(name) || alarmingButton.MatchString(name)) && !harmless.MatchString(name)
+	}
+	return words <= 3 && alarmingLink.MatchString(name) && !harmless.MatchString(name)
 }

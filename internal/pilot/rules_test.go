@@ -103,8 +103,8 @@ func TestAPageWithNothingToFoldKeepsItsDialogViewAndPager(t *testing.T) {
 	for i := range 3000 {
 		v.root.Children = append(v.root.Children, &item{Role: "text", Name: fmt.Sprint("段落 ", i, strings.Repeat("字", 40)), Shape: fmt.Sprint(i), InView: i/10 == 150})
 	}
-	items := append(v.root.Children, &item{Role: "link", Name: "下一页", Ref: 1}, &item{Role: "dialog", Name: "Offer", Ref: 2})
-	text := v.render(items, false, 4000)
+	v.root.Children = append(v.root.Children, &item{Role: "link", Name: "下一页", Ref: 1}, &item{Role: "dialog", Name: "Offer", Ref: 2})
+	text := v.render(v.root.Children, false, 4000)
 	if len([]rune(text)) > 4000 || !strings.HasPrefix(text, `dialog "Offer"`) || !strings.Contains(text, "段落 1500") || !strings.HasSuffix(text, `link "下一页" [ref=e1]`) {
 		t.Errorf("%d characters:\n%s", len([]rune(text)), text)
 	}
@@ -115,5 +115,16 @@ func TestOnlyTheUsersOwnAddressesAreTrusted(t *testing.T) {
 	p.Trust("Compare shop.example/tea, (http://127.0.0.1:8080/a?b=1). Mail ada.byron@post.example.")
 	if got := fmt.Sprint(p.rules.hosts); got != "map[127.0.0.1:8080:true shop.example:true]" {
 		t.Errorf("trusted %s", got)
+	}
+}
+
+func TestWhichLabelsAsk(t *testing.T) {
+	for label, want := range map[string]bool{
+		"button Send message": true, "button Yes, remove it": true, "link Delete my account": true, "button 立即支付": true,
+		"link Pay rises slow in March": false, "link Purchase history": false, "button Remove filter": false, "button Next": false, "button Payments": false,
+	} {
+		if role, name, _ := strings.Cut(label, " "); alarming(role, name) != want {
+			t.Errorf("%s asks: %t", label, !want)
+		}
 	}
 }

@@ -4,7 +4,7 @@ import { drawnChildren, drawnElements, lineage, shapeOf, tidy, WORDLESS, wordsIn
 import { elementOf } from "./outline.js";
 import { isChecked, isField, isSecret, isTickBox, roleOf, valueIn } from "./roles.js";
 
-/** @typedef {{ columns: string[], rows: string[][], weight: number }} Records */
+/** @typedef {{ columns: string[], rows: string[][], weight: number, from?: Element[] }} Records */
 
 const FURNITURE =
   "nav, aside, body > header, body > footer, [role=navigation], [role=menu], [role=banner], [role=contentinfo], dialog, [role=dialog]";
@@ -116,6 +116,7 @@ function readRecords(siblings) {
   const order = [...paths.keys()].sort((a, b) => Number(a === "link") - Number(b === "link"));
   const rows = records.map((values) => order.map((path) => values.get(path)?.text ?? ""));
   return {
+    from: siblings,
     columns: order.map((path) => paths.get(path)?.name ?? ""),
     rows,
     weight: weigh(rows) * (shared > 1 ? 1 : 0.5) * Math.min(1, rows.length / 5),
@@ -149,7 +150,10 @@ export function extract(ref) {
   const text = wordsIn(scope).split("\n").map(tidy).filter(Boolean).join("\n");
   let best;
   for (const records of candidates(scope)) if (records && records.weight > (best?.weight ?? 0)) best = records;
-  // A short list in a long article is not what the page is about.
-  if (!best || (best.weight < text.length / 6 && best.rows.length < 10)) return { text, weight: 0 };
-  return best;
+  // A list of links beside an article is not what the page is about.
+  const from = best?.from;
+  const paragraphs = from ? [...scope.querySelectorAll("p")].filter((p) => !from.some((record) => record.contains(p))) : [];
+  const prose = paragraphs.map((p) => tidy(wordsIn(p)).length).reduce((sum, length) => sum + (length > 120 ? length : 0), 0);
+  if (!best || prose > Math.max(best.weight, 1000) || (best.weight < text.length / 6 && best.rows.length < 10)) return { text, weight: 0 };
+  return { columns: best.columns, rows: best.rows, weight: best.weight };
 }

@@ -1,16 +1,30 @@
 // What only the user may deal with or see: sign-ins, human checks and secrets.
 
-import { everyElement, isShown, tidy } from "./dom.js";
+import { everyElement, isShown, lineage, tidy } from "./dom.js";
 import { isField, isSecret } from "./roles.js";
 
 const CHALLENGE_FRAME =
   /recaptcha\/(api2|enterprise)\/(anchor|bframe)|hcaptcha\.com|challenges\.cloudflare\.com|arkoselabs|geetest|captcha/i;
+const CHALLENGE_BOX = "div:is(.g-recaptcha, .h-captcha, .cf-turnstile, #captcha, .captcha), input[name*=captcha i]";
 const CHALLENGE_WORDS =
   /(verify|confirm|prove|checking) (that |if )?you(['’]re| are) (a )?(human|not a (ro)?bot)|i(['’]m| am) not a robot|are you a (robot|human)|checking your browser|unusual traffic|(complete|solve|enter) (the|this) captcha|人机验证|我不是机器人|完成安全验证|拖动滑块/i;
 const SIGN_IN_WORDS = /\b(sign|log)[ -]?(in|on)\b|session (has )?expired|登录|登入/i;
 const SIGN_IN_DEMAND = /(sign|log) ?in (again )?to (continue|view|see)|please (sign|log) ?in|session (has )?expired|请先?登录/i;
 /** A page with more words than this has something to offer besides its wall. */
 const SPARSE = 1200;
+
+/**
+ * The check under an article's comment form stops nobody who is only reading.
+ * @param {Element} widget
+ */
+function isInTheWay(widget) {
+  const fields = [
+    ...(widget.closest("form")?.querySelectorAll("input") ?? []),
+    ...(widget.closest("form")?.querySelectorAll("textarea") ?? []),
+  ];
+  const floats = lineage(widget).some((outer) => getComputedStyle(outer).position === "fixed");
+  return floats || fields.some((field) => isShown(field) && field.value !== field.defaultValue && field.value !== "on");
+}
 
 export function wall() {
   // biome-ignore lint/performance/useDomNodeTextContent: only the words that are drawn count
@@ -24,10 +38,8 @@ export function wall() {
   const answered = [...document.querySelectorAll("[name$=captcha-response], [name=cf-turnstile-response]")].some(
     (field) => isField(field) && field.value,
   );
-  const widget =
-    shown("iframe").some(challenge) ||
-    shown("div:is(.g-recaptcha, .h-captcha, .cf-turnstile, #captcha, .captcha), input[name*=captcha i]").length;
-  if (!answered && (widget || (sparse && CHALLENGE_WORDS.test(words)))) return "human_check";
+  const widgets = [...shown("iframe").filter(challenge), ...shown(CHALLENGE_BOX)];
+  if (!answered && (sparse ? widgets.length || CHALLENGE_WORDS.test(words) : widgets.some(isInTheWay))) return "human_check";
 
   const passwords = shown("input[type=password]:not([autocomplete=new-password])");
   const others = shown("input:not([type=password], [type=checkbox], [type=submit], [type=button], [type=search]), textarea, select");
