@@ -51,7 +51,7 @@ tasks:
   bench:
     desc: Measure speed and memory on the stand-in sites (Linux)
     deps: [test-tools]
-    cmds: ["go test -p 1 ./internal/e2e ./internal/store -run '^$' -bench '{{.CLI_ARGS | default \".\"}}' -benchtime 1x -timeout 30m"]
+    cmds: ["go test -p 1 ./internal/e2e ./internal/reader ./internal/store -run '^$' -bench '{{.CLI_ARGS | default \".\"}}' -benchtime 1x -timeout 30m"]
 
   soak:
     desc: Check 1,000 replies under seeded faults and kills (Linux)
@@ -69,6 +69,7 @@ tasks:
       - go test ./orchestrator -run '^$' -fuzz FuzzMentions -fuzztime 1m -fuzzminimizetime 2s
       - go test ./internal/findings -run '^$' -fuzz FuzzReadingAnswers -fuzztime 1m -fuzzminimizetime 2s
       - go test ./internal/agent -run '^$' -fuzz FuzzRead -fuzztime 1m -fuzzminimizetime 2s
+      - go test ./internal/reader -run '^$' -fuzz FuzzFromHTML -fuzztime 1m -fuzzminimizetime 2s
       - for: [FuzzFromHTML, FuzzTextSurvives, FuzzSanitiser]
         cmd: go test ./internal/markdown -run '^$' -fuzz {{.ITEM}} -fuzztime 1m -fuzzminimizetime 2s
 

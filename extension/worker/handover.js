@@ -13,7 +13,7 @@ import * as owned from "./owned.js";
 /** Long enough to word a task. */
 const CLAIM_PATIENCE_MS = 10 * 60_000;
 /** Long enough for a side panel to open. */
-const PANEL_PATIENCE_MS = 30_000;
+const PANEL_PATIENCE_MS = 60_000;
 
 /** @type {Map<number, chrome.runtime.Port>} Each window's side panel. */
 const panels = new Map();

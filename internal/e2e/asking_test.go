@@ -14,13 +14,6 @@ func TestAskingAboutAPageFromTheSidePanel(t *testing.T) {
 	r := newRig(t, setup{extension: true})
 	site := servePages(t)
 	room := r.room(allSites...)
-	panel := r.openSidePanel()
-	ui := r.framedUI()
-	ui.waitFor(".member[data-name]", len(allSites))
-	const askButton = `[data-purpose="page"]`
-	panel.click(askButton)
-	ui.waitForText("#toast", "only web pages")
-
 	tabID := inWorker[int](r, fmt.Sprintf(`chrome.tabs.create({url: %q}).then((tab) => tab.id)`, site))
 	theirs := r.only("page", site)
 	user := r.inTab(theirs)
@@ -34,6 +27,12 @@ func TestAskingAboutAPageFromTheSidePanel(t *testing.T) {
 	}
 	wantOutOfReach("before any gesture")
 
+	// The shortcut comes first, so what it hands over has to wait for the panel.
+	evaluate[bool](user, `(getSelection().setBaseAndExtent(late.firstChild, 0, late.firstChild, 12), true)`)
+	window := inWorker[string](r, fmt.Sprintf(`chrome.tabs.get(%d).then((tab) => (chrome.commands.onCommand.dispatch("ask", tab), String(tab.windowId)))`, tabID))
+	panel := r.openSidePanelIn(window)
+	ui := r.framedUI()
+
 	answered := 0
 	say := func(text string, replies int) {
 		t.Helper()
@@ -42,16 +41,20 @@ func TestAskingAboutAPageFromTheSidePanel(t *testing.T) {
 		ui.waitFor(completeReply, answered)
 	}
 
-	evaluate[bool](user, `(getSelection().setBaseAndExtent(late.firstChild, 0, late.firstChild, 12), true)`)
-	inWorker[bool](r, fmt.Sprintf(`chrome.tabs.get(%d).then((tab) => (chrome.commands.onCommand.dispatch("ask", tab), true))`, tabID))
 	ui.waitForText("#page summary", "Selection, 12 characters")
 	say("@all Is that many?", len(allSites))
 	for _, name := range allSites {
-		wantParts(t, r.last(name).Prompt.Whole(), "Address: "+site, "Three orders\nEND ", "Is that many?", "NOT are open", "NOT Submit")
+		wantParts(t, r.last(name).Whole(), "Address: "+site, "Three orders\nEND ", "Is that many?", "NOT are open", "NOT Submit")
 	}
 	wantOutOfReach("once it had been read")
 
+	const askButton = `[data-purpose="page"]`
+	inWorker[bool](r, `chrome.tabs.create({windowId: `+window+`, url: "about:blank"}).then(() => true)`)
+	panel.click(askButton)
+	ui.waitForText("#toast", "only web pages")
+
 	evaluate[bool](user, `(getSelection().empty(), true)`)
+	inWorker[bool](r, fmt.Sprintf(`chrome.tabs.update(%d, {active: true}).then(() => true)`, tabID))
 	panel.click(askButton)
 	ui.click("#page summary")
 	ui.waitForText("#page pre", "[button Submit]")
@@ -59,7 +62,7 @@ func TestAskingAboutAPageFromTheSidePanel(t *testing.T) {
 	panel.snapshot("panel-page")
 	say("@all Sum it up.", len(allSites))
 	for _, name := range allSites {
-		wantParts(t, r.last(name).Prompt.Whole(), shown, "# Orders", "ada@example.org", "Framed from other-process", "NOT UNSEEN")
+		wantParts(t, r.last(name).Whole(), shown, "# Orders", "ada@example.org", "Framed from other-process", "NOT UNSEEN")
 	}
 
 	call[orchestrator.Room](r, http.MethodPost, "/rooms/"+room+"/members", orchestrator.MemberSpec{Name: "late", Site: "claude"})
@@ -77,6 +80,7 @@ func TestAskingAboutAPageFromTheSidePanel(t *testing.T) {
 	// Chrome's own copy of the selection stands in where the page reports none.
 	inWorker[bool](r, fmt.Sprintf(`chrome.tabs.get(%d).then((tab) => (chrome.contextMenus.onClicked.dispatch({selectionText: "From the menu"}, tab), true))`, tabID))
 	ui.waitForText("#page summary", "Selection, 13 characters")
+	inWorker[bool](r, `chrome.contextMenus.update("selection", {}).then(() => true)`) // It fails if there is no such item.
 	if shortcut := inWorker[string](r, `chrome.commands.getAll().then((all) => all.find(({name}) => name === "ask").shortcut)`); shortcut != "Ctrl+Shift+K" {
 		t.Errorf("the shortcut is %q", shortcut)
 	}

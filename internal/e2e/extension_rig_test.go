@@ -58,10 +58,12 @@ func (r *rig) wakeWorker() {
 }
 
 // openSidePanel opens Chrome's real side panel, which takes a gesture in one of the extension's pages.
-func (r *rig) openSidePanel() *page {
+func (r *rig) openSidePanel() *page { return r.openSidePanelIn("chrome.windows.WINDOW_ID_CURRENT") }
+
+func (r *rig) openSidePanelIn(windowID string) *page {
 	opener := openPage(r.t, r.chrome, r.extension().Origin+"/icon.png")
 	must(chromedp.Call(opener.ctx, runtime.Evaluate, runtime.EvaluateParams{
-		Expression: "chrome.sidePanel.open({windowId: chrome.windows.WINDOW_ID_CURRENT})", UserGesture: new(true), AwaitPromise: new(true),
+		Expression: "chrome.sidePanel.open({windowId: " + windowID + "})", UserGesture: new(true), AwaitPromise: new(true),
 	}))
 	return r.inTab(r.only("page", "/panel/panel.html"))
 }

@@ -175,12 +175,12 @@ func (a *article) headline(title string) (found *box) {
 
 // isExhibit reports code, a table, a form or a frame. Extractors lose these, and a page that has one means it to be read.
 func (a *article) isExhibit(b *box) bool {
-	switch n := b.node; {
-	case n.Data == "pre":
+	switch n := b.node; n.Data {
+	case "pre":
 		return true
-	case n.Data == "table":
+	case "table":
 		return holdsData(n) && (!a.strict || (!b.mostlyLinks() && find(n, named("th")) != nil))
-	case n.Data == "form" || n.Data == "fieldset":
+	case "form", "fieldset":
 		return !a.strict || (!a.bare && a.body.holds(b))
 	default:
 		return has(n, frameMark) && !b.mostlyLinks()

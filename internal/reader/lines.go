@@ -185,6 +185,9 @@ func (w *writer) words(text string) {
 
 // tidy makes one space of each run of them, and drops characters that show nothing or that drive a terminal.
 func tidy(text string) string {
+	if isTidyASCII(text) {
+		return text
+	}
 	inSpace := false
 	return strings.Map(func(r rune) rune {
 		wasSpace := inSpace
@@ -196,6 +199,15 @@ func tidy(text string) string {
 		}
 		return visibleRune(r)
 	}, text)
+}
+
+func isTidyASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return !strings.Contains(text, "  ")
 }
 
 func visibleRune(r rune) rune {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/runtime"
 	"golang.org/x/net/html"
 	"golang.org/x/text/encoding/charmap"
 
@@ -76,7 +78,21 @@ func enter(ctx context.Context, frame browser.Frame) (world, error) {
 
 // call runs one of snapshot.js's functions.
 func (w world) call(ctx context.Context, result any, name string, args ...any) error {
-	return w.Call(ctx, result, "parleyReader."+name, args...)
+	encoded, err := json.Marshal(append([]any{}, args...))
+	if err != nil {
+		return err
+	}
+	// Unlike World.Call, this does not encode the answer twice, which for a large page is most of the time.
+	answer, err := browser.SendTo(ctx, w.Part, runtime.Evaluate, runtime.EvaluateParams{
+		Expression: fmt.Sprintf("parleyReader.%s(...%s)", name, encoded), ContextID: w.ID, ReturnByValue: new(true),
+	})
+	if err != nil {
+		return err
+	}
+	if answer.ExceptionDetails != nil {
+		return fmt.Errorf("the page could not be read: %s", answer.ExceptionDetails.Text)
+	}
+	return json.Unmarshal(answer.Result.Value, result)
 }
 
 // live reduces a tab's documents to a view.
@@ -177,13 +193,13 @@ func (v *view) undoWesternGuess() {
 func parseTree(tree string) *html.Node {
 	root := element("div")
 	parent := root
-	for record := range strings.SplitSeq(tree, "\x1e") {
+	for record := range strings.SplitSeq(tree, "\f") {
 		switch {
 		case record == "":
 		case record[0] == '\'':
 			parent.AppendChild(textNode(record[1:]))
 		case record[0] == '<':
-			fields := strings.Split(record[1:], "\x1f")
+			fields := strings.Split(record[1:], "\b")
 			child := element(fields[0])
 			for i := 1; i+1 < len(fields); i += 2 {
 				mark(child, fields[i], fields[i+1])

@@ -7,9 +7,8 @@
  */
 
 /** @type {any} */ (globalThis).parleyReader = (() => {
-  const [END, FIELD] = ["\u001e", "\u001f"];
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are the separators.
-  const SEPARATORS = /[\u001e\u001f]/g;
+  const [END, FIELD] = ["\f", "\b"];
+  const SEPARATORS = /[\f\b]/g;
   const NEVER_SHOWN = new Set(
     "head script style link meta title template noscript canvas audio video object embed map datalist rp rt".split(" "),
   );
@@ -27,7 +26,7 @@
   const frames = new Map();
 
   /** @param {string} text */
-  const clean = (text) => text.replace(SEPARATORS, "");
+  const clean = (text) => text.replace(SEPARATORS, " ").toWellFormed();
   /** @param {string} name @param {string} value */
   const field = (name, value = "") => FIELD + name + FIELD + clean(value);
 
@@ -203,7 +202,7 @@
       frames.clear();
       const about = {
         url: location.href,
-        title: document.title,
+        title: clean(document.title),
         base: document.baseURI,
         type: document.contentType,
         charset: document.characterSet,

@@ -169,11 +169,12 @@ func (o *outline) densest() *box {
 
 // isBeside believes a hint, except on a box so large that it must be laying out the page.
 func (o *outline) isBeside(b *box) bool {
-	switch {
-	case b.hint == noHint:
+	switch b.hint {
+	case noHint:
 		return false
-	case b.hint == discussion || b.hint == teasers:
+	case discussion, teasers:
 		return find(b.node, named("h1")) == nil
+	default:
+		return 2*b.prose <= o.root.prose && (b.prose < 10*leastProse || find(b.node, named("h1")) == nil)
 	}
-	return 2*b.prose <= o.root.prose && (b.prose < 10*leastProse || find(b.node, named("h1")) == nil)
 }
