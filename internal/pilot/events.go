@@ -47,7 +47,7 @@ func (s *sheet) onEvent(part *browser.Part, event any) {
 						return // Nobody waits for a poll.
 					}
 				}
-				s.inFlight[event.RequestID] = flight{since: time.Now(), top: top}
+				s.inFlight[event.RequestID] = flight{since: time.Now(), top: top, writes: !top && event.Request.Method != "GET"}
 			})
 		}
 	case *network.EventLoadingFinished:
@@ -66,6 +66,7 @@ func (s *sheet) arrive(address string) {
 	s.pilot.locked(func() {
 		s.url, s.visit = address, newVisit(hostOf(parsed))
 		clear(s.ambient)
+		delete(s.announced, s.topFrame)
 		clear(s.inFlight)
 		if isWeb(parsed) {
 			s.pilot.rules.trust(parsed)
@@ -89,6 +90,23 @@ func (s *sheet) isSubmission(frame cdp.FrameID, address string) (is bool) {
 		}
 	}
 }
+
+// awaitWrites lets what a page sent just before it navigates be held or answered, since leaving would cancel it.
+func (s *sheet) awaitWrites() {
+	for waiting := true; waiting; {
+		waiting = false
+		s.pilot.locked(func() {
+			for _, f := range s.inFlight {
+				waiting = waiting || f.writes && time.Since(f.since) < writePatience && s.visit.touched && !s.hasUnsent()
+			}
+		})
+		if waiting {
+			time.Sleep(reportLag / 10)
+		}
+	}
+}
+
+const writePatience = 2 * time.Second
 
 // report is what the page's guard tells. The page could forge one, so none lets anything new out.
 type report struct{ Kind, ID, URL, Text, Ambient string }

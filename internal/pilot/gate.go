@@ -111,6 +111,11 @@ func (r paused) screen() {
 		}
 		q.form = r.RedirectedRequestID == "" && s.isSubmission(r.FrameID, r.Request.URL)
 	}
+	// Only what would pass anyway may linger here, where a kill would release it.
+	var lingers bool
+	if p.locked(func() { lingers = q.top && p.rules.judge(&s.visit, q) == pass }); lingers {
+		s.awaitWrites()
+	}
 	waiting := &parked{paused: r, request: q, repeated: make(chan struct{})}
 	if p.locked(func() { waiting.judge(preflight) }); waiting.kind == pass {
 		r.proceed()

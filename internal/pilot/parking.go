@@ -113,10 +113,13 @@ func (r *parked) hold() {
 
 func (r *parked) repeat(ctx context.Context) error {
 	s, p := r.sheet, r.sheet.pilot
+	if r.kind == follow {
+		s.awaitWrites()
+	}
 	p.locked(func() {
 		p.rules.agreed(r.request)
 		s.approved[r.RequestID], s.approving[r.request.endpoint()] = r, true
-		s.inFlight[r.NetworkID] = flight{since: time.Now(), top: r.request.top}
+		s.inFlight[r.NetworkID] = flight{since: time.Now(), top: r.request.top, writes: !r.request.top && !r.request.reads()}
 	})
 	err := r.answer(ctx, 307, "Location", r.Request.URL+r.Request.URLFragment)
 	if err == nil {

@@ -49,15 +49,15 @@ func (p *Pilot) settle(ctx context.Context) error {
 			return err
 		}
 		waited := time.Since(began)
-		var fetching, navigating, parking, holding bool
+		var fetching, navigating, parking, holding, leaving bool
 		p.locked(func() {
 			for _, f := range s.inFlight {
 				navigating = navigating || f.top
 				fetching = fetching || f.since.After(p.step.began) && time.Since(f.since) < requestsLimit
 			}
-			parking, holding = p.parking > 0, len(p.held) > 0
+			parking, holding, leaving = p.parking > 0, len(p.held) > 0, s.announced[s.topFrame] != nil
 		})
-		if holding && (!parking || waited > changesLimit) {
+		if holding && (!parking && !navigating && !leaving || waited > changesLimit) {
 			return nil
 		}
 		now := last

@@ -73,7 +73,8 @@ type documentKey struct {
 // flight is a request that the page is waiting for.
 type flight struct {
 	since time.Time
-	top   bool
+	// top loads the tab itself, and writes is not a GET.
+	top, writes bool
 }
 
 func (p *Pilot) addSheet(ctx context.Context, tab *browser.Tab, own bool) (*sheet, error) {
