@@ -24,20 +24,12 @@ func (t *task) act(ctx context.Context, o order) (outcome, error) {
 	case pilot.Scroll:
 		action.Text = strings.ToLower(o.Text("direction"))
 	}
-	// What a timer has sent since the last step is decided first.
-	late, _, err := t.settle(ctx, pilot.Result{})
-	if err != nil || len(t.unheard) > 0 {
-		return outcome{words: "Not run, because the user has said something since.", failed: true}, err
-	}
 	result, err := t.pastPopUps(ctx, action)
 	if err != nil {
 		return failure(ctx, err)
 	}
 	did, result, err := t.settle(ctx, result)
 	did = t.report(did, result)
-	if late.words != "" {
-		did.words = paragraphs("The page had tried to send something by itself. "+late.words, did.words)
-	}
 	if action.Verb == pilot.Scroll && result.Change.Scrolled {
 		did.further = t.scrolledFurther(result.URL, action.Text)
 	}

@@ -90,7 +90,7 @@ func (t *task) perform(ctx context.Context, turn agent.Turn) (input agent.Input,
 			return input, err
 		}
 		if told {
-			skipped = "Not run, because the user has said something since."
+			skipped = overtaken
 		} else if t.saved.Course.Halt(t.spec.Budget) != "" {
 			skipped = "Not run, because the task is being stopped."
 		}

@@ -54,6 +54,17 @@ func (t *task) lookPastWalls(ctx context.Context, view pilot.View) error {
 	return err
 }
 
+var roleAndName = regexp.MustCompile(`\w+ "(?:[^"\\]|\\.)*"`)
+
+// elementNamed returns what a snapshot calls a ref, or else the ref.
+func elementNamed(snapshot, ref string) string {
+	before, _, found := strings.Cut(snapshot, "[ref="+ref+"]")
+	if !found {
+		return ref
+	}
+	return cmp.Or(roleAndName.FindString(before[strings.LastIndexAny(before, "\n")+1:]), ref)
+}
+
 // novelty holds every line that the task has seen.
 type novelty map[uint64]bool
 

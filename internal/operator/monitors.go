@@ -3,6 +3,7 @@ package operator
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -27,11 +28,14 @@ func (e *Engine) AddMonitor(ctx context.Context, roomID string, spec monitor.Spe
 	if err == nil {
 		spec, err = spec.Checked(leastInterval)
 	}
+	if err == nil && spec.Selector != "" {
+		// Reading an empty page tries the selector as a check would.
+		if _, bad := reader.FromHTML([]byte("<p>"), "text/html", "", reader.Options{Selector: spec.Selector}); errors.Is(bad, reader.ErrBadSelector) {
+			err = orchestrator.Problemf(orchestrator.Invalid, "The monitor cannot be added: %v.", bad)
+		}
+	}
 	if err == nil {
 		spec.URL, err = e.checkAddress(ctx, spec.URL)
-	}
-	if bad := (reader.Options{Selector: spec.Selector}).Check(); err == nil && bad != nil {
-		err = orchestrator.Problemf(orchestrator.Invalid, "The monitor cannot be added: %v.", bad)
 	}
 	if err != nil {
 		return monitor.Monitor{}, err
@@ -67,7 +71,7 @@ func (e *Engine) readMonitored(ctx context.Context, spec monitor.Spec) (reading 
 }
 
 func readValue(ctx context.Context, hands Hands, spec monitor.Spec) (monitor.Reading, error) {
-	page, err := hands.Read(ctx, reader.Options{Selector: spec.Selector, Whole: true, MaxChars: reader.Uncut})
+	page, err := hands.Read(ctx, reader.Options{Selector: spec.Selector, Whole: spec.Selector == "", MaxChars: reader.Uncut})
 	if err != nil {
 		return monitor.Reading{}, err
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/parley-chat/parley/internal/operator/course"
+	"github.com/parley-chat/parley/internal/operator/monitor"
 	"github.com/parley-chat/parley/internal/pilot"
 	"github.com/parley-chat/parley/orchestrator"
 )
@@ -248,9 +249,15 @@ func TestABadRequestSaysWhyAndLeavesNothing(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
+	ordinary := must(r.Hub.CreateRoom(t.Context(), orchestrator.RoomSpec{}))
+	for want, room := range map[string]string{"temporary room": temporary.ID, "not a valid CSS selector": ordinary.ID} {
+		if _, err := r.AddMonitor(t.Context(), room, monitor.Spec{URL: shopURL, Selector: "p[", Below: new(1.0)}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
 	round := must(r.Hub.Post(t.Context(), temporary.ID, orchestrator.Post{Text: "Collect", Runner: RunnerName}))
 	r.await(Task{ID: round.Replies[0].ID}, Failed, "temporary room")
-	if len(r.Hub.Rooms()) != 1 || r.stored() != "" {
+	if len(r.Hub.Rooms()) != 2 || r.stored() != "" {
 		t.Errorf("there are %d rooms, and the files hold %q", len(r.Hub.Rooms()), r.stored())
 	}
 }

@@ -56,9 +56,6 @@ func (t *task) propose(ctx context.Context, o order, question, shown, script str
 	if size := len([]rune(shown)); size > maxScriptChars || hidden {
 		return outcome{words: "The user must be able to read it all: use at most 20,000 characters, and write invisible ones as escapes.", failed: true}, nil
 	}
-	if _, _, err := t.settle(ctx, pilot.Result{}); err != nil {
-		return outcome{}, err
-	}
 	choice, err := t.choose(ctx, orchestrator.Question{Kind: KindScript, Text: question, Detail: shown, Choices: []string{choiceRun, choiceRunSave, choiceNo}})
 	if choice != choiceRun && choice != choiceRunSave {
 		return outcome{words: "The user did not agree, so it was not run.", failed: true, refused: true}, err

@@ -17,13 +17,18 @@ import (
 	"github.com/parley-chat/parley/orchestrator"
 )
 
-const maxLineChars = 300
+const (
+	maxLineChars = 300
+	overtaken    = "Not run, because the user has said something since."
+)
 
 // order is a call to run, from the member or from a recipe.
 type order struct {
 	agent.Call
 	// target stands in for a ref in a replay.
 	target *pilot.Target
+	// element is the ref in words, as the snapshot had it.
+	element string
 	// decision is for the audit log.
 	decision string
 	// later holds the turn's calls that have yet to run.
@@ -73,6 +78,7 @@ func (t *task) step(ctx context.Context, o order) (result agent.Result, did outc
 		did, err = tool.run(t, ctx, o)
 		return did.result(), did, err
 	}
+	o.element = elementNamed(t.page.Text, o.Text("ref"))
 	before, index, waitedBefore := t.page, len(t.saved.Steps), t.waited
 	t.saved.Steps = append(t.saved.Steps, Step{
 		Number: index + 1, Tool: o.Name, At: time.Now().UTC().Truncate(time.Millisecond), Input: t.describe(o, false),
@@ -80,7 +86,7 @@ func (t *task) step(ctx context.Context, o order) (result agent.Result, did outc
 	t.annotate(&t.saved.Steps[index], o)
 	t.advance(course.Chose)
 	began := time.Now()
-	did, err = tool.run(t, ctx, o)
+	did, err = t.use(ctx, tool, o)
 	if did.target != nil {
 		o.target = did.target
 	}
@@ -104,6 +110,19 @@ func (t *task) step(ctx context.Context, o order) (result agent.Result, did outc
 		t.saved.Recipe = append(t.saved.Recipe, recipeStep(o, did))
 	}
 	return did.result(), did, t.checkpoint("")
+}
+
+// use runs a tool, once the user has decided on whatever a timer has sent since the last step.
+func (t *task) use(ctx context.Context, tool tool, o order) (outcome, error) {
+	late, _, err := t.settle(ctx, pilot.Result{})
+	if err != nil || len(t.unheard) > 0 {
+		return outcome{words: overtaken, failed: true}, err
+	}
+	did, err := tool.run(t, ctx, o)
+	if late.words != "" {
+		did.words = paragraphs("The page had tried to send something by itself. "+late.words, did.words)
+	}
+	return did, err
 }
 
 func (did outcome) result() agent.Result {
@@ -141,7 +160,7 @@ func recipeStep(o order, did outcome) recipe.Step {
 
 // describe words what an order is used on. What is typed is left out until it is known to be no secret.
 func (t *task) describe(o order, withText bool) string {
-	parts := []string{o.Text("ref")}
+	parts := []string{o.element}
 	if o.target != nil {
 		parts[0] = o.target.String()
 	}

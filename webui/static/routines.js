@@ -88,6 +88,8 @@ submitters.monitor = async (form) => {
     name,
     field(form, name).value === "" ? null : field(form, name).valueAsNumber,
   ]);
-  await api("POST", `/rooms/${current.room}/monitors`, Object.fromEntries([...texts, ...limits]));
+  const { id } = await api("POST", `/rooms/${current.room}/monitors`, Object.fromEntries([...texts, ...limits]));
+  // A label that finds nothing should show now, and not after three failed checks.
+  await api("POST", `/monitors/${id}/check`);
   await redraw();
 };
