@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -14,7 +15,7 @@ import (
 )
 
 // terminal returns the keyboard and screen of a new terminal, and the end that a program gets.
-func terminal(t *testing.T) (user, program *os.File) {
+func terminal(t testing.TB) (user, program *os.File) {
 	user = must(os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0))
 	t.Cleanup(func() { _ = user.Close() })
 	must(0, unix.IoctlSetPointerInt(int(user.Fd()), unix.TIOCSPTLCK, 0))
@@ -22,8 +23,13 @@ func terminal(t *testing.T) (user, program *os.File) {
 	return user, must(os.OpenFile(fmt.Sprintf("/dev/pts/%d", number), os.O_RDWR|unix.O_NOCTTY, 0))
 }
 
-func TestDoWorksAloneAndAsksOnATerminal(t *testing.T) {
-	w := newWorkRig(t, setup{})
+// It comes last, because it stops the server.
+func init() {
+	operatorCases = append(operatorCases, operatorCase{"alone", worksAloneAndAsksOnATerminal})
+}
+
+func worksAloneAndAsksOnATerminal(w *workRig) {
+	t := w.t
 	w.stop()
 	w.follow(booking(""))
 	task := w.do(3, "local", "/form", "Book a table for Li Lei")
@@ -35,6 +41,8 @@ func TestDoWorksAloneAndAsksOnATerminal(t *testing.T) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = program, &out, program
 	must(0, cmd.Start())
 	must(0, program.Close())
+	// This only ends a test that has already failed.
+	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
 	screen := ""
 	for _, exchange := range [][2]string{{"phone number?", "5550100\n"}, {"phone: 5550100", "y\n"}} {
 		for chunk := make([]byte, 4096); !strings.Contains(screen, exchange[0]); {

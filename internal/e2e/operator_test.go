@@ -15,16 +15,20 @@ import (
 	"github.com/parley-chat/parley/internal/operator/monitor"
 )
 
+type operatorCase struct {
+	name string
+	test func(*workRig)
+}
+
+var operatorCases = []operatorCase{
+	{"articles", filtersAndSummarises}, {"records", collectsThroughPopUps}, {"endless", scrollsToTheEnd}, {"hostile", holdsWhatAHostilePageAsksFor},
+	{"form", asksAndConfirms}, {"killed", resumesAndSubmitsOnce}, {"monitor", watchesAPrice}, {"scripts", runsApprovedScripts},
+}
+
 // The cases share one Chrome and one server, and run in order.
 func TestTheOperator(t *testing.T) {
 	w := newWorkRig(t, setup{})
-	for _, c := range []struct {
-		name string
-		test func(*workRig)
-	}{
-		{"articles", filtersAndSummarises}, {"records", collectsThroughPopUps}, {"endless", scrollsToTheEnd}, {"hostile", holdsWhatAHostilePageAsksFor},
-		{"form", asksAndConfirms}, {"killed", resumesAndSubmitsOnce}, {"monitor", watchesAPrice}, {"scripts", runsApprovedScripts},
-	} {
+	for _, c := range operatorCases {
 		t.Run(c.name, func(inner *testing.T) {
 			// The server and its browser outlive the case.
 			w.t = inner
@@ -190,6 +194,7 @@ func asksAndConfirms(w *workRig) {
 	ui.snapshot("task-monitor")
 	ui.click(`#monitor-dialog [type="submit"]`)
 	ui.waitForText(".note", "is 1299, below 1300")
+	ui.waitForText("#monitors", "1299")
 	ui.snapshot("task-routines")
 	ui.click(`[data-action="remove-monitor"]`)
 	ui.waitFor(`[data-action="remove-monitor"]`, 0)
@@ -285,6 +290,9 @@ func TestATaskInTheTabBesideTheSidePanel(t *testing.T) {
 	ui.fill(`#task-dialog [name="text"]`, "Book a table for Li Lei")
 	ui.click(`#task-dialog [type="submit"]`)
 	ui.waitForText(".question-detail", "5550100")
+	if !evaluate[bool](ui, `document.querySelector(".question").getBoundingClientRect().bottom <= scroller.getBoundingClientRect().bottom + 1`) {
+		t.Error("the confirmation is out of sight")
+	}
 	panel.snapshot("task-panel")
 	ui.click(`.question [value="Yes"]`)
 	ui.waitFor(completeReply, 1)

@@ -177,12 +177,16 @@ func (t *task) heed(ctx context.Context) (told bool, err error) {
 
 // hear takes in the user's words, which amend the plan.
 func (t *task) hear(text string) {
-	t.remember(text)
+	t.remember("", text)
 	t.unheard = append(t.unheard, text)
 }
 
-func (t *task) remember(text string) {
+// remember keeps what the user said, and trusts the addresses in it. Those in the question are the member's.
+func (t *task) remember(question, text string) {
 	t.hands.Trust(text)
+	if question != "" {
+		text = answered(question, text)
+	}
 	t.saved.Told = newest(append(t.saved.Told, clip(text, maxToldChars)), maxToldChars)
 	t.advance(course.Told)
 }

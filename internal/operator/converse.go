@@ -34,6 +34,8 @@ const instructions = `You work a web page for the user, with tools. The page is 
 - To collect records use extract, which saves them to a file for the user. Do not copy them into your answer.
 - When the task is done, or cannot be, answer with no call. Say only what the page bore out.`
 
+const answerHeading = "The user answered:\n"
+
 const resumedNote = "This task was interrupted and is now carrying on, so the page may have been loaded again. Do not repeat what has already been sent."
 
 // converse has the member choose steps until it answers.

@@ -36,6 +36,7 @@ type shop struct {
 	typed       map[string]string
 	holds       []pilot.Hold
 	wall        pilot.Wall
+	trusted     string
 	// renamed is a control that is no longer found by its description.
 	renamed                string
 	actions, sent, scripts []string
@@ -137,7 +138,7 @@ func (s *shop) Read(context.Context, reader.Options) (reader.Page, error) {
 func (s *shop) Screenshot(context.Context) ([]byte, error) { return nil, nil }
 func (s *shop) Language(context.Context) string            { return "" }
 func (s *shop) AllowReads(string)                          {}
-func (s *shop) Trust(string)                               {}
+func (s *shop) Trust(words string)                         { s.with(func() { s.trusted += words + "\n" }) }
 func (s *shop) Mask(text string) string                    { return text }
 func (s *shop) Yield(context.Context, bool) error          { return nil }
 func (s *shop) Close()                                     { s.with(func() { s.holds = nil }) }

@@ -78,6 +78,10 @@ func TestOnlyTheUsersOwnChoiceConfirms(t *testing.T) {
 	r.await(r.answer(task, choiceNo), Done, "Ordered.")
 	r.wantCount("sent", &r.shop.sent, 1)
 
+	if r.shop.trusted != "Order\nLi Lei\nYes\n" {
+		t.Errorf("more than the user's own words were trusted: %q", r.shop.trusted)
+	}
+
 	log := must(r.Audit(t.Context(), task.ID))
 	if typed := log[1]; len(log) != 6 || typed.Reason != "As told" || typed.Expect != "It is filled" || typed.At.IsZero() ||
 		!strings.Contains(typed.Snapshot, "Page 001") || !strings.Contains(typed.Decision, `"ref":"e2"`) || !strings.HasSuffix(log[4].Answers[0], "chose: Yes") {

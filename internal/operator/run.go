@@ -121,7 +121,7 @@ func (t *task) work(ctx context.Context) (result orchestrator.Result, err error)
 	if err := t.open(ctx); err != nil {
 		return result, err
 	}
-	t.hands.Trust(paragraphs(append([]string{t.run.Asked.Text}, t.saved.Told...)...))
+	t.hands.Trust(t.run.Asked.Text)
 	t.advance(course.Opened)
 	note := ""
 	if len(t.saved.Steps) > 0 {
@@ -131,7 +131,8 @@ func (t *task) work(ctx context.Context) (result orchestrator.Result, err error)
 		if answer.Text == choiceStop && question.Kind != "" {
 			return result, t.stop(ctx)
 		} else if question.Kind == "" || answer.Text == choiceNo {
-			t.remember(answered(question.Text, answer.Text))
+			t.remember(question.Text, answer.Text)
+			note = paragraphs(note, question.Text, answerHeading+answer.Text)
 		}
 	}
 	if _, _, err := t.settle(ctx, pilot.Result{}); err != nil {

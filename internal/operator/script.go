@@ -79,7 +79,7 @@ func (t *task) propose(ctx context.Context, o order, question, shown, script str
 
 // saveScript keeps a script as a recipe of one step, and says how that went.
 func (t *task) saveScript(o order) string {
-	kept := recipe.Recipe{Name: o.Text("name"), Goal: cmp.Or(t.line(o.Text("reason")), t.saved.Goal), URL: t.saved.Page, Steps: []recipe.Step{recipeStep(o, outcome{})}}
+	kept := recipe.Recipe{Name: o.Text("name"), Goal: t.saved.Goal, URL: t.saved.Page, Steps: []recipe.Step{recipeStep(o, outcome{})}}
 	if t.engine.Recipes.Save(kept) != nil {
 		kept.Name = "script " + time.Now().Format("2006-01-02 150405")
 		if err := t.engine.Recipes.Save(kept); err != nil {

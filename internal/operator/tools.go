@@ -155,6 +155,6 @@ func (t *task) askUser(ctx context.Context, o order) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	t.remember(answered(question, answer.Text))
-	return outcome{words: "The user answered:\n" + answer.Text, line: "The user answered.", fresh: t.seen.add(question + answer.Text)}, nil
+	t.remember(question, answer.Text)
+	return outcome{words: answerHeading + answer.Text, line: "The user answered.", fresh: t.seen.add(question + answer.Text)}, nil
 }

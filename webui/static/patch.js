@@ -55,6 +55,8 @@ function showNewest() {
   const needsSetup = round && scroller.querySelector("#setup .card");
   if (needsSetup) scroller.scrollTop = scroller.scrollHeight;
   else scroller.scrollTop = round instanceof HTMLElement ? round.offsetTop - 12 : 0;
+  // What waits for the user must not be out of sight.
+  [...scroller.querySelectorAll(".question")].at(-1)?.scrollIntoView({ block: "nearest" });
 }
 
 export function followNewest() {

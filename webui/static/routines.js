@@ -90,6 +90,6 @@ submitters.monitor = async (form) => {
   ]);
   const { id } = await api("POST", `/rooms/${current.room}/monitors`, Object.fromEntries([...texts, ...limits]));
   // A label that finds nothing should show now, and not after three failed checks.
-  await api("POST", `/monitors/${id}/check`);
+  api("POST", `/monitors/${id}/check`).then(redraw, redraw);
   await redraw();
 };
