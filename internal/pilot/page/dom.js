@@ -105,12 +105,31 @@ export function isShown(element) {
   return width > 1 && height > 1 && element.checkVisibility({ visibilityProperty: true });
 }
 
+/**
+ * What the outline needs of an element's style, read once, since each reading is slow.
+ * @param {Element} element
+ */
+export function styleOf(element) {
+  const live = getComputedStyle(element);
+  const { display, visibility, cursor, position, overflowX, overflowY } = live;
+  const { opacity = "", pointerEvents = "" } = position === "fixed" ? live : {};
+  return {
+    display,
+    visibility,
+    cursor,
+    position,
+    overflow: overflowX === overflowY ? overflowX : `${overflowX} ${overflowY}`,
+    opacity,
+    pointerEvents,
+  };
+}
+
 /** @param {DOMRect} box */
 export const inView = (box) => box.bottom > 0 && box.top < innerHeight && box.right > 0 && box.left < innerWidth;
 
 /**
  * @param {Element} element
- * @param {CSSStyleDeclaration} [style]
+ * @param {{ overflow: string }} [style]
  */
 export const scrolls = (element, style = getComputedStyle(element)) =>
   /auto|scroll/.test(style.overflow) &&

@@ -1,7 +1,20 @@
 // Walks the drawn page into a tree of what a person would see and could use. Go folds and prints it.
 
 import { reactionOf, readHoverRules } from "./clickable.js";
-import { authorNames, drawnChildren, elementAt, inView, lineage, rootOf, scrolls, shapeOf, tidy, WORDLESS, wordsIn } from "./dom.js";
+import {
+  authorNames,
+  drawnChildren,
+  elementAt,
+  inView,
+  lineage,
+  rootOf,
+  scrolls,
+  shapeOf,
+  styleOf,
+  tidy,
+  WORDLESS,
+  wordsIn,
+} from "./dom.js";
 import { CONTROLS, faceOf, firstAttribute, isField, isSecret, nameOf, REGIONS, roleOf, statesOf, valueIn } from "./roles.js";
 
 /**
@@ -20,6 +33,7 @@ import { CONTROLS, faceOf, firstAttribute, isField, isSecret, nameOf, REGIONS, r
  * @property {string} [frame]
  * @property {Item[]} [children]
  */
+/** @typedef {ReturnType<typeof styleOf>} Style */
 /** @typedef {{ items: Item[], words: string, mute?: boolean }} Flow A block being filled, and its unfinished line. */
 
 const POPUP_NAME = /modal|pop-?up|overlay|dialog|lightbox|consent|cookie|interstitial/i;
@@ -70,7 +84,7 @@ export function outline(firstFreeRef) {
   elements.clear();
   readHoverRules(document);
   atCentre = lineage(elementAt(innerWidth / 2, innerHeight / 2));
-  const items = document.documentElement ? blockItems(document.documentElement, getComputedStyle(document.documentElement)) : [];
+  const items = document.documentElement ? blockItems(document.documentElement, styleOf(document.documentElement)) : [];
   return { items, nextRef };
 }
 
@@ -83,7 +97,7 @@ function endLine(flow) {
 
 /**
  * @param {Element} element
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  * @param {boolean} [mute] Leave out the words, which name a control.
  */
 function blockItems(element, style, mute) {
@@ -96,7 +110,7 @@ function blockItems(element, style, mute) {
 
 /**
  * @param {Element} element
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  * @param {Flow} flow
  */
 function visitChildren(element, style, flow) {
@@ -129,7 +143,7 @@ function isPlainList(element) {
 function visit(element, flow, underPointer, delegated) {
   let role = roleOf(element);
   if (!role && WORDLESS.has(element.localName)) return;
-  const style = getComputedStyle(element);
+  const style = styleOf(element);
   const { display } = style;
   const restyled = element instanceof HTMLInputElement && /^(checkbox|radio|file)$/.test(element.type) && faceOf(element) !== element;
   if (display === "none" && !restyled) return;
@@ -165,7 +179,7 @@ function suspect(element) {
 }
 
 /**
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  * @param {DOMRect} box
  */
 function isFoldedAway(style, box) {
@@ -175,7 +189,7 @@ function isFoldedAway(style, box) {
 
 /**
  * @param {Element} element
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  * @param {boolean} underPointer
  * @param {boolean} delegated
  */
@@ -189,7 +203,7 @@ function mouseReaction(element, style, underPointer, delegated) {
 /**
  * @param {Element} element
  * @param {string} role
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  * @returns {Item}
  */
 function control(element, role, style) {
@@ -227,7 +241,7 @@ const usable = (item) => (CONTROLS.has(item.role ?? "") || item.frame ? [item] :
 /**
  * @param {Element} element
  * @param {string} role
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  * @param {DOMRect} box
  * @param {boolean} [mute]
  * @returns {Item}
@@ -252,7 +266,7 @@ function container(element, role, style, box, mute) {
 
 /**
  * @param {Element} element
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  * @param {DOMRect} box
  */
 function isPopup(element, style, box) {
@@ -272,7 +286,7 @@ function isPopup(element, style, box) {
  * @param {Item} item
  * @param {Element} element
  * @param {"pointer" | "press" | "hover"} reaction
- * @param {CSSStyleDeclaration} style
+ * @param {Style} style
  */
 function makeClickable(item, element, reaction, style) {
   if (item.role && item.ref) return;

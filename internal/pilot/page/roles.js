@@ -51,7 +51,13 @@ export function roleOf(element) {
   if (element instanceof HTMLInputElement) return INPUT_ROLES[element.type] ?? "textbox";
   if (element instanceof HTMLSelectElement) return element.multiple ? "listbox" : "combobox";
   if (element.localName === "a" && element.hasAttribute("href")) return "link";
-  if (element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable) return "textbox";
+  if (
+    element.hasAttribute("contenteditable") &&
+    element instanceof HTMLElement &&
+    element.isContentEditable &&
+    !element.parentElement?.isContentEditable
+  )
+    return "textbox";
   if (/^h[1-6]$/.test(element.localName)) return "heading";
   return Object.hasOwn(TAG_ROLES, element.localName) ? TAG_ROLES[element.localName] : "";
 }
