@@ -48,12 +48,12 @@ type Options struct {
 
 // Server is an http.Handler for a loopback address. It refuses any other Host.
 type Server struct {
-	operatorSocket
-	options Options
-	hub     *orchestrator.Hub
-	flows   *flow.Engine
-	library *persona.Library
-	handler http.Handler
+	operatorSocket //nolint:unused // operator.Plug reaches it through an interface.
+	options        Options
+	hub            *orchestrator.Hub
+	flows          *flow.Engine
+	library        *persona.Library
+	handler        http.Handler
 
 	mu          sync.Mutex
 	signingIn   bool

@@ -18,7 +18,7 @@ import (
 const stepsWhileRunning = 6
 
 // operatorSocket is an alias, so that the Server's embedded field is not exported.
-type operatorSocket = operator.Socket
+type operatorSocket = operator.Socket //nolint:unused // The Server embeds it.
 
 func (s *Server) taskRoutes() map[string]endpoint {
 	// The engine is plugged in after the routes are made.

@@ -176,6 +176,9 @@ func copyRows(ctx context.Context, parley *app.Connection, task operator.Task, f
 }
 
 func (c *cli) printTask(command *cobra.Command, task operator.Task, uncopied error) error {
+	if last := len(task.Steps) - 1; last >= 0 && task.Question != nil {
+		task.Steps[last].Result = cmp.Or(task.Steps[last].Result, "Waiting for the user.")
+	}
 	if err := cmp.Or(c.print(command, task, client.Printable(task.Result)+"\n"), uncopied); err != nil || task.Status == operator.Done {
 		return err
 	}

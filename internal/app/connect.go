@@ -98,7 +98,10 @@ type inProcess struct{ handler http.Handler }
 func (t inProcess) RoundTrip(request *http.Request) (*http.Response, error) {
 	recorder := httptest.NewRecorder()
 	t.handler.ServeHTTP(recorder, request)
-	return recorder.Result(), request.Context().Err()
+	if err := request.Context().Err(); err != nil {
+		return nil, err
+	}
+	return recorder.Result(), nil
 }
 
 // Alone reports whether no server is running, so that whatever is held in memory ends with the command.

@@ -60,4 +60,7 @@ func worksAloneAndAsksOnATerminal(w *workRig) {
 		t.Fatalf("it ended with %v and %s, and the site has %q", err, &out, w.site.got())
 	}
 	w.want(task, operator.Done, "It is booked.")
+	if strings.Contains(screen, "RoundTripper") {
+		t.Errorf("the terminal shows Go's own logging:\n%s", screen)
+	}
 }

@@ -184,9 +184,9 @@ func (w *workRig) follow(p policy) {
 }
 
 // do runs `parley do` with no terminal.
-func (w *workRig) do(status int, member, path, text string, flags ...string) (task operator.Task) {
+func (w *workRig) do(status int, member, path, text string) (task operator.Task) {
 	w.t.Helper()
-	out, _ := w.run(status, "", append([]string{"do", "--json", "--member", member, "--url", w.site.url + path, text}, flags...)...)
+	out, _ := w.run(status, "", "do", "--json", "--member", member, "--url", w.site.url+path, text)
 	must(0, json.Unmarshal([]byte(out), &task))
 	return task
 }

@@ -93,10 +93,12 @@ func (t *task) extractAll(ctx context.Context, o order) (all outcome, err error)
 		if limit > 0 && len(t.table.Rows) >= limit {
 			ending = "That reaches the limit."
 			break
-		} else if told || took.failed || t.saved.Course.Halt(t.spec.Budget) != "" {
+		}
+		if told || took.failed || t.saved.Course.Halt(t.spec.Budget) != "" {
 			ending, all.shown, all.failed = "Paging was cut short, so there may be more.", took.shown, true
 			break
-		} else if barren >= barrenPages {
+		}
+		if barren >= barrenPages {
 			break
 		}
 		_, turned, err := t.step(ctx, turn)

@@ -95,7 +95,7 @@ func (t *task) tool(name string) (tool, bool) {
 // tools describes the toolbox to the member.
 func (t *task) tools() (offered []agent.Tool) {
 	for _, tool := range toolbox() {
-		params := append(tool.params, optional("reason", ""), optional("expect", ""), optional("note", ""))
+		params := slices.Concat(tool.params, []agent.Param{optional("reason", ""), optional("expect", ""), optional("note", "")})
 		offered = append(offered, agent.Tool{Name: tool.name, Description: tool.description, Params: params})
 	}
 	return offered
