@@ -165,8 +165,11 @@ func TestASubmissionIsOnDiskBeforeItLeavesAndIsNotRepeated(t *testing.T) {
 	if stored := <-onDisk; !strings.Contains(stored, `"submissions":[{`) {
 		t.Errorf("it left with this on disk: %s", stored)
 	}
-	r.say(typeName, order4, "Ordered.")
 	r.restart()
+	if again := r.start("Order", Spec{}); again.ID != task.ID {
+		t.Fatal("giving the same task again started a second")
+	}
+	r.say(typeName, order4, "Ordered.")
 	r.await(task, Done, "Rows saved: 10")
 	r.wantTold("Already sent", "check whether it arrived", "did not send it again")
 	r.wantCount("sent", &r.shop.sent, 1)

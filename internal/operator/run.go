@@ -91,7 +91,7 @@ func (t *task) load(ctx context.Context) (err error) {
 	}
 	t.closeOpenStep("Cut off by a restart.")
 	t.spec, err = t.engine.checked(ctx, t.spec)
-	t.saved.Format, t.saved.Rows = t.spec.Format, len(t.table.Rows)
+	t.saved.Start, t.saved.Format, t.saved.Rows = t.spec.URL, t.spec.Format, len(t.table.Rows)
 	return err
 }
 
@@ -154,7 +154,6 @@ func (t *task) work(ctx context.Context) (result orchestrator.Result, err error)
 
 // open takes up the tab that outlived an earlier process, or the user's, or else opens one.
 func (t *task) open(ctx context.Context) (err error) {
-	t.saved.Start = t.spec.URL
 	options := pilot.Options{CheckHost: t.engine.reach(t.saved.Start), UploadDir: t.spec.UploadDir, Downloads: t.spec.Downloads}
 	if t.saved.Tab.ID != "" {
 		t.hands, _ = t.engine.Open(ctx, t.saved.Tab, options) // If it has gone, a new one will do.

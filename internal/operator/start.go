@@ -45,7 +45,7 @@ type Request struct {
 	Spec
 }
 
-// Start posts a task to one member. A request that is refused leaves nothing behind.
+// Start posts a task to one member, unless it repeats an unfinished one. A request that is refused leaves nothing behind.
 func (e *Engine) Start(ctx context.Context, request Request) (task Task, err error) {
 	if request.Spec, err = e.checked(ctx, request.Spec); err != nil {
 		return task, err
@@ -57,6 +57,9 @@ func (e *Engine) Start(ctx context.Context, request Request) (task Task, err err
 	post := orchestrator.Post{Text: request.Text, Runner: RunnerName}
 	if err := cmp.Or(checkGoal(request.Text), post.Check()); err != nil {
 		return task, err
+	}
+	if id := e.unfinished(ctx, request); id != "" {
+		return e.Resume(ctx, id)
 	}
 	room, member, err := e.seat(ctx, request)
 	if err != nil {
@@ -72,6 +75,31 @@ func (e *Engine) Start(ctx context.Context, request Request) (task Task, err err
 		return task, err
 	}
 	return e.view(round.Replies[0])
+}
+
+// unfinished finds the task that a command is being run again for, as after a kill. A second
+// task would know nothing of what the first had sent, or is still about to send.
+func (e *Engine) unfinished(ctx context.Context, request Request) (id string) {
+	if request.RoomID != "" {
+		return ""
+	}
+	name, _, _ := strings.Cut(request.Member, "=")
+	for _, room := range e.Hub.Rooms() {
+		tasks, _ := os.ReadDir(e.roomFolder(room.ID)) // Most rooms have none.
+		for _, entry := range tasks {
+			reply, _ := e.reply(ctx, entry.Name())
+			if !strings.EqualFold(reply.Member, strings.TrimSpace(name)) || (!reply.Status.Running() && reply.Question == nil) {
+				continue
+			}
+			var saved checkpoint
+			asked, _ := e.Hub.Message(ctx, reply.ReplyTo)
+			if e.folderOf(reply).load(checkpointFile, &saved) == nil && asked.Text == request.Text && saved.Start == request.URL &&
+				(reply.Status.Running() || len(saved.Submissions) > 0) {
+				return reply.ID
+			}
+		}
+	}
+	return ""
 }
 
 func checkGoal(text string) error {
