@@ -54,6 +54,10 @@ func (x *exchange) open(ctx context.Context, request orchestrator.Request) error
 			// With no address to come back by, this page is all there is.
 			return x.awaitComposer(ctx)
 		case url != "" && x.profile.reopenable(v.URL) == url && !x.seat.stale && x.blocker(v) == nil:
+			if !v.Stop && v.Composer != nil && v.Composer.Known {
+				x.seat.generic = false
+				return nil
+			}
 			if x.awaitIdle(ctx) == nil {
 				return x.awaitComposer(ctx)
 			}

@@ -166,7 +166,7 @@ func TestAnAPISiteHasNoPage(t *testing.T) {
 		body  any
 		want  string
 	}{
-		{"PUT /sites/a/consent", map[string]bool{"automate": true}, `config.toml.","api":true}`},
+		{"PUT /sites/a/consent", map[string]bool{"automate": true}, `config.toml.","api":true,"models":["a"]}`},
 		{"POST /doctor", map[string]any{"sites": []string{"a"}}, `"status":"ok"`},
 		{"POST /doctor", map[string]any{"sites": []string{"a"}, "send": true}, `"reply":"a says 1"`},
 		{"POST /doctor", map[string]any{"sites": []string{"b"}}, "PARLEY_TEST_UNSET"},
