@@ -2,7 +2,6 @@ package adapters
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -11,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/andybalholm/cascadia"
-	"github.com/pelletier/go-toml/v2"
 
+	"github.com/parley-chat/parley/internal/tomlfile"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
@@ -48,14 +47,9 @@ func atLine(source, words, format string, args ...any) error {
 
 // decodeStrictly gives every fault of TOML its line.
 func decodeStrictly(source string, into any) error {
-	err := toml.NewDecoder(strings.NewReader(source)).DisallowUnknownFields().Decode(into)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		return fmt.Errorf("line %d: there is no setting %q", line, strings.Join(unknown.Errors[0].Key(), "."))
-	}
-	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(bad.Error(), "toml: "))
+	unknown, err := tomlfile.Decode(source, into)
+	if len(unknown) > 0 {
+		return fmt.Errorf("line %d: there is no setting %q", unknown[0].Line, unknown[0].Name)
 	}
 	return err
 }

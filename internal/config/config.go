@@ -12,12 +12,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/parley-chat/parley/adapters"
 	"github.com/parley-chat/parley/completion"
 	"github.com/parley-chat/parley/internal/chatapi"
 	"github.com/parley-chat/parley/internal/textfile"
+	"github.com/parley-chat/parley/internal/tomlfile"
 )
 
 type file struct {
@@ -90,19 +89,14 @@ func Apply(path string, options *adapters.Options) (settings Settings, warnings 
 		return Settings{}, nil, err
 	}
 	var f file
-	err = toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&f)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		for _, setting := range unknown.Errors {
-			line, _ := setting.Position()
-			warnings = append(warnings, fmt.Sprintf("%s, line %d: there is no setting %q, so it is ignored", path, line, strings.Join(setting.Key(), ".")))
-		}
-	} else if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		return Settings{}, nil, fmt.Errorf("%s, line %d: %s", path, line, strings.TrimPrefix(bad.Error(), "toml: "))
-	} else if bad, ok := errors.AsType[badWait](err); ok {
+	unknown, err := tomlfile.Decode(text, &f)
+	if bad, ok := errors.AsType[badWait](err); ok {
 		return Settings{}, nil, fmt.Errorf("%s, line %d: %w", path, bad.lineIn(text), bad)
 	} else if err != nil {
-		return Settings{}, nil, fmt.Errorf("%s: %w", path, err)
+		return Settings{}, nil, tomlfile.Named(path, err)
+	}
+	for _, setting := range unknown {
+		warnings = append(warnings, fmt.Sprintf("%s, line %d: there is no setting %q, so it is ignored", path, setting.Line, setting.Name))
 	}
 
 	c, b := f.Completion, f.Browser

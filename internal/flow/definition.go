@@ -9,8 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
+	"github.com/parley-chat/parley/internal/tomlfile"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
@@ -35,7 +34,7 @@ const (
 	collectVotes     = "votes"
 )
 
-// Definition is a flow file. docs/flows.md describes the format.
+// Definition is a flow file. docs/reviews.md describes the format.
 type Definition struct {
 	Name        string `toml:"-" json:"name"`
 	Title       string `toml:"title" json:"title"`
@@ -79,16 +78,12 @@ func (d Definition) HasClose() bool {
 // Parse reads a flow file. Its errors give the line and the cause.
 func Parse(name, source string) (Definition, error) {
 	d := Definition{Name: name}
-	err := toml.NewDecoder(strings.NewReader(source)).DisallowUnknownFields().Decode(&d)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		key := unknown.Errors[0].Key()
-		return d, fmt.Errorf("line %d: there is no key %q; a flow has title, description and [[step]], and a step has id, title, members, mode, prompt, inputs, collect, repeat, fresh, pause and close", line, key[len(key)-1])
-	} else if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		return d, fmt.Errorf("line %d: %s", line, strings.TrimPrefix(bad.Error(), "toml: "))
-	} else if err != nil {
+	unknown, err := tomlfile.Decode(source, &d)
+	if err != nil {
 		return d, err
+	}
+	if len(unknown) > 0 {
+		return d, fmt.Errorf("line %d: there is no key %q; a flow has title, description and [[step]], and a step has id, title, members, mode, prompt, inputs, collect, repeat, fresh, pause and close", unknown[0].Line, strings.TrimPrefix(unknown[0].Name, "step."))
 	}
 
 	if d.Title = cmp.Or(d.Title, name); len(d.Steps) == 0 || len(d.Steps) > maxSteps {

@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/parley-chat/parley/internal/textfile"
+	"github.com/parley-chat/parley/internal/tomlfile"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
@@ -40,11 +41,9 @@ func (l *Library) read() (stored contents, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return stored, nil
 	} else if err == nil {
-		err = toml.Unmarshal([]byte(text), &stored)
-	}
-	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		err = fmt.Errorf("%s, line %d: %s", l.path, line, strings.TrimPrefix(bad.Error(), "toml: "))
+		if _, err = tomlfile.Decode(text, &stored); err != nil {
+			err = tomlfile.Named(l.path, err)
+		}
 	}
 	if err != nil {
 		return contents{}, orchestrator.Problemf(orchestrator.Conflict, "%v. Mend or move that file.", err)
