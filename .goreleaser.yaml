@@ -17,7 +17,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, docs]
+    files: [LICENSE, README.md, CONTRIBUTING.md, docs]
 
 checksum:
   name_template: checksums.txt
