@@ -42,7 +42,7 @@ func (c *calls) take(ctx context.Context, hub *orchestrator.Hub) (news []ending)
 			summary = t(ctx, "%s is waiting for you.", member)
 		}
 		if room, err := hub.Room(roomID); err == nil {
-			news = append(news, ending{Room: roomID, Name: room.Name, Summary: summary})
+			news = append(news, ending{Room: roomID, Name: roomName(ctx, room), Summary: summary})
 		}
 	}
 	return news

@@ -65,7 +65,7 @@ func (e *endings) take(ctx context.Context, hub *orchestrator.Hub) (ended []endi
 				e.told[room.ID] = reply.EndedAt
 			}
 		}
-		ended = append(ended, ending{Room: room.ID, Name: room.Name, Summary: summarise(ctx, room, round)})
+		ended = append(ended, ending{Room: room.ID, Name: roomName(ctx, room), Summary: summarise(ctx, room, round)})
 	}
 	return ended
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/parley-chat/parley/internal/i18n"
 	"github.com/parley-chat/parley/internal/persona"
+	"github.com/parley-chat/parley/orchestrator"
 )
 
 type browserLanguageKey struct{}
@@ -47,6 +48,17 @@ func translated(ctx context.Context, text string) string { return i18n.Of(ctx).M
 // explained is translated for an error, whose backticks are meant for a terminal.
 func explained(ctx context.Context, text string) string {
 	return strings.ReplaceAll(translated(ctx, text), "`", "")
+}
+
+// DemoRoom is the name of the room that the demo starts with.
+var DemoRoom = phrase("Design review (scripted demo)")
+
+// roomName translates only the names that Parley itself gives.
+func roomName(ctx context.Context, room orchestrator.Room) string {
+	if room.Name == phrase("Untitled room") || room.Name == DemoRoom {
+		return t(ctx, room.Name)
+	}
+	return room.Name
 }
 
 // rich is t for a sentence with markup in it: each %s stands for a component.

@@ -31,7 +31,7 @@ const roomsNamed = (/** @type {string} */ query) =>
 /** @returns {Result} */
 const resultOf = (/** @type {Match} */ match) => ({
   address: `${match.room_id}/${match.message_id}`,
-  title: match.room_name,
+  title: document.querySelector(`#link-${match.room_id} .room-name`)?.textContent ?? match.room_name,
   detail: `${match.member ?? t("You")} · ${new Date(match.created_at).toLocaleDateString(locales, { dateStyle: "medium" })}`,
   match,
 });
