@@ -38,6 +38,8 @@ type Bundle struct {
 type Omission struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
+	// file is its absolute path.
+	file string
 }
 
 func (o Omission) String() string { return fmt.Sprintf("Left out %s: %s.", o.Path, o.Reason) }
@@ -106,6 +108,8 @@ func (l *loader) addNamed(file string) error {
 		return nil
 	}
 	l.seen[absolute] = true
+	// A folder may already have passed it over.
+	l.LeftOut = slices.DeleteFunc(l.LeftOut, func(o Omission) bool { return o.file == absolute })
 	data, err := textfile.Bytes(file)
 	if err != nil {
 		return err
@@ -113,7 +117,7 @@ func (l *loader) addNamed(file string) error {
 	text, mediaType, err := filetype.Identify(file, data)
 	switch target, _ := filepath.EvalSymlinks(file); {
 	case secretName(file) || secretName(target) || privateKey.MatchString(text):
-		l.LeftOut = append(l.LeftOut, Omission{file, likelySecret})
+		l.leaveOut(Omission{file, likelySecret, absolute})
 		return nil
 	case err != nil:
 		return fmt.Errorf("cannot read %s: %w", file, err)
@@ -161,13 +165,19 @@ func read(file string, entry fs.DirEntry) (text, reason string) {
 	case errors.Is(err, fs.ErrPermission):
 		return "", "it cannot be read"
 	case err != nil:
-		return "", "it is not text"
+		return "", "it is not text, so name it to upload it"
 	case strings.TrimSpace(text) == "":
 		return "", "it is empty"
 	case privateKey.MatchString(text) || accessToken.MatchString(text):
 		return "", likelySecret
 	}
 	return text, ""
+}
+
+func (l *loader) leaveOut(omission Omission) {
+	if !slices.Contains(l.LeftOut, omission) {
+		l.LeftOut = append(l.LeftOut, omission)
+	}
 }
 
 func (l *loader) keep(name, text string) error {

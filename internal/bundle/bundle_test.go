@@ -51,6 +51,7 @@ func TestPatterns(t *testing.T) {
 		"src/**/*.go !src/gen !build/":     "src/a.go src/a_test.go src/top.go -src/scratch.go",
 		"./src/*.{go,log} !./src/a* !ROOT/src/*.log": "src/top.go -src/scratch.go",
 		"ROOT/out":                   "out/kept.go -out/made.go",
+		"out out/made.go":            "out/kept.go made.go",
 		"src/build":                  "src/build/b.go",
 		"web":                        "web/[id].tsx web/a.go web/build",
 		"web/[id].tsx top.go":        "[id].tsx top.go",

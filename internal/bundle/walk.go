@@ -31,7 +31,7 @@ func (l *loader) walk(s search, folder string, rules []rule) error {
 	if err != nil && folder == s.root {
 		return err
 	} else if err != nil {
-		l.LeftOut = append(l.LeftOut, Omission{l.shown(folder, s.root) + "/", "it cannot be read"})
+		l.leaveOut(Omission{l.shown(folder, s.root) + "/", "it cannot be read", folder})
 	}
 	rules = slices.Concat(rules, readRules(folder, ".gitignore"))
 	for _, entry := range entries {
@@ -70,8 +70,6 @@ func (l *loader) visit(s search, file string, entry fs.DirEntry, rules []rule) e
 	if entry.IsDir() {
 		name += "/"
 	}
-	if omission := (Omission{name, reason}); !slices.Contains(l.LeftOut, omission) {
-		l.LeftOut = append(l.LeftOut, omission)
-	}
+	l.leaveOut(Omission{name, reason, file})
 	return nil
 }
