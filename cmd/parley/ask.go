@@ -24,7 +24,7 @@ func (c *cli) askCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	members := flags.String("members", "", "a comma-separated `list` of the room's members, sites, or NAME=SITE")
-	room := flags.String("room", "", "the `id` of the room to post in (default: a new room)")
+	room := flags.String("room", "", "the `room` to post in, by id or name (default: a new room)")
 	mode := flags.String("mode", "", "set the room's `mode`: independent or collaborative")
 	files := flags.StringArray("file", nil, fileHelp)
 	temporary := flags.Bool("temporary", false, "use a new room that is never written to disk")

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/parley-chat/parley/internal/app"
 	"github.com/parley-chat/parley/internal/client"
@@ -46,8 +44,7 @@ func (c *cli) exportCommand() *cobra.Command {
 func (c *cli) export(command *cobra.Command, name, format, output string) error {
 	return c.withRoom(command, name, func(parley *app.Connection, room orchestrator.Room) error {
 		// Nobody can read a picture's bytes on a terminal.
-		screen, isFile := command.OutOrStdout().(*os.File)
-		embed := toFile(output) || !isFile || !term.IsTerminal(int(screen.Fd()))
+		embed := toFile(output) || !isTerminal(command.OutOrStdout())
 		transcript, err := parley.Raw(command.Context(), http.MethodGet, client.Path("/rooms/%s/export?format=%s&embed=%s", room.ID, format, strconv.FormatBool(embed)), nil)
 		switch {
 		case err != nil:

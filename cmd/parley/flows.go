@@ -12,6 +12,7 @@ import (
 	"github.com/parley-chat/parley/internal/app"
 	"github.com/parley-chat/parley/internal/client"
 	"github.com/parley-chat/parley/internal/flow"
+	"github.com/parley-chat/parley/orchestrator"
 )
 
 // flowFlags are those that review and run share.
@@ -74,21 +75,21 @@ func (c *cli) reportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "report ROOM",
 		Short: "Print a flow's report, first finishing the flow if it was interrupted",
-		Args:  arguments(1, 1, "a room's id"),
+		Args:  arguments(1, 1, "a room's id or name"),
 	}
 	output := command.Flags().StringP("output", "o", "", "write the report to this `file`")
 	resume := command.Flags().Bool("resume", false, "carry on with a flow that is paused")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		return c.connected(command, func(parley *app.Connection) error {
+		return c.withRoom(command, args[0], func(parley *app.Connection, room orchestrator.Room) error {
 			if err := parley.ReadyToSend(command.Context(), nil); err != nil {
 				return err
 			}
 			if *resume {
-				if _, err := parley.Raw(command.Context(), http.MethodPost, client.Path("/rooms/%s/resume", args[0]), nil); err != nil {
+				if _, err := parley.Raw(command.Context(), http.MethodPost, client.Path("/rooms/%s/resume", room.ID), nil); err != nil {
 					return err
 				}
 			}
-			return c.followFlow(command, parley, args[0], *output)
+			return c.followFlow(command, parley, room.ID, *output)
 		})
 	}
 	return command

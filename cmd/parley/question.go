@@ -13,12 +13,13 @@ import (
 	"github.com/parley-chat/parley/orchestrator"
 )
 
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
 // attended reports whether a person could see a question and answer it.
 func attended(command *cobra.Command) bool {
-	isTerminal := func(stream any) bool {
-		file, ok := stream.(*os.File)
-		return ok && term.IsTerminal(int(file.Fd()))
-	}
 	return isTerminal(command.InOrStdin()) && isTerminal(command.ErrOrStderr())
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -155,20 +154,10 @@ func (c *cli) deleteCommand() *cobra.Command {
 
 // declines asks a person at a terminal. A script is not asked.
 func declines(command *cobra.Command, question string) bool {
-	input, err := os.Stdin.Stat()
-	if nothing, _ := os.Stat(os.DevNull); err != nil || input.Mode()&os.ModeCharDevice == 0 || os.SameFile(input, nothing) {
+	if !isTerminal(command.InOrStdin()) {
 		return false
 	}
 	command.PrintErrf("%s [y/N] ", question)
-	answers := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // No answer is a no.
-		answers <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case answer := <-answers:
-		return answer != "y" && answer != "yes"
-	case <-command.Context().Done():
-		return true
-	}
+	lines := bufio.NewScanner(command.InOrStdin())
+	return !nextLine(command.Context(), lines) || !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(lines.Text())))
 }

@@ -18,6 +18,9 @@ func TestAPipeGetsPlainText(t *testing.T) {
 	if stdout != "## a\n\na has answered\n\n## b\n\nb has answered\n" || strings.ContainsAny(stderr, "\x1b\r") {
 		t.Errorf("got %q and %q", stdout, stderr)
 	}
+	r.run(0, "ask", "--members", "a", "--room", "hello", "Again")
+	stdout, _ = r.run(0, "rooms", "show", "hello")
+	r.expect(stdout, "Again")
 	if stdout, _ = r.run(0, "--version"); stdout != "parley version "+version()+"\n" || version() == "" {
 		t.Errorf("got %q", stdout)
 	}

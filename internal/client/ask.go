@@ -17,9 +17,10 @@ const roomNameChars = 50
 type Question struct {
 	// Members holds names in the room, bare sites, or NAME=SITE.
 	Members []string
-	RoomID  string
-	Mode    orchestrator.Mode
-	Post    orchestrator.Post
+	// RoomID may also be a name that only one room has.
+	RoomID string
+	Mode   orchestrator.Mode
+	Post   orchestrator.Post
 	// Choices stay with the members, for later messages too.
 	Choices Choices
 	// Temporary keeps a new room off the disk.
@@ -35,7 +36,7 @@ func (c *Client) Ask(ctx context.Context, q Question, ready func(sites []string)
 	var room orchestrator.Room
 	var err error
 	if q.RoomID != "" {
-		if room, err = Call[orchestrator.Room](ctx, c, http.MethodGet, Path("/rooms/%s", q.RoomID), nil); err != nil {
+		if room, err = c.FindRoom(ctx, q.RoomID); err != nil {
 			return orchestrator.Round{}, err
 		}
 	}
