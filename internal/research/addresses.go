@@ -13,8 +13,10 @@ import (
 var (
 	writtenAddress = regexp.MustCompile("(?i)https?://[^\\s<>\"`|“”，。；：！？、（）【】《》「」]+")
 	bareAddress    = regexp.MustCompile("(?i)\\b[a-z0-9-]+(\\.[a-z0-9-]+)*\\.[a-z]{2,}\\b(:\\d+)?(/[^\\s<>\"`，。）]*)?")
-	escaped        = regexp.MustCompile(`\\([[:punct:]])`)
-	domainName     = regexp.MustCompile(`^[a-z0-9_:-]+(\.[a-z0-9_-]+)*$`)
+	// schemeless starts an address that no file's name would be taken for.
+	schemeless = regexp.MustCompile(`(?i)^(www\.[a-z0-9-]+\.[a-z]|([a-z0-9-]+\.)+(com|org|net|edu|gov|cn|uk)/\w)`)
+	escaped    = regexp.MustCompile(`\\([[:punct:]])`)
+	domainName = regexp.MustCompile(`^[a-z0-9_:-]+(\.[a-z0-9_-]+)*$`)
 )
 
 // addressesIn finds the web addresses in prose or markdown.
@@ -22,6 +24,16 @@ func addressesIn(text string) (found []string) {
 	// A link whose label is an address would otherwise run on into its target.
 	for _, match := range writtenAddress.FindAllString(strings.ReplaceAll(text, "](", "] ("), -1) {
 		found = append(found, trimAddress(escaped.ReplaceAllString(match, "$1")))
+	}
+	return found
+}
+
+// schemelessIn finds the addresses that are written without http, and completes them.
+func schemelessIn(text string) (found []string) {
+	for _, bare := range bareAddress.FindAllString(writtenAddress.ReplaceAllString(text, " "), -1) {
+		if schemeless.MatchString(bare) {
+			found = append(found, "https://"+trimAddress(escaped.ReplaceAllString(bare, "$1")))
+		}
 	}
 	return found
 }

@@ -88,7 +88,7 @@ func (q *inquiry) search(ctx context.Context, call agent.Call) (agent.Result, er
 // show notes what the member is about to see, since it may then follow or cite its links.
 func (q *inquiry) show(result agent.Result) agent.Result {
 	q.known.saw(result.Material)
-	q.log.meet(addressesIn(result.Material)...)
+	q.log.meet(append(addressesIn(result.Material), schemelessIn(result.Material)...)...)
 	return result
 }
 

@@ -19,7 +19,10 @@ var (
 		`\b(I|we)(['’]ve| have| had)?( just| also| already| then| quickly| now)? (searched|googled|browsed|researched|fetched|looked (\w+ ){0,3}(up|online))`,
 		`\b(I|we)(['’]ve| have)?( just| also)? (did|done|ran|run|performed|conducted|made|used|carried out) (\w+ ){0,3}(web.?search|search|research|lookup)`,
 		`\b(I|we)(['’]ve| have)?( just| also)? (checked|consulted|visited|read|found|verified|confirmed|reviewed|opened) (\w+ ){0,5}(online|web|internet|websites?|sites?|sources|pages?|articles?)\b`,
-		`\b(after|from|upon|by|having) (searching|searched|browsing|googling|researching|looking (\w+ ){0,2}up)`,
+		`\b(after|from|upon|having) (searching|searched|browsing|googling|researching|looking (\w+ ){0,2}up)|\bby (searching|browsing) (the web|the internet|online)`,
+		`\b(after checking|having checked|after consulting|having consulted) (\w+ ){0,3}(online|web|internet|websites?|sites?|sources)\b`,
+		`\b(I|we)(['’]ve| have)?( just)? (checked(,|$| and)|went online)|\b(sources|pages|articles|results|websites?) (that )?(I|we) (found|consulted|checked|read|fetched)`,
+		`^\W*((web )?search results?\W*:|(verified|confirmed|checked|found) (via|by|with|through|using) (an? )?(web|online|internet) search)|(搜索|检索|搜)到的`,
 		`\b(according to|based on|from|after|per) (my|our|the|a|an|some) (\w+ ){0,2}(search|searches|browsing)\b`,
 		`\b(my|our) (\w+ )?(search|searches|research|lookup)\b`,
 		`\b(search results?|(web|online|internet|quick|google|the) search) (\w+ )?(show|indicate|suggest|say|said|confirm|reveal|return|found|turn)`,
@@ -34,14 +37,16 @@ var (
 	siteTracking = regexp.MustCompile(`[?&]utm_source=[\w.]+$`)
 	runOn        = regexp.MustCompile(`([^/=\p{Han}])\p{Han}.*|\p{Han}+$`)
 	clause       = regexp.MustCompile(`[.!?;]\s|[。！？；\n]|,? \b(?:but|however|so)\b|但|不过`)
-	code         = regexp.MustCompile("(?s)```.*?(```|$)")
+	// notProse is code, or a link's label.
+	notProse = regexp.MustCompile("`[^`]*`|\\[[^\\]]*\\]\\(")
+	code     = regexp.MustCompile("(?s)```.*?(```|$)")
 )
 
 // verify says how an answer claims more than the log bears out, if it does.
 func (l *toolLog) verify(answer string) (unverified string, unseen []string) {
 	claims := false
 	for _, said := range clause.Split(code.ReplaceAllString(answer, ""), -1) {
-		for _, address := range addressesIn(said) {
+		for _, address := range append(addressesIn(said), schemelessIn(notProse.ReplaceAllString(said, " "))...) {
 			admitted := l.tried[key(address)] && admitsFailure.MatchString(said)
 			if !admitted && !l.cites(address) && !slices.Contains(unseen, address) && len(unseen) < maxUnseen {
 				unseen = append(unseen, address)
