@@ -2,12 +2,14 @@ package research
 
 import (
 	"fmt"
+	"net"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/idna"
+	"golang.org/x/net/publicsuffix"
 )
 
 var (
@@ -68,6 +70,15 @@ func key(address string) string {
 }
 
 func hostKey(u *url.URL) string { return strings.TrimPrefix(strings.ToLower(u.Host), "www.") }
+
+// siteOf is the same for hosts with one owner: a registered domain, or else a host and its port.
+func siteOf(u *url.URL) string {
+	domain, err := publicsuffix.EffectiveTLDPlusOne(domainOf(u.Hostname()))
+	if err != nil || u.Port() != "" || net.ParseIP(u.Hostname()) != nil {
+		return hostKey(u)
+	}
+	return domain
+}
 
 // Domains are sites, each with its subdomains.
 type Domains []string

@@ -15,7 +15,7 @@ import (
 	"github.com/parley-chat/parley/orchestrator"
 )
 
-// The question about an address that the member made up, and its answers.
+// The question about an address that neither the user nor a search gave, and its answers.
 const (
 	confirmFetch = "fetch"
 	allow        = "Allow"
@@ -98,12 +98,15 @@ func (q *inquiry) notBlocked(address string) error {
 }
 
 func (q *inquiry) confirm(ctx context.Context, address string) (agent.Result, error) {
-	answer, answered, err := q.ask(ctx, orchestrator.Question{
-		Kind: confirmFetch, Detail: address, Choices: []string{allow, refuse},
-		Text: fmt.Sprintf("%s wants to fetch an address that it composed itself. Whatever the address holds would go to that site.", q.run.Reply.Member),
-	})
-	result := agent.Failure("It was not fetched. An address that you compose needs the user's confirmation, and did not get it. Use one from the user, a search or a page.")
-	switch result.Outcome = "Not fetched: the member composed this address, and you did not confirm it"; {
+	text := fmt.Sprintf("%s wants to fetch an address that it composed itself. Whatever the address holds would go to that site.", q.run.Reply.Member)
+	outcome := "Not fetched: the member composed this address, and you did not confirm it"
+	if q.known.linked[key(address)] {
+		text = fmt.Sprintf("%s wants to follow a page's link to another site.", q.run.Reply.Member)
+		outcome = "Not fetched: only a page led to this site, and you did not confirm it"
+	}
+	answer, answered, err := q.ask(ctx, orchestrator.Question{Kind: confirmFetch, Detail: address, Choices: []string{allow, refuse}, Text: text})
+	result := agent.Failure("It was not fetched. An address that you compose, or a link to a new site, needs the user's confirmation, and did not get it. Use one from the user or a search.")
+	switch result.Outcome = outcome; {
 	case answered && answer.Posted:
 		result.Text += " The user wrote: " + answer.Text
 	case answered && answer.Text == allow:

@@ -24,9 +24,13 @@ var (
 // provenance knows where addresses came from. A page that steers the member
 // could have it put what it knows into an address, so one that it composes may need the user's word.
 type provenance struct {
-	// offered holds the key of each address from the user, a search or a page.
-	offered map[string]bool
-	// hostWords holds the words of those addresses, by host.
+	// offered holds the key of each address from the user or a search, and domains their domains.
+	offered, domains map[string]bool
+	// linked holds the key of each address on a page.
+	linked map[string]bool
+	// trusted are the user's trusted domains, which are never new.
+	trusted Domains
+	// hostWords holds the words of all those addresses, by host.
 	hostWords map[string]map[string]bool
 	// seen is all that the member could give away, in lower case.
 	seen strings.Builder
@@ -34,8 +38,10 @@ type provenance struct {
 	steered bool
 }
 
-func newProvenance(request orchestrator.Request) *provenance {
-	p := &provenance{offered: map[string]bool{}, hostWords: map[string]map[string]bool{}}
+func newProvenance(request orchestrator.Request, trusted Domains) *provenance {
+	p := &provenance{
+		offered: map[string]bool{}, domains: map[string]bool{}, linked: map[string]bool{}, trusted: trusted, hostWords: map[string]map[string]bool{},
+	}
 	p.steered = request.Continues || len(request.Uploads) > 0 || strings.Contains(request.Prompt, "BEGIN ")
 	for _, turn := range request.History {
 		p.seen.WriteString(strings.ToLower(turn.Prompt + "\n" + turn.Reply + "\n"))
@@ -55,17 +61,26 @@ func (p *provenance) fromUser(text string) {
 func (p *provenance) saw(material string) {
 	p.steered = true
 	p.seen.WriteString("\n" + strings.ToLower(material))
-	p.offer(addressesIn(material)...)
+	p.link(addressesIn(material)...)
 }
 
 func (p *provenance) offer(addresses ...string) {
+	p.link(addresses...)
+	for _, address := range addresses {
+		if u, err := url.Parse(address); err == nil {
+			p.offered[key(address)], p.domains[siteOf(u)] = true, true
+		}
+	}
+}
+
+func (p *provenance) link(addresses ...string) {
 	for _, address := range addresses {
 		u, err := url.Parse(address)
 		if err != nil {
 			continue
 		}
 		host := hostKey(u)
-		if p.offered[key(address)] = true; p.hostWords[host] == nil {
+		if p.linked[key(address)] = true; p.hostWords[host] == nil {
 			p.hostWords[host] = map[string]bool{}
 		}
 		for _, w := range word.FindAllString(u.Path, -1) {
@@ -74,11 +89,18 @@ func (p *provenance) offer(addresses ...string) {
 	}
 }
 
-// mayFetch reports whether an address needs no confirmation: it was offered, or it carries no data.
+// mayFetch reports whether an address needs no confirmation: it was offered or, on
+// a domain that no page can have chosen, it is a page's own link or carries no data.
 func (p *provenance) mayFetch(address string) bool {
 	u, err := url.Parse(address)
 	if err != nil || p.offered[key(address)] {
 		return err == nil
+	}
+	if p.steered && !p.domains[siteOf(u)] && !p.trusted.cover(address) {
+		return false
+	}
+	if p.linked[key(address)] {
+		return true
 	}
 	words := word.FindAllString(u.Path, -1)
 	if u.RawQuery != "" || len(words) > maxNameWords || len(u.Host)+len(u.Path) > maxNameBytes || !plainPath.MatchString(u.Path) ||

@@ -74,7 +74,7 @@ type inquiry struct {
 
 // Run works one reply.
 func (r *Runner) Run(ctx context.Context, run orchestrator.Run) (orchestrator.Result, error) {
-	q := &inquiry{Runner: r, run: run, log: newToolLog(), known: newProvenance(run.Request)}
+	q := &inquiry{Runner: r, run: run, log: newToolLog(), known: newProvenance(run.Request, r.Trusted)}
 	if len(run.Input) > 0 && json.Unmarshal(run.Input, &q.input) != nil {
 		return orchestrator.Result{}, orchestrator.Problemf(orchestrator.Invalid, `Research takes a runner_input such as {"unattended": true}.`)
 	}
@@ -103,6 +103,7 @@ func (q *inquiry) recall(ctx context.Context) {
 	for _, file := range kept.Files {
 		if file.URL != "" {
 			q.attached = file
+			q.known.offer(file.URL)
 			q.show(agent.Result{Material: file.URL + "\n" + file.Text})
 		}
 	}
@@ -111,7 +112,12 @@ func (q *inquiry) recall(ctx context.Context) {
 			q.known.fromUser(m.Text)
 		}
 		for _, file := range m.Files {
-			q.known.offer(addressesIn(file.Text)...)
+			if file.URL == "" {
+				q.known.offer(addressesIn(file.Text)...)
+			} else {
+				q.known.offer(file.URL)
+				q.known.link(addressesIn(file.Text)...)
+			}
 		}
 		if m.Work == nil || m.MemberID != q.run.Reply.MemberID {
 			continue
