@@ -57,6 +57,8 @@ func servePages(t testing.TB) string {
 			body = "<title>潮汐</title><p>今天中午涨潮，傍晚退潮。"
 		case "/picture":
 			kind, body = "image/gif", "GIF89a\x01\x00\x01\x00\x00\x00\x00;"
+		case "/archive":
+			kind, body = "application/zip", "PK\x03\x04"
 		case "/large":
 			body = largePage()
 		default:
@@ -121,6 +123,7 @@ func TestReadingLivePages(t *testing.T) {
 		args   []string
 	}{
 		{1, "HTTP 404 Not Found", []string{site + "/absent"}},
+		{1, "a download", []string{site + "/archive"}},
 		{1, "image/gif", []string{site + "/picture"}},
 		{1, "nothing visible on the page matches", []string{site + "/frame", "--selector", "[hidden]"}},
 		{2, "not a valid CSS selector", []string{site + "/frame", "--selector", "p["}},

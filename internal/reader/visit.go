@@ -49,6 +49,11 @@ func FromURL(ctx context.Context, b *browser.Browser, address string, options Op
 		return Page{}, fmt.Errorf("%w: %w", ErrNoBrowser, err)
 	}
 	defer tab.Close()
+	stop, err := refuseDownloads(ctx, tab)
+	defer stop()
+	if err != nil {
+		return Page{}, err
+	}
 	if err := Load(ctx, tab, webBase(nil, address).String()); err != nil {
 		return Page{}, err
 	}
