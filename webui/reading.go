@@ -25,6 +25,14 @@ type screenshotRequest struct {
 	FullPage  bool   `json:"full_page"`
 	MaxHeight int    `json:"max_height"`
 	Quality   int    `json:"quality"`
+	// WithPage reads the page too, since a tab is handed over for one request.
+	WithPage bool `json:"with_page"`
+}
+
+// tabPage is what was read from one of the user's tabs.
+type tabPage struct {
+	reader.Page
+	Selection bool `json:"selection"`
 }
 
 func (s *Server) readingRoutes() map[string]endpoint {
@@ -73,21 +81,24 @@ func (s *Server) readTab(r *http.Request, request readRequest) (any, error) {
 	options.Selection = options.Selector == "" && !options.Whole
 	return s.withHandedTab(r, func(tab *browser.Tab) (any, error) {
 		page, err := reader.FromTab(r.Context(), tab, options)
-		return struct {
-			reader.Page
-			Selection bool `json:"selection"`
-		}{page, page.Selected}, err
+		return tabPage{page, page.Selected}, err
 	})
 }
 
 func (s *Server) screenshotTab(r *http.Request, request screenshotRequest) (any, error) {
-	options := reader.ShotOptions(request)
+	options := reader.ShotOptions{Selector: request.Selector, FullPage: request.FullPage, MaxHeight: request.MaxHeight, Quality: request.Quality}
 	if err := options.Check(); err != nil {
 		return nil, refusal(err)
 	}
 	return s.withHandedTab(r, func(tab *browser.Tab) (any, error) {
 		shot, err := reader.Screenshot(r.Context(), tab, options)
-		return map[string]any{"data": shot.JPEG, "width": shot.Width, "height": shot.Height, "truncated": shot.Truncated}, err
+		answer := map[string]any{"data": shot.JPEG, "width": shot.Width, "height": shot.Height, "truncated": shot.Truncated}
+		if err == nil && request.WithPage {
+			if page, unread := reader.FromTab(r.Context(), tab, reader.Options{MaxChars: reader.MostChars, Selection: true}); unread == nil && page.Chars > 0 {
+				answer["page"] = tabPage{page, page.Selected}
+			}
+		}
+		return answer, err
 	})
 }
 

@@ -8,7 +8,7 @@ import { t } from "./language.js";
 
 /** @typedef {import("./handover.js").HandOver} HandOver */
 /** @typedef {{ url: string, title: string, content: string, truncated: boolean, selection: boolean }} Page */
-/** @typedef {{ id: string, title: string }} Kept */
+/** @typedef {{ id: string, title: string, url?: string }} Kept */
 
 const DEFAULT_CHARS = 8000;
 const MOST_CHARS = 50_000;
@@ -73,8 +73,9 @@ export function addPageTo(post) {
   post.runner = post.runner_input = undefined;
   return (id) => {
     if (page === sent) page = undefined;
-    if (temporary) unstored.set(room, { id, title: titleOf(sent) });
-    else localStorage.setItem(keptKey(room), JSON.stringify({ id, title: titleOf(sent) }));
+    const keep = { id, title: titleOf(sent), url: sent.url };
+    if (temporary) unstored.set(room, keep);
+    else localStorage.setItem(keptKey(room), JSON.stringify(keep));
   };
 }
 
@@ -172,15 +173,17 @@ async function takePage({ tab, title = "", url = "", selection }) {
   if (!current.room) toast(t("The page is attached. Open a room to ask about it."));
 }
 
-/** @param {HandOver} handOver */
+/** The page's text comes too, for members that take no pictures, unless a page is attached or this one is kept. @param {HandOver} handOver */
 async function takeScreenshot({ tab, purpose, url = "" }) {
-  const shot = await api("POST", `/tabs/${tab}/screenshot`, { full_page: purpose === "full-screenshot" });
+  const withPage = !page && kept()?.url !== url;
+  const shot = await api("POST", `/tabs/${tab}/screenshot`, { full_page: purpose === "full-screenshot", with_page: withPage });
   if (!current.room) throw new Error(t("Open a room first, then take the screenshot."));
   const bytes = Uint8Array.from(atob(shot.data), (character) => character.charCodeAt(0));
   const time = new Date().toTimeString().slice(0, 8).replaceAll(":", "");
   const file = new File([bytes], `${new URL(url).hostname.replace(/[^\w.-]/g, "")}-${time}.jpg`, { type: "image/jpeg" });
   URL.revokeObjectURL(picture.src);
   Object.assign(picture, { src: URL.createObjectURL(file), alt: file.name });
+  if (shot.page) [page, sendAll] = [shot.page, false];
   attach([file]);
   if (shot.truncated) toast(t("The screenshot shows the top %s pixels of the page.", shot.height.toLocaleString()));
 }
