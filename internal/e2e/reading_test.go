@@ -23,6 +23,7 @@ const livePage = `<!doctype html><meta charset="utf-8"><title>Orders</title><lin
 <p class="gone">UNSEEN</p><ul><li>First<li>UNSEEN</ul><p style="opacity:0">UNSEEN</p><p style="position:absolute;left:-9999px">UNSEEN</p><p data-parley>UNSEEN</p>
 <p style="visibility:hidden">UNSEEN<b style="visibility:visible">Shown again</b></p>
 <form><input name="email"><input name="pin" type="password" value="UNSEEN"><input type="checkbox" name="gift"><input name="firstChild">
+<input style="-webkit-text-security:disc" value="UNSEEN"><input type="checkbox" id="show-password" checked>
 <select name="size"><option>Small<option>Large</select><textarea name="note"></textarea><button>Submit</button></form>
 <order-card><span slot="who">Slotted name</span><span>UNSEEN</span></order-card>
 <iframe src="/frame?same-origin"></iframe><iframe src="OTHER/frame?other-port"></iframe><iframe sandbox src="OTHER/frame?other-process"></iframe>
@@ -105,7 +106,7 @@ func TestReadingLivePages(t *testing.T) {
 		return page
 	}
 	wantParts(t, read(site).Content, "# Orders", "Three orders are open.", "Shown again", "[input:text email = ada@example.org]", "[input:password pin]",
-		"[input:checkbox gift = checked]", "[select size = Large]", "[textarea note = Ring twice]", "[button Submit]", "In the shadow: Slotted name",
+		"[input:checkbox gift = checked]", "show-password = checked", "[select size = Large]", "[textarea note = Ring twice]", "[button Submit]", "In the shadow: Slotted name",
 		"Framed from same-origin", "Framed from other-port", "Framed from other-process", "NOT UNSEEN", "NOT Site menu")
 
 	r.start()

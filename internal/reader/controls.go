@@ -3,6 +3,7 @@ package reader
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -12,7 +13,7 @@ import (
 const longestLabel = 120
 
 // secretField matches a field that holds a secret even while it is shown. snapshot.js has the same.
-var secretField = regexp.MustCompile(`(?i)passw|passcode|pwd|one-time-code|cc-number|cc-csc`)
+var secretField = regexp.MustCompile(`(?i)passw|passcode|passphrase|pwd|one-time-code|cc-number|cc-csc|card.?number|cv[cv]|密[码碼]`)
 
 func isField(n *html.Node) bool {
 	return n.Type == html.ElementNode && (n.Data == "select" || n.Data == "textarea" ||
@@ -58,7 +59,8 @@ func describeInput(n *html.Node) string {
 		}
 		return control("input:"+kind, n, nameOf(n), state)
 	}
-	if kind == "password" || secretField.MatchString(attr(n, "autocomplete")+" "+attr(n, "name")+" "+attr(n, "id")) {
+	names := []string{kind, attr(n, "autocomplete"), attr(n, "name"), attr(n, "id"), attr(n, "placeholder"), attr(n, "aria-label")}
+	if slices.ContainsFunc(names, secretField.MatchString) || has(n, maskedMark) {
 		value = ""
 	}
 	return control("input:"+kind, n, nameOf(n), value)

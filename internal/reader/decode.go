@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/gogs/chardet"
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
 
@@ -18,7 +19,11 @@ import (
 // declarationReach is how far into a page its encoding is looked for. Many put it past the standard's 1,024 bytes.
 const declarationReach = 16 << 10
 
+// An undeclared encoding is guessed from this many bytes, and believed at this confidence out of 100.
+const guessReach, sureGuess = 256 << 10, 80
+
 var (
+	eastAsian   = set("Big5 Shift_JIS EUC-JP EUC-KR")
 	declaration = regexp.MustCompile(`(?i)<(?:meta\s[^>]*charset|\?xml\s[^>]*encoding)\s*=\s*["']?\s*([\w:.-]+)`)
 	markupStart = regexp.MustCompile(`^\s*<[a-zA-Z!?]`)
 )
@@ -79,6 +84,11 @@ func toUTF8(body []byte, served string) (string, error) {
 	}
 	if western != nil && !hasForeignRun(body) {
 		return western.NewDecoder().String(string(body))
+	}
+	// Other East Asian encodings often pass for GBK.
+	if guess, err := chardet.NewHtmlDetector().DetectBest(body[:min(len(body), guessReach)]); err == nil && guess.Confidence >= sureGuess && eastAsian[guess.Charset] {
+		encoding, _ := charset.Lookup(guess.Charset)
+		return encoding.NewDecoder().String(string(body))
 	}
 	if text, err := textfile.Read(bytes.NewReader(body)); err == nil {
 		return text, nil

@@ -19,6 +19,7 @@ const (
 	top
 	clip
 	clipPath
+	width
 	height
 	maxHeight
 	overflow
@@ -26,13 +27,14 @@ const (
 	textIndent
 	whiteSpace
 	transition
+	textSecurity
 	propertyCount
 )
 
 var properties = map[string]property{
 	"display": display, "visibility": visibility, "opacity": opacity, "position": position, "left": left, "top": top,
-	"clip": clip, "clip-path": clipPath, "height": height, "max-height": maxHeight, "overflow": overflow, "overflow-y": overflow,
-	"font-size": fontSize, "text-indent": textIndent, "white-space": whiteSpace,
+	"clip": clip, "clip-path": clipPath, "width": width, "height": height, "max-height": maxHeight, "overflow": overflow, "overflow-y": overflow,
+	"font-size": fontSize, "text-indent": textIndent, "white-space": whiteSpace, "-webkit-text-security": textSecurity,
 	"transition": transition, "transition-property": transition, "animation": transition, "animation-name": transition,
 }
 
@@ -59,13 +61,15 @@ func parseDeclarations(block string) (found []declared) {
 // look is how an element shows. snapshot.js works out the same for a live page.
 type look struct {
 	// gone takes everything inside with it, whereas a child can undo invisible.
-	gone, invisible bool
-	faint, lines    bool
-	layout          string
+	gone, invisible      bool
+	faint, lines, masked bool
+	layout               string
+	// arranges says that its children are blocks, whatever their tags.
+	arranges bool
 }
 
-// look runs the cascade for n, whose parent may be invisible.
-func (s *sheet) look(n *html.Node, invisible bool) look {
+// look runs the cascade for n.
+func (s *sheet) look(n *html.Node, parent look) look {
 	if n.Data == "html" || n.Data == "body" {
 		return look{} // A page that hides itself is waiting for a script.
 	}
@@ -92,19 +96,24 @@ func (s *sheet) look(n *html.Node, invisible bool) look {
 		apply(parseDeclarations(style), 1<<61)
 	}
 
-	result := look{invisible: invisible, layout: layoutOf(n, values[display])}
+	result := look{invisible: parent.invisible, layout: layoutOf(n, values[display])}
+	if parent.arranges {
+		result.layout = layoutOf(n, "block")
+	}
 	if shown := values[visibility]; shown == "visible" || shown == "hidden" || shown == "collapse" {
 		result.invisible = shown != "visible"
 	}
-	result.gone = values[display] == "none" || (has(n, "hidden") && attr(n, "hidden") != "until-found")
+	result.gone = values[display] == "none" || (has(n, "hidden") && attr(n, "hidden") != "until-found") || (has(n, "popover") && values[display] == "")
 	lifted := values[position] == "absolute" || values[position] == "fixed"
 	clipped := strings.HasPrefix(values[clip], "rect(0") || strings.HasPrefix(values[clip], "rect(1px") || values[clipPath] == "inset(50%)"
 	unseen := (lifted && (clipped || number(values[left]) < farAway || number(values[top]) < farAway)) || number(values[textIndent]) < farAway ||
-		(values[overflow] == "hidden" && (number(values[height]) == 0 || number(values[maxHeight]) == 0) && weight(textOf(n)) > 0) ||
+		(values[overflow] == "hidden" && (number(values[width]) == 0 || number(values[height]) == 0 || number(values[maxHeight]) == 0) && weight(textOf(n)) > 0) ||
 		(number(values[opacity]) == 0 && values[transition] == "") ||
 		(number(values[fontSize]) == 0 && n.FirstChild == n.LastChild && n.FirstChild != nil && n.FirstChild.Type == html.TextNode)
 	result.faint = (unseen && find(n, named("math")) == nil) || attr(n, "aria-hidden") == "true"
 	result.lines = strings.HasPrefix(values[whiteSpace], "pre") || values[whiteSpace] == "break-spaces"
+	result.arranges = values[display] == "flex" || values[display] == "grid"
+	result.masked = values[textSecurity] != "" && values[textSecurity] != "none"
 	return result
 }
 
@@ -137,6 +146,9 @@ func (l look) markOn(n *html.Node) {
 	}
 	if l.lines {
 		mark(n, linesMark, "")
+	}
+	if l.masked {
+		mark(n, maskedMark, "")
 	}
 	if l.layout != "" {
 		mark(n, layoutMark, l.layout)

@@ -18,6 +18,8 @@ const (
 	layoutMark = " layout"
 	// linesMark is on what keeps its line breaks.
 	linesMark = " lines"
+	// maskedMark is on a field that a style draws as dots.
+	maskedMark = " masked"
 	// frameMark is on what stands for a frame, and holds the frame's base address.
 	frameMark = " frame"
 )

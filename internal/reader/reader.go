@@ -103,6 +103,7 @@ type view struct {
 
 func (v view) read(options Options) (Page, error) {
 	dropFaint(v.body)
+	adoptGrids(v.body)
 	page := Page{URL: v.url, Title: tidy(squeeze(v.title)), Selected: v.selected}
 	if page.Title == "" {
 		page.Title = squeeze(textOf(find(v.body, func(n *html.Node) bool { return n.Data == "h1" })))

@@ -54,6 +54,13 @@ func TestMarkup(t *testing.T) {
 		{`<p># a_b &lt;c&gt;`, `\# a_b \<c>`, "# a_b <c>"},
 		{`<table><tr><th colspan=2>a<th>b<tr><td rowspan=2>c|d<td><p>e<p>f<td>g<tr><td>h<td>i</table>`,
 			"| a |  | b |\n| --- | --- | --- |\n| c\\|d | e<br>f | g |\n| c\\|d | h | i |", "a\t\tb\nc|d\te f\tg\nc|d\th\ti"},
+		{`<div role=grid><div role=row><b role=columnheader>a</b><b role=columnheader>b</b></div><p role=row><i role=gridcell>c</i><i role=gridcell>d</i></div>`,
+			"| a | b |\n| --- | --- |\n| c | d |", "a\tb\nc\td"},
+		{`<div style=display:flex><span>Total</span><span>42</span></div>`, "Total\n42", "Total\n42"},
+		{`<ol reversed><li>a<li>b<li value=7>c<li>d</ol>`, "4. a\n3. b\n7. c\n6. d", "a\nb\nc\nd"},
+		{`<pre><code><span style=display:block>a</span><span style=display:block>b</span></code></pre>`, "```\na\nb\n```", "a\nb"},
+		{`<input name=a placeholder=Password value=x><input name=b style=-webkit-text-security:disc value=x><input name=cvv value=x>`,
+			"[input:text a] [input:text b] [input:text cvv]", "[input:text a] [input:text b] [input:text cvv]"},
 		{`<table><tr><td><h1>a</h1><td>b<tr><td>c<td>d</table>`, "# a\n\nb\nc\nd", "a\n\nb\nc\nd"},
 		{`x<span class=katex><math><mi>y</mi><annotation encoding="application/x-tex">y^2</annotation></math><span aria-hidden=true>y2</span></span>`, "x$y^2$", "x$y^2$"},
 		{"<p>a\x1b[2Jb\u00adc\U000e0041", "a[2Jbc", "a[2Jbc"},
@@ -74,7 +81,7 @@ func TestWhatAPagesOwnStylesHide(t *testing.T) {
 		@media print { .f { display: none } } @media (max-width: 600px) { .f { display: none } } @media screen and (min-width: 40em) { .i { display: none } }
 		.j { position: absolute; left: -9999px } .k { opacity: 0; transition: opacity 1s }</style>
 		<main><p class=a style="display:block">no<p id=b>no<p class=d>no<p class="d e">one<p class=f>two<p class=g>no<span class=h>three</span><p class=i>no
-		<p class=j>no<p class=k>four<p hidden>no<p aria-hidden=true>no<p style="opacity:0">no<p style="font-size:0">no<p data-parley>no</p>
+		<p class=j>no<p class=k>four<p hidden>no<p aria-hidden=true>no<p style="opacity:0">no<p style="font-size:0">no<p data-parley>no<p popover>no<p style="width:0;overflow:hidden">no</p>
 		<template>no</template><dialog>no</dialog><noscript>no</noscript><script>no</script><!-- no --><input type=hidden value=no>`, Options{Whole: true})
 	if got := squeeze(page.Content); got != "one two three four" {
 		t.Errorf("got %q", got)
@@ -92,6 +99,9 @@ func TestEncodings(t *testing.T) {
 		"late meta":              {charmap.Windows1251, "", "<!--" + strings.Repeat(" ", 2000) + `--><meta http-equiv=Content-Type content="text/html; charset=windows-1251">`, "Прилив"},
 		"mark":                   {unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "text/html; charset=gbk", "", chinese},
 		"undeclared GBK":         {simplifiedchinese.GBK, "text/html", "", chinese},
+		"undeclared Big5":        {traditionalchinese.Big5, "", "", "今天中午漲潮，傍晚退潮。港口的漁船都已經回來了，他們說明天的天氣不會太好。"},
+		"undeclared Shift-JIS":   {japanese.ShiftJIS, "", "", "今日は正午に満潮です。港の漁船はみな戻りました。あしたは雨になるそうです。"},
+		"longer GBK":             {simplifiedchinese.GBK, "", "", "今天中午涨潮，傍晚退潮。港口的渔船都已经回来了，他们说明天的天气不会太好。"},
 		"GBK served as UTF-8":    {simplifiedchinese.GBK, "text/html; charset=utf-8", "<meta charset=gb2312>", chinese},
 		"GBK saved as UTF-8":     {unicode.UTF8, "", "<meta charset=gbk>", chinese},
 		"undeclared Western":     {charmap.Windows1252, "", "", "Marée à midi"},

@@ -31,7 +31,7 @@ type saved struct {
 	// beside returns the text of a file that the page names, or "". It may be nil.
 	beside   func(reference string) string
 	selector cascadia.Matcher
-	// lenient is for a page that shows nothing until a script runs. It ignores style sheets, and reads noscript.
+	// lenient is for a page that shows nothing until a script runs. It ignores style sheets and visibility, and reads noscript.
 	lenient bool
 	depth   int
 }
@@ -122,10 +122,10 @@ func (s saved) reduce(root *html.Node, base *url.URL) {
 	sheet := s.styles(root)
 	// Selectors must see the tree as it was written, so every change waits for the end.
 	var hidden, hosts, frames []*html.Node
-	var visit func(n *html.Node, invisible bool)
-	visit = func(n *html.Node, invisible bool) {
+	var visit func(n *html.Node, shown look)
+	visit = func(n *html.Node, shown look) {
 		switch {
-		case n.Type == html.CommentNode, n.Type == html.TextNode && invisible:
+		case n.Type == html.CommentNode, n.Type == html.TextNode && shown.invisible:
 			hidden = append(hidden, n)
 			return
 		case n.Type != html.ElementNode:
@@ -133,26 +133,26 @@ func (s saved) reduce(root *html.Node, base *url.URL) {
 			hosts = append(hosts, n)
 			return
 		default:
-			look := sheet.look(n, invisible)
-			invisible = look.invisible
-			if s.neverShows(n) || look.gone || (invisible && (n.FirstChild == nil || isField(n))) {
+			shown = sheet.look(n, shown)
+			shown.invisible = shown.invisible && !s.lenient
+			if s.neverShows(n) || shown.gone || (shown.invisible && (n.FirstChild == nil || isField(n))) {
 				hidden = append(hidden, n)
 				return
 			}
-			look.markOn(n)
+			shown.markOn(n)
 			if s.selector != nil && s.selector.Match(n) {
 				mark(n, chosenMark, "")
 			}
-			if (n.Data == "iframe" || n.Data == "frame") && !invisible {
+			if (n.Data == "iframe" || n.Data == "frame") && !shown.invisible {
 				frames = append(frames, n)
 				return
 			}
 		}
 		for child := range n.ChildNodes() {
-			visit(child, invisible)
+			visit(child, shown)
 		}
 	}
-	visit(root, false)
+	visit(root, look{})
 	for _, n := range hidden {
 		remove(n)
 	}

@@ -13,11 +13,12 @@
     "head script style link meta title template noscript canvas audio video object embed map datalist rp rt".split(" "),
   );
   const KEPT = new Set(
-    `id class role href src data-src alt title name type placeholder autocomplete start colspan rowspan disabled multiple rel itemprop
+    `id class role href src data-src alt title name type placeholder autocomplete start reversed colspan rowspan disabled multiple rel itemprop
     encoding alttext aria-label aria-level aria-checked aria-disabled`.split(/\s+/),
   );
   const BLOCKS = new Set(["block", "flex", "grid", "list-item", "table", "table-row"]);
-  const SECRET = /passw|passcode|pwd|one-time-code|cc-number|cc-csc/i;
+  const SECRET = /passw|passcode|passphrase|pwd|one-time-code|cc-number|cc-csc|card.?number|cv[cv]|密[码碼]/i;
+  const UNTYPED = new Set(["checkbox", "radio", "submit", "button", "reset"]);
   const ORDINARY = new Set(["class", "href", "src", "alt", "title"]);
   const PLAINLY = { opacityProperty: true, visibilityProperty: true };
   const FAR_AWAY = -900;
@@ -50,7 +51,10 @@
         return element.getBoundingClientRect().height < 500;
     }
     if (style.display === "inline") return !element.firstElementChild && style.fontSize === "0px";
-    if (style.overflowY === "hidden" && element.getBoundingClientRect().height <= 1) return true;
+    if (style.overflowY === "hidden") {
+      const { width, height } = element.getBoundingClientRect();
+      if (width === 0 || height <= 1) return true;
+    }
     return !element.firstElementChild && (style.fontSize === "0px" || Number.parseFloat(style.textIndent) < FAR_AWAY);
   }
 
@@ -58,7 +62,9 @@
   function state(control) {
     if (control.localName === "option") return control.selected ? field("selected") : "";
     if (control.localName !== "input") return field("value", String(control.value));
-    if (control.type === "password" || SECRET.test(`${control.autocomplete} ${control.name} ${control.id}`)) return "";
+    const names = [control.type, control.autocomplete, control.name, control.id, control.placeholder, control.ariaLabel].join("\n");
+    const masked = getComputedStyle(control).getPropertyValue("-webkit-text-security") !== "none";
+    if (!UNTYPED.has(control.type) && (masked || SECRET.test(names))) return "";
     return field("value", control.value) + (control.checked ? field("checked") : "");
   }
 
@@ -100,6 +106,7 @@
     for (const name of names) {
       const value = KEPT.has(name) ? element.getAttribute(name) : null;
       if (value !== null && value.length < 2000) fields += field(name, value);
+      if (name === "value" && tag === "li") fields += field(name, element.getAttribute(name) ?? "");
       if (name === "aria-hidden" && element.ariaHidden === "true") fields += field(" faint");
     }
     return tag === "input" || tag === "option" || tag === "progress" || tag === "meter" ? fields + state(element) : fields;

@@ -2,7 +2,6 @@ package reader
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -17,6 +16,30 @@ const (
 
 func isCell(n *html.Node) bool { return n.Data == "td" || n.Data == "th" }
 
+var cellRoles = map[string]string{"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
+
+// adoptGrids gives a table's tags to one that an app has built of other elements, if all its text is in cells.
+func adoptGrids(body *html.Node) {
+	walk(body, func(n *html.Node) bool {
+		if role := attr(n, "role"); n.Data == "table" || (role != "table" && role != "grid" && role != "treegrid") {
+			return true
+		}
+		tags, size := map[*html.Node]string{n: "table"}, 0
+		for _, row := range outermost(n, func(row *html.Node) bool { return attr(row, "role") == "row" }) {
+			tags[row] = "tr"
+			for _, cell := range outermost(row, func(cell *html.Node) bool { return cellRoles[attr(cell, "role")] != "" }) {
+				tags[cell], size = cellRoles[attr(cell, "role")], size+weight(textOf(cell))
+			}
+		}
+		if size > 0 && size == weight(textOf(n)) {
+			for part, tag := range tags {
+				part.Data, part.DataAtom = tag, element(tag).DataAtom
+			}
+		}
+		return false
+	})
+}
+
 // holdsData tells a table of values from one that only arranges the page.
 func holdsData(table *html.Node) bool {
 	if role := attr(table, "role"); role == "presentation" || role == "none" {
@@ -29,15 +52,14 @@ func holdsData(table *html.Node) bool {
 	if slices.ContainsFunc(cells, named("th")) {
 		return true
 	}
-	for _, cell := range cells {
-		if weight(textOf(cell)) > longestCell || find(cell, func(n *html.Node) bool {
-			return n.Data == "table" || n.Data == "pre" || headingLevel(n) > 0
-		}) != nil {
-			return false
-		}
-	}
 	rows := len(outermost(table, named("tr")))
-	return rows > 1 && len(cells) > rows
+	return rows > 1 && len(cells) > rows && !slices.ContainsFunc(cells, laysOut)
+}
+
+// laysOut reports a cell that holds a part of the page rather than a value.
+func laysOut(cell *html.Node) bool {
+	return weight(textOf(cell)) > longestCell ||
+		find(cell, func(n *html.Node) bool { return n.Data == "table" || n.Data == "pre" || headingLevel(n) > 0 }) != nil
 }
 
 func (w *writer) table(n *html.Node) {
@@ -66,8 +88,12 @@ func (w *writer) table(n *html.Node) {
 	w.lineBreak(2)
 }
 
-// looseRow writes a row that a selector took from its table.
+// looseRow writes a row that was taken from its table.
 func (w *writer) looseRow(n *html.Node) {
+	if slices.ContainsFunc(outermost(n, isCell), laysOut) {
+		w.children(n)
+		return
+	}
 	rows, _ := w.grid([]*html.Node{n})
 	for _, row := range rows {
 		w.row(row)
@@ -122,11 +148,4 @@ func (w *writer) grid(rows []*html.Node) (grid [][]string, width int) {
 	return grid, width
 }
 
-func spanOf(cell *html.Node, name string) int {
-	value := attr(cell, name)
-	if value == "" {
-		return 1
-	}
-	count, _ := strconv.Atoi(value)
-	return min(max(count, 1), maxSpan)
-}
+func spanOf(cell *html.Node, name string) int { return min(max(numberIn(cell, name, 1), 1), maxSpan) }

@@ -167,10 +167,11 @@ func (w *writer) heading(n *html.Node, level int) {
 
 func (w *writer) list(n *html.Node) {
 	w.lineBreak(2)
-	number, err := strconv.Atoi(attr(n, "start"))
-	if err != nil {
-		number = 1
+	number, step := 1, 1
+	if has(n, "reversed") {
+		number, step = len(outermost(n, named("li"))), -1
 	}
+	number = numberIn(n, "start", number)
 	for child := n.FirstChild; child != nil && !w.full(); child = child.NextSibling {
 		switch {
 		case child.Type == html.ElementNode && (child.Data == "ul" || child.Data == "ol"):
@@ -178,13 +179,23 @@ func (w *writer) list(n *html.Node) {
 		case child.Type != html.ElementNode || child.Data != "li":
 			w.node(child)
 		case n.Data == "ol":
+			number = numberIn(child, "value", number)
 			w.item(child, strconv.Itoa(number)+". ")
-			number++
+			number += step
 		default:
 			w.item(child, "- ")
 		}
 	}
 	w.lineBreak(2)
+}
+
+func numberIn(n *html.Node, name string, otherwise int) int {
+	if has(n, name) {
+		if number, err := strconv.Atoi(attr(n, name)); err == nil {
+			return number
+		}
+	}
+	return otherwise
 }
 
 func (w *writer) item(n *html.Node, bullet string) {
@@ -208,7 +219,7 @@ func (w *writer) code(n *html.Node) {
 		switch {
 		case inner.Type == html.TextNode && inner.Parent.Data != "button":
 			source.WriteString(inner.Data)
-		case inner.Data == "br", blockTags[inner.Data] && source.Len() > 0 && !strings.HasSuffix(source.String(), "\n"):
+		case inner.Data == "br", isCodeLine(inner) && source.Len() > 0 && !strings.HasSuffix(source.String(), "\n"):
 			source.WriteByte('\n')
 		}
 	}
@@ -222,6 +233,11 @@ func (w *writer) code(n *html.Node) {
 	default:
 		w.putLines(markdown.Fence(code, languageOf(n)))
 	}
+}
+
+// isCodeLine believes a style only near the top, since the words of a line may be laid out as blocks too.
+func isCodeLine(n *html.Node) bool {
+	return blockTags[n.Data] || (isBlock(n) && (n.Parent.Data == "pre" || n.Parent.Data == "code"))
 }
 
 func languageOf(pre *html.Node) string {
