@@ -31,7 +31,7 @@ func (o *outline) article(claimed, bare bool) *article {
 		return nil
 	}
 	a := &article{outline: o, body: o.root, scope: o.landmark(), bare: bare}
-	for {
+	for !isGrid(a.body) {
 		at := slices.IndexFunc(a.body.children, func(b *box) bool { return 100*b.core >= 92*o.root.core && len(b.children) > 0 })
 		if at < 0 {
 			break
@@ -60,6 +60,12 @@ func (o *outline) article(claimed, bare bool) *article {
 		a.dropsCaptions, a.guessesCaptions = 2*marked < a.body.size, 6*unmarked < a.body.size
 	}
 	return a
+}
+
+// isGrid reports a table of values, which is kept whole so that each stays under its own column.
+func isGrid(b *box) bool {
+	return b.node.Data == "table" && holdsData(b.node) &&
+		!slices.ContainsFunc(outermost(b.node, isCell), func(cell *html.Node) bool { return 2*weight(textOf(cell)) > b.size && laysOut(cell) })
 }
 
 // isUnclaimedStory reports a page that does not say it is an article, but is built like one on a busy site.

@@ -14,8 +14,12 @@ func (v view) mainContent(title string, bare bool) []*html.Node {
 		for _, paragraph := range outermost(v.body, named("p")) {
 			dropHoverCards(paragraph)
 		}
+		dropNextStories(v.body, title)
 	}
 	o := newOutline(v.body)
+	if isThread := o.markDiscussion(title, v.claimsArticle || bare); isThread {
+		return o.withoutSite()
+	}
 	o.markTeasers()
 	o.poll(title)
 	o.weighCore()
@@ -30,7 +34,7 @@ func (o *outline) weighCore() {
 	var total func(b *box, believe bool) int
 	whole := 0
 	total = func(b *box, believe bool) int {
-		if believe && b.hint != noHint && (2*b.core <= whole || b.hint == teasers) {
+		if believe && b.hint != noHint && (2*b.core <= whole || b.hint == teasers || b.isMinor()) {
 			b.each(func(inner *box) bool { inner.core = 0; return true })
 			return 0
 		}
@@ -47,6 +51,11 @@ func (o *outline) weighCore() {
 	}
 	whole = total(o.root, false)
 	total(o.root, true)
+}
+
+// isMinor reports a little prose beside much other text, as an author's note is beside a poem.
+func (b *box) isMinor() bool {
+	return b.core < 2*leastArticle && 2*b.size < b.parent.size-b.parent.linked && b.parent.prose == b.prose
 }
 
 // markTeasers finds runs of short pieces that each begin with a link to somewhere else.

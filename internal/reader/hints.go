@@ -65,10 +65,36 @@ func hintOf(n *html.Node) hint {
 	}
 	found := max(hintIn(attr(n, "class"), wordHints), hintIn(attr(n, "itemprop"), wordHints))
 	// An id is often made from a heading's words.
-	if id := attr(n, "id"); headingLevel(n) == 0 && strings.Count(id, "-") < 3 {
-		found = max(found, hintIn(id, wordHints))
+	id := attr(n, "id")
+	if byID := hintIn(id, wordHints); byID > found && headingLevel(n) == 0 && strings.Count(id, "-") < 3 && !isChapter(n) {
+		return byID
 	}
 	return found
+}
+
+// isChapter reports one of several sections that are each named after their heading, as a manual's "cookies" is.
+func isChapter(n *html.Node) bool {
+	if !isNamedAfterHeading(n) {
+		return false
+	}
+	for other := range n.Parent.ChildNodes() {
+		if other.Data == n.Data && isNamedAfterHeading(other) && hintIn(attr(other, "id"), wordHints) == noHint {
+			return true
+		}
+	}
+	return n.Parent.Data == n.Data && isNamedAfterHeading(n.Parent)
+}
+
+func isNamedAfterHeading(n *html.Node) bool {
+	letters := func(text string) string {
+		return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }), "")
+	}
+	for child := range n.ChildNodes() {
+		if headingLevel(child) > 0 {
+			return has(n, "id") && letters(textOf(child)) == letters(attr(n, "id"))
+		}
+	}
+	return false
 }
 
 // hintIn looks at each word of names such as "post-share-bar" and "relatedLinks".

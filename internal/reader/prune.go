@@ -19,6 +19,9 @@ var (
 
 // prune removes from b, which holds some of the article, whatever is not part of it.
 func (a *article) prune(b *box) {
+	if isGrid(b) {
+		return
+	}
 	amidProse := slices.ContainsFunc(b.own, (*passage).isProse) ||
 		slices.ContainsFunc(b.children, func(child *box) bool {
 			return child.core > 0 && (len(child.children) == 0 || authored[child.node.Data])

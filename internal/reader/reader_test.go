@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -39,6 +40,33 @@ func TestTheMainContentOfEachKindOfPage(t *testing.T) {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})
+	}
+}
+
+func TestLayoutsThatMisleadAnExtractor(t *testing.T) {
+	prose := func(word string) string {
+		return "<p>" + strings.Repeat("The tide comes in twice a day, and a little later each time. ", 7) + word + "</p>"
+	}
+	const story, headline = `<meta property=og:type content=article>`, "<h1>Tides</h1>"
+	for name, c := range map[string]struct{ html, want string }{
+		"unnamed comments": {story + headline + "<div>" + prose("ONE") + "</div><div>" +
+			strings.Repeat("<div class=x>"+prose("NO")+"<a href=#r>Reply</a></div>", 5), "ONE"},
+		"comments in a like box": {story + headline + "<div class=row>" + prose("ONE") + `</div><div class="row comments">` + prose("NO"), "ONE"},
+		"an opinion piece":       {story + headline + "<div class=tone-comment>" + prose("ONE") + prose("TWO") + "</div><aside>" + prose("NO"), "ONE TWO"},
+		"a thread":               {story + headline + "<div class=comment>" + prose("ONE") + "</div><div class=comment>" + prose("TWO") + "</div><div class=comment>THREE", "ONE TWO THREE"},
+		"the next story":         {story + "<article>" + headline + prose("ONE") + prose("TWO") + "</article><article><h1>Winds</h1>" + prose("NO"), "ONE TWO"},
+		"a poem":                 {story + headline + strings.Repeat("<p>The tide comes in", 60) + "<p>ONE<div class=bio>" + prose("TWO"), "ONE TWO"},
+		"a chapter on cookies":   {headline + "<section id=set-up><h2>Set up</h2>" + prose("ONE") + prose("TWO") + "</section><section id=cookies><h2>Cookies</h2>" + prose("THREE"), "ONE TWO THREE"},
+		"links beside prose":     {story + headline + prose("ONE") + "<table><tr><th>Name<th>Use" + strings.Repeat("<tr><td><a href=/a>CELL</a><td>"+prose(""), 2), "ONE CELL CELL"},
+		"waiting for a script":   {"<div style=visibility:hidden>" + strings.Repeat(prose(""), 4) + prose("ONE") + "</div>Scan the code<script></script>", "ONE"},
+	} {
+		content := read("<title>Tides | News</title>"+c.html, Options{}).Content
+		if got := strings.Join(regexp.MustCompile(`[A-Z]{2,}`).FindAllString(content, -1), " "); got != c.want {
+			t.Errorf("%s kept %q, want %q", name, got, c.want)
+		}
+	}
+	if got := read("<table><tr><td><a href=/>Home</a><td>"+strings.Repeat(prose(""), 3)+"<tr><td>", Options{Selector: "tr"}).Content; strings.Contains(got, "|") {
+		t.Errorf("a row that lays out a page came as %q", got)
 	}
 }
 
