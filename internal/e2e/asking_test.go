@@ -77,6 +77,13 @@ func TestAskingAboutAPageFromTheSidePanel(t *testing.T) {
 	ui.click("#page .page-remove")
 	ui.waitFor("#page", 0)
 
+	// With no page kept, a screenshot brings the text.
+	panel.click(`[data-purpose="screenshot"]`)
+	ui.waitForText("#page summary", "Page, ")
+	ui.waitForText("#attached", ".jpg")
+	ui.waitFor("#screenshot img", 1)
+	panel.snapshot("panel-screenshot")
+
 	// Chrome's own copy of the selection stands in where the page reports none.
 	inWorker[bool](r, fmt.Sprintf(`chrome.tabs.get(%d).then((tab) => (chrome.contextMenus.onClicked.dispatch({selectionText: "From the menu"}, tab), true))`, tabID))
 	ui.waitForText("#page summary", "Selection, 13 characters")
@@ -84,6 +91,12 @@ func TestAskingAboutAPageFromTheSidePanel(t *testing.T) {
 	if shortcut := inWorker[string](r, `chrome.commands.getAll().then((all) => all.find(({name}) => name === "ask").shortcut)`); shortcut != "Ctrl+Shift+K" {
 		t.Errorf("the shortcut is %q", shortcut)
 	}
+
+	// Of two frames with a selection, the one that the user is in wins.
+	evaluate[bool](user, `(frames[0].getSelection().selectAllChildren(frames[0].document.body), document.querySelector("[sandbox]").focus(), true)`)
+	evaluate[bool](r.inTab(r.only("iframe", "other-process")), `(getSelection().selectAllChildren(document.querySelector(".part")), true)`)
+	panel.click(askButton)
+	ui.waitForText("#page summary", "Selection, 25 characters")
 	if len(r.chrome.tabs(site)) != 1 {
 		t.Error("the user's tab was closed")
 	}

@@ -25,6 +25,7 @@ var snapshotScript string
 
 const (
 	// slotMark is on a frame's element. They come in the order of snapshot.js's frameIds.
+	// It is "focused" on the one that has the focus.
 	slotMark = " slot"
 	// framePatience keeps a frame that is stuck from holding up the page.
 	framePatience = 5 * time.Second
@@ -155,7 +156,8 @@ func (l *live) fillFrames(ctx context.Context, w world, v *view, slots []*html.N
 	}
 	reading.Wait()
 	for i, inner := range views {
-		if inner.selected && !v.selected {
+		// A frame keeps its selection after the user has gone on to select in another.
+		if inner.selected && (!v.selected || attr(slots[i], slotMark) == "focused") {
 			v.body, v.base, v.selected = inner.body, inner.base, true
 		} else if inner.body != nil {
 			becomeFrame(slots[i], inner)

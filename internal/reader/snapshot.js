@@ -167,7 +167,8 @@
     function visitFrame(frame, opening) {
       if (frame.offsetWidth <= 1 || frame.offsetHeight <= 1) return;
       frames.set(frame, "");
-      records.push(`<iframe${opening}${field(" slot")}`, ">");
+      const focused = /** @type {Document | ShadowRoot} */ (frame.getRootNode()).activeElement === frame;
+      records.push(`<iframe${opening}${field(" slot", focused ? "focused" : "")}`, ">");
     }
 
     const root = document.body ?? document.documentElement;
