@@ -160,11 +160,15 @@ func read(file string, entry fs.DirEntry) (text, reason string) {
 	case info.Size() > maxFoundBytes:
 		return "", "it is over 1 MB, so name it to send it"
 	}
-	text, err = textfile.Load(file)
-	switch {
-	case errors.Is(err, fs.ErrPermission):
+	data, err := textfile.Bytes(file)
+	if err != nil {
 		return "", "it cannot be read"
+	}
+	text, mediaType, err := filetype.Identify(file, data)
+	switch {
 	case err != nil:
+		return "", "it is not text in an encoding that Parley reads"
+	case mediaType != "":
 		return "", "it is not text, so name it to upload it"
 	case strings.TrimSpace(text) == "":
 		return "", "it is empty"
