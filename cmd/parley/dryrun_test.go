@@ -65,3 +65,11 @@ func TestAnAgentSendsFiles(t *testing.T) {
 	a.expect(a.server.Requests()[0].Prompt(), "1| package main")
 	a.expect(a.call("review", input{"files": []string{".env"}}), "failed=true", "Left out .env", "no file is left")
 }
+
+func TestADryRunSaysWhyAProfileIsIgnored(t *testing.T) {
+	r := newRig(t)
+	must(0, os.Mkdir(filepath.Join(r.data, "sites"), 0o700))
+	must(0, os.WriteFile(filepath.Join(r.data, "sites", "team.toml"), []byte("format = 1\ntitle = “Team”\n"), 0o600))
+	_, stderr := r.run(1, "ask", "--dry-run", "--members", "team", "Hi")
+	r.expect(stderr, "team.toml", "line 2: U+201C")
+}

@@ -35,7 +35,11 @@ func Rehearse(ctx context.Context, options Options) (_ *Connection, err error) {
 		return nil, err
 	}
 	a.closers = append(a.closers, database.Close)
-	sites := append(adapters.New(driving).Sites(), apiSites(settings.APIs)...)
+	driver := adapters.New(driving)
+	for _, warning := range driver.Warnings() {
+		options.say("Warning: %s.", warning)
+	}
+	sites := append(driver.Sites(), apiSites(settings.APIs)...)
 	for i := range sites {
 		sites[i].Speaker = understudy{sites[i].Speaker}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 )
@@ -34,9 +35,20 @@ func Decode(source string, into any) (unknown []Unknown, err error) {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return nil, mistake{line, strings.TrimPrefix(bad.Error(), "toml: ")}
+		return nil, mistake{line, cause(source, bad)}
 	}
 	return nil, err
+}
+
+// cause names a character outside ASCII itself, since the decoder names only its first byte.
+func cause(source string, bad *toml.DecodeError) string {
+	line, column := bad.Position()
+	if lines := strings.Split(source, "\n"); line <= len(lines) && column <= len(lines[line-1]) && strings.Contains(bad.Error(), "U+00") {
+		if r, size := utf8.DecodeRuneInString(lines[line-1][column-1:]); size > 1 {
+			return fmt.Sprintf("%s cannot stand here: type plain spaces and straight quotes, and put other text between quotes", fmt.Sprintf("%#U", r))
+		}
+	}
+	return strings.TrimPrefix(bad.Error(), "toml: ")
 }
 
 // Named puts a file's path before an error from Decode.
