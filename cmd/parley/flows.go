@@ -157,14 +157,18 @@ func (c *cli) runFlow(command *cobra.Command, flags *flowFlags, name, text strin
 
 func describePreflight(preflight flow.Preflight) (summary string, sites []string, outcome error) {
 	for _, m := range preflight.Members {
-		state := fmt.Sprintf("ready; up to %d messages to %s", preflight.Messages[m.Site], m.Site)
+		messages := "1 message"
+		if most := preflight.Messages[m.Site]; most != 1 {
+			messages = fmt.Sprintf("up to %d messages", most)
+		}
+		state := fmt.Sprintf("ready; %s to %s", messages, m.Site)
 		switch {
 		case m.Error != nil:
 			state = fmt.Sprintf("not ready (%s): %s", m.Error.Code, m.Error.Message)
 		case !m.Fits:
 			state = fmt.Sprintf("not ready: the document needs %d characters and its budget is %d", m.Needs, m.Budget)
 		case m.ByHand:
-			state = fmt.Sprintf("by hand, in the web UI; up to %d messages", preflight.Messages[m.Site])
+			state = "by hand, in the web UI; " + messages
 		}
 		if !m.Ready {
 			outcome = errIncomplete
