@@ -43,7 +43,7 @@ func (b *board) show(step string, replies []orchestrator.Message) {
 		nameColumns = max(nameColumns, columnsOf(reply.Member))
 	}
 	for _, reply := range replies {
-		lines = append(lines, "  "+reply.Member+strings.Repeat(" ", nameColumns-columnsOf(reply.Member)+2)+client.State(reply))
+		lines = append(lines, "  "+padded(reply.Member, nameColumns+2)+client.State(reply))
 	}
 	lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %v", step, time.Since(b.started).Truncate(time.Second))))
 	b.draw(lines)
@@ -73,6 +73,10 @@ func (b *board) draw(lines []string) {
 		frame += string(kept) + "\n"
 	}
 	_, _ = io.WriteString(b.out, frame) // There is nowhere else to report to.
+}
+
+func padded(text string, columns int) string {
+	return text + strings.Repeat(" ", columns-columnsOf(text))
 }
 
 func columnsOf(text string) (columns int) {

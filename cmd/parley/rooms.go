@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -66,24 +65,26 @@ func (c *cli) listCommand(use string) *cobra.Command {
 	return command
 }
 
+// roomTable pads by columns on screen, since a Chinese character takes two.
 func roomTable(rooms []orchestrator.Room) string {
+	names, widest := make([]string, len(rooms)), 0
+	for i, room := range rooms {
+		if names[i] = room.Name; room.Archived {
+			names[i] += " [archived]"
+		}
+		if room.Temporary {
+			names[i] += " [temporary]"
+		}
+		widest = max(widest, columnsOf(names[i]))
+	}
 	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, room := range rooms {
+	for i, room := range rooms {
 		var members []string
 		for _, member := range room.Members {
 			members = append(members, member.Name)
 		}
-		name := room.Name
-		if room.Archived {
-			name += " [archived]"
-		}
-		if room.Temporary {
-			name += " [temporary]"
-		}
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", room.ID, localTime(room.UpdatedAt), name, strings.Join(members, ", "))
+		fmt.Fprintf(&text, "%s  %s  %s  %s\n", room.ID, localTime(room.UpdatedAt), padded(names[i], widest), strings.Join(members, ", "))
 	}
-	_ = table.Flush() // A strings.Builder takes every write.
 	return client.Printable(text.String())
 }
 

@@ -41,6 +41,12 @@ func TestTheBoardStaysWithinTheScreenAndErasesItself(t *testing.T) {
 	}
 }
 
+func TestTheListOfRoomsLinesUpInChinese(t *testing.T) {
+	if table := roomTable([]orchestrator.Room{{Name: "支付"}, {Name: "Plans"}}); !strings.Contains(table, "支付   \n") || !strings.Contains(table, "Plans  \n") {
+		t.Errorf("got %q", table)
+	}
+}
+
 func TestEveryCommandHasAnExample(t *testing.T) {
 	eachCommand(new(cli).root(), func(command *cobra.Command) {
 		if !strings.Contains(command.Example, "parley") && !strings.HasPrefix(command.CommandPath(), "parley completion ") {
