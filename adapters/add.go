@@ -55,6 +55,7 @@ func (d *Driver) AddSite(ctx context.Context, spec NewSite) (orchestrator.Site, 
 	if err != nil {
 		return orchestrator.Site{}, Diagnosis{}, orchestrator.Problemf(orchestrator.Invalid, "That cannot be a site: %v.", err)
 	}
+	p.onTrial = true
 	trial := d.newSite(p)
 	trial.memory.path = ""
 	diagnosis, err := trial.examine(ctx, func(x *exchange) (result orchestrator.Result, err error) {
@@ -69,7 +70,7 @@ func (d *Driver) AddSite(ctx context.Context, spec NewSite) (orchestrator.Site, 
 		return result, err
 	})
 	if err == nil && diagnosis.Problem != nil {
-		err = adviceOnAdding(diagnosis.Problem, p)
+		err = orchestrator.Problemf(diagnosis.Problem.Code, "%s was not added. %s", p.Title, diagnosis.Problem.Message)
 	}
 	if err != nil {
 		return orchestrator.Site{}, diagnosis, err
@@ -93,17 +94,6 @@ func (d *Driver) checkNewSite(name, address string) error {
 		return orchestrator.Problemf(orchestrator.Conflict, "There is already a site called %q. Choose another name, or check that one with `parley doctor %s`.", name, name)
 	}
 	return nil
-}
-
-// adviceOnAdding replaces the commands that only work for a site that exists.
-func adviceOnAdding(problem *orchestrator.Problem, p *profile) error {
-	message := strings.NewReplacer(
-		"parley login "+p.Name, "parley login "+p.NewChat,
-		"the Sign in button or ", "",
-		"Use Point and fix (`parley site point "+p.Name+"`), or paste by hand.", "Add it again and point at its parts yourself (--point).",
-		p.Title+"'s page is not as Parley knows it, and Parley", "Parley",
-	).Replace(problem.Message)
-	return orchestrator.Problemf(problem.Code, "%s was not added. %s", p.Title, message)
 }
 
 // keep stores a site that has passed its trial, with what the trial taught.

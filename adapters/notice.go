@@ -58,6 +58,9 @@ func (p *profile) problem(means, words string) error {
 	switch code {
 	case orchestrator.SignedOut:
 		what, advice = "is signed out", fmt.Sprintf("Sign in with the Sign in button or `parley login %s`, then retry.", p.Name)
+		if p.onTrial {
+			advice = fmt.Sprintf("Sign in with `parley login %s`, then retry.", p.NewChat)
+		}
 	case orchestrator.HumanCheck:
 		what, advice = "is asking for a person", "Open its tab, answer the check yourself, then retry."
 	case orchestrator.UsageLimit:
@@ -77,6 +80,9 @@ func (p *profile) problem(means, words string) error {
 
 // changed reports a page that Parley could not work out.
 func (p *profile) changed(what string) error {
+	if p.onTrial {
+		return orchestrator.Problemf(orchestrator.SiteChanged, "Parley %s. Add it again and point at its parts yourself (--point).", what)
+	}
 	return orchestrator.Problemf(orchestrator.SiteChanged,
 		"%s's page is not as Parley knows it, and Parley %s. Use Point and fix (`parley site point %s`), or paste by hand.", p.Title, what, p.Name)
 }

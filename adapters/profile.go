@@ -61,6 +61,8 @@ type profile struct {
 	Learn *bool `toml:"learn"`
 
 	builtIn bool
+	// onTrial marks a site that is being added, which no command knows by name yet.
+	onTrial bool
 	// parts holds every layout's selectors, the newest layout's first. A page
 	// can mix generations, so each part falls back on its own.
 	parts    map[string][]string

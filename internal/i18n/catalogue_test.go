@@ -33,7 +33,7 @@ func TestTheCatalogueIsSound(t *testing.T) {
 			switch {
 			case seenIn[english] != "":
 				t.Errorf("%q is in both %s and %s. Remove the newer.", english, seenIn[english], file)
-			case !used[english] && file != serverFolder+"/rewritten.toml":
+			case !used[english]:
 				t.Errorf("%s: nothing says %q any more. Remove it, or change it as the source has changed.", file, english)
 			case translation == "" || (translation == english && twoWords.MatchString(english)):
 				t.Errorf("%s: %q is not translated.", file, english)
