@@ -25,8 +25,11 @@ const (
 var errScriptFailed = errors.New("the page script failed")
 
 // Call runs parley[name](...args) in the isolated world, where the tab's
-// script has defined parley, and decodes what it returns into result.
+// script has defined parley, and decodes what it returns into result. A nil Tab is one that has gone.
 func (t *Tab) Call(ctx context.Context, result any, name string, args ...any) error {
+	if t == nil {
+		return ErrTabGone
+	}
 	// The page keeps its last answer, so a call whose answer was lost on the way
 	// can be repeated without running twice.
 	function := fmt.Sprintf(`((...args) => (globalThis.parleyLastCall?.id === %[1]q ? parleyLastCall
