@@ -28,7 +28,7 @@ import { askToPoint, pointedAt } from "./point.js";
 import { controlsAfterAnswer, signsOf } from "./signs.js";
 import { skeleton } from "./skeleton.js";
 import { closest, findShadowRoots, hasShadowRoots } from "./tree.js";
-import { allPrompts, findTurn, scrollTranscript, withoutByline } from "./turn.js";
+import { allPrompts, bindEarly, findTurn, scrollTranscript, withoutByline } from "./turn.js";
 import {
   labelledPoint,
   offerByEvent,
@@ -47,8 +47,10 @@ const world = /** @type {{ parley?: { retire(): void }, parleyChanged?: (payload
 
 /** Go is told of the first change after each look, and of no more until it has looked again. */
 let awaited = false;
+let watchedTag = "";
 const observer = new MutationObserver((records) => {
   forgetChanged(records);
+  bindEarly(watchedTag);
   if (awaited) world.parleyChanged?.("");
   awaited = false;
 });
@@ -79,6 +81,7 @@ function look(anchor, afresh, learnt) {
   Object.assign(hints, learnt);
   forgetChanged(observer.takeRecords());
   awaited = true;
+  watchedTag = anchor.tag;
   if (hasShadowRoots() || !knownComposer() || !document.querySelector(anyOf("answer"))) {
     for (const root of findShadowRoots()) observer.observe(root, WATCHED);
   }

@@ -155,9 +155,23 @@ function bind(tag, reply) {
   }
 }
 
+const isBound = (/** @type {string} */ tag) => binding.tag === tag && binding.path === location.pathname;
+
+/**
+ * Binds between looks, since the prompt may be gone by the next one.
+ * @param {string} tag
+ */
+export function bindEarly(tag) {
+  if (!tag || isBound(tag) || profile.keyAttributes.length === 0) return;
+  const prompt = allPrompts().at(-1);
+  if (!prompt || !textOf(prompt).includes(tag)) return;
+  const reply = displayedMatches(anyOf("reply")).find((row) => precedes(prompt, row));
+  if (reply) bind(tag, reply);
+}
+
 /** @param {string} tag */
 function boundRow(tag) {
-  if (binding.tag !== tag || binding.path !== location.pathname) return undefined;
+  if (!isBound(tag)) return undefined;
   const { selector } = binding;
   return outermost(displayedMatches(anyOf("reply"))).find((row) => row.closest(selector) ?? row.querySelector(selector));
 }
