@@ -4,6 +4,8 @@ vars:
   LINT_VERSION: 2.12.2
   LINT: "{{.ROOT_DIR}}/.tools/golangci-lint-{{.LINT_VERSION}}"
   NPM_BIN: "{{.ROOT_DIR}}/internal/dev/node_modules/.bin"
+  # Everything in `test` shares one build, which trades memory and debugging data for time.
+  RACE: env GOFLAGS="$GOFLAGS -race -gcflags=all=-dwarf=false" GOGC=400 GOMEMLIMIT=6GiB
 
 tasks:
   default:
@@ -31,27 +33,36 @@ tasks:
     desc: Run the linters, the type checker and every test
     cmds:
       - sh internal/dev/need cc
-      - task: test-tools
-        vars: { BUILD_FLAGS: -race }
+      # The search for Chrome needs this package, and would compile it a second time.
+      - '{{.RACE}} go build ./internal/browser'
+      - task: prepare
       - task: checks
+
+  prepare:
+    internal: true
+    deps: [race-build, golangci-lint, { task: test-tools, vars: { BUILD: "{{.RACE}}" } }]
+
+  race-build:
+    internal: true
+    cmds: ['{{.RACE}} go build ./...']
 
   checks:
     internal: true
     # The linters reuse the tests' build, and get the processor time that those spend waiting.
-    deps: [go-tests, { task: lint, vars: { YIELD: env GOFLAGS=-race nice -n 19 } }]
+    deps: [go-tests, { task: lint, vars: { YIELD: "{{.RACE}} nice -n 19" } }]
 
   go-tests:
     internal: true
     env: { PARLEY_REQUIRE_TOOLS: "1" }
     cmds:
-      # On its own, since some of these have a short timeout to meet.
-      - go test -race -count=1 -parallel 4 -timeout 20m ./internal/e2e
-      - go test -race -count=1 $(go list ./... | grep -v /internal/e2e)
+      # The first runs alone, since some of its tests have a short timeout to meet. golangci-lint does the vetting.
+      - '{{.RACE}} go test -race -vet=off -count=1 -parallel 4 -timeout 40m ./internal/e2e {{.CLI_ARGS}}'
+      - '{{.RACE}} go test -race -vet=off -count=1 $(go list ./... | grep -v /internal/e2e)'
 
   bench:
     desc: Measure speed and memory on the stand-in sites (Linux)
     deps: [test-tools]
-    cmds: ["go test -p 1 ./internal/e2e ./internal/reader ./internal/store -run '^$' -bench '{{.CLI_ARGS | default \".\"}}' -benchtime 1x -timeout 30m"]
+    cmds: ["go test -p 1 ./internal/e2e ./internal/pilot ./internal/reader ./internal/store -run '^$' -bench '{{.CLI_ARGS | default \".\"}}' -benchtime 1x -timeout 30m"]
 
   soak:
     desc: Check 1,000 replies under seeded faults and kills (Linux)
@@ -102,7 +113,7 @@ tasks:
   test-tools:
     internal: true
     cmds:
-      - GOFLAGS="$GOFLAGS {{.BUILD_FLAGS}}" sh internal/dev/need chrome xvfb node
+      - '{{.BUILD}} sh internal/dev/need chrome xvfb node'
       - task: npm
       - task: front-ends
       - '"{{.NPM_BIN}}/esbuild" internal/dev/editors.js --bundle --minify --format=esm --log-level=warning --outfile=.tools/editors.js'

@@ -47,6 +47,10 @@ func scratchFolder(t testing.TB) string {
 func startChrome(t testing.TB, flags []string, display string) *chrome {
 	profile := scratchFolder(t)
 	flags = append([]string{"--user-data-dir=" + profile, "--remote-debugging-port=0", "--no-first-run", "--disable-gpu", "--window-size=1280,900"}, flags...)
+	if _, test := t.(*testing.T); test {
+		// The same layout in a quarter of the pixels, which a machine with no GPU draws one by one.
+		flags = append(flags, "--force-device-scale-factor=0.5")
+	}
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox")
 	}

@@ -41,7 +41,7 @@ func TestMain(m *testing.M) {
 
 func command(name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(name, args...) //nolint:noctx // Each test stops what it starts.
-	cmd.Env = append(os.Environ(), "PARLEY_DATA_DIR=", "GORACE=atexit_sleep_ms=0")
+	cmd.Env = append(os.Environ(), "PARLEY_DATA_DIR=", "GOGC=", "GORACE=atexit_sleep_ms=0")
 	return cmd
 }
 
@@ -64,8 +64,9 @@ func must[T any](value T, err error) T {
 // eventually waits for a condition. Its limit only ends a test that has already failed.
 func eventually(t testing.TB, what string, condition func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(60 * time.Second); !condition(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	// Asking takes processor time from what is being waited for.
+	for began := time.Now(); !condition(); time.Sleep(min(20*time.Millisecond+time.Since(began)/8, 200*time.Millisecond)) {
+		if time.Since(began) > time.Minute {
 			t.Fatalf("gave up waiting until %s", what)
 		}
 	}
