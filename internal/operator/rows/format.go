@@ -68,15 +68,17 @@ func (t Table) csv() []byte {
 
 var (
 	negativeNumber = regexp.MustCompile(`^-\d[\d.,]*%?$`)
+	// A spreadsheet would drop a code's leading zeros, or its digits after the fifteenth.
+	numericCode = regexp.MustCompile(`^(0\d+|\d{16,})$`)
 	// Where the list separator is a semicolon or a tab, a spreadsheet starts a cell after one.
 	formulaAfterSeparator = regexp.MustCompile(`([;\t]\s*"?)([=@]|[+-][^\d\s]|[+-]\d[^;\t]*[(|!])`)
 )
 
-// inert keeps a spreadsheet from taking a cell for a formula.
+// inert keeps a spreadsheet from taking a cell for a formula, or a code for a number.
 func inert(cell string) string {
 	cell = formulaAfterSeparator.ReplaceAllString(cell, "$1'$2")
 	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(cell, func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) }))
-	if strings.ContainsRune("=+-@＝＋－＠", first) && !negativeNumber.MatchString(cell) {
+	if strings.ContainsRune("=+-@＝＋－＠", first) && !negativeNumber.MatchString(cell) || numericCode.MatchString(cell) {
 		return "'" + cell
 	}
 	return cell

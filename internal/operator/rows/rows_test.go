@@ -45,6 +45,7 @@ func TestCellsStayText(t *testing.T) {
 	for cell, want := range map[string]string{
 		"=1+1": "'=1+1", "+86 138": "'+86 138", "-2+3": "'-2+3", "@SUM(A1)": "'@SUM(A1)", "＝1": "'＝1", "\u200b=1": "'\u200b=1",
 		"a;=1+1": "a;'=1+1", "5; -3": "5; -3", "-12.5": "-12.5", "北京, \"东城\"\n区": "北京, \"东城\"\n区", "a=b": "a=b",
+		"00123": "'00123", "110101199003077777": "'110101199003077777", "0": "0", "0.5": "0.5", "120": "120",
 	} {
 		table := Table{Columns: []string{cell, "B"}, Rows: [][]string{{cell}}}
 		file, marked := strings.CutPrefix(string(table.Encode(CSV)), "\ufeff")
