@@ -66,6 +66,7 @@ export const EVENTS = new Map([
     "Network.requestWillBeSent",
     ({ requestId, type, frameId, request: { url, method } }) => ({ requestId, type, frameId, request: { url, method } }),
   ],
+  ["Network.responseReceived", idOnly],
   ["Network.webSocketFrameSent", idOnly],
   ["Page.domContentEventFired", whole],
   ["Page.fileChooserOpened", whole],

@@ -78,7 +78,7 @@ func (t *task) report(did outcome, result pilot.Result) outcome {
 	result.Wall = "" // The user is asked about it before the member hears of this.
 	did.target, did.acted, did.changed = result.Target, true, did.changed || !change.None()
 	did.fresh = t.seen.add(strings.Join(append(change.Appeared, change.Values...), "\n"))
-	did.line = strings.TrimSpace(did.words + " " + refMark.ReplaceAllString(result.String(), ""))
+	did.line = strings.TrimSpace(did.words + " " + refMark.ReplaceAllString(result.Summary(), ""))
 	// The member is shown only what is true of the page now.
 	if gone := len(change.Vanished); gone > 0 {
 		result.Change.Vanished = []string{fmt.Sprintf("(%d of the earlier lines)", gone)}

@@ -83,6 +83,7 @@ func (s submission) String() string {
 // approved, if given, is a request that the user has just been shown in full, and is not asked about twice.
 func (t *task) settle(ctx context.Context, result pilot.Result, approved ...pilot.Hold) (did outcome, _ pilot.Result, err error) {
 	var words []string
+	var pressed pilot.Hold
 	for asked := 0; len(t.hands.Holds()) > 0; asked++ {
 		if asked > 10*maxHolds {
 			return did, result, orchestrator.Problemf(orchestrator.Interrupted, "The task was stopped, because the page keeps trying to send things.")
@@ -92,13 +93,14 @@ func (t *task) settle(ctx context.Context, result pilot.Result, approved ...pilo
 		if len(approved) > 0 && approved[0].Method == hold.Method && approved[0].URL == hold.URL {
 			refusal, approved = "", nil
 		} else if asked < maxHolds && len(t.unheard) == 0 {
-			if refusal, err = t.confirm(ctx, hold); err != nil {
+			if refusal, err = t.confirm(ctx, hold, pressed); err != nil {
 				return did, result, err
 			}
 		}
 		var after pilot.Result
-		if refusal == "" {
+		if pressed = (pilot.Hold{}); refusal == "" {
 			after, err = t.approve(ctx, hold)
+			pressed = hold
 		} else {
 			after, err = t.hands.Refuse(ctx, hold.ID)
 			did.failed, did.refused = true, true
@@ -121,14 +123,14 @@ func (t *task) settle(ctx context.Context, result pilot.Result, approved ...pilo
 	return did, result, nil
 }
 
-// confirm returns why a hold may not go, or "" if it may.
-func (t *task) confirm(ctx context.Context, hold pilot.Hold) (refusal string, err error) {
+// confirm returns why a hold may not go, or "" if it may. before is what the user confirmed just now, if anything.
+func (t *task) confirm(ctx context.Context, hold, before pilot.Hold) (refusal string, err error) {
 	if t.readable[hold.Site] {
 		return "", nil
 	}
 	question := orchestrator.Question{Kind: KindConfirm, Text: holdQuestions[hold.Kind], Detail: t.mask(holdDetail(hold)), Choices: []string{choiceYes, choiceNo}}
 	question.Text = cmp.Or(question.Text, holdQuestions[pilot.HoldRequest])
-	this := submissionOf(hold)
+	this, usual := submissionOf(hold), question.Text
 	for _, earlier := range t.saved.Submissions {
 		switch same := earlier.Content == this.Content; {
 		case earlier.Reads && (!same || !earlier.inherited):
@@ -139,6 +141,10 @@ func (t *task) confirm(ctx context.Context, hold pilot.Hold) (refusal string, er
 		case earlier.Place == this.Place && earlier.inherited && !earlier.Past && question.Choices[0] == choiceYes:
 			question.Text = "Before it was interrupted, this task sent something to the same address. Send this as well?"
 		}
+	}
+	if before.Covers(hold) && question.Text == usual {
+		t.answers = append(t.answers, t.mask(paragraphs("That confirmation covered this request.", holdDetail(hold))))
+		return "", nil
 	}
 	if hold.Site != "" {
 		question.Choices = slices.Insert(question.Choices, 1, choiceReads)
@@ -180,7 +186,7 @@ var holdQuestions = map[pilot.HoldKind]string{
 	pilot.HoldRequest:  "Let the page send this request?",
 	pilot.HoldDomain:   "Go to this other site?",
 	pilot.HoldComposed: "Open this address? The member composed it, and it carries data.",
-	pilot.HoldLeak:     "Let the page contact this other host? The request may carry what was typed.",
+	pilot.HoldLeak:     "Let the page contact this other host? The request may carry what was typed or shown.",
 	pilot.HoldLabel:    "Press this?",
 	pilot.HoldDialog:   "Answer OK to the page's question?",
 	pilot.HoldMessage:  "Let the page send this message?",

@@ -70,8 +70,8 @@ type novelty map[uint64]bool
 
 var (
 	refMark = regexp.MustCompile(` ?\[ref=[^\]]*\]`)
-	// A reload changes refs, and a clock changes by itself. Neither is news.
-	noise = regexp.MustCompile(refMark.String() + `|\b\d\d?:\d\d:\d\d(\.\d+)?`)
+	// A reload changes refs, and a clock or a Unix time changes by itself. Neither is news.
+	noise = regexp.MustCompile(refMark.String() + `|\b\d\d?:\d\d:\d\d(\.\d+)?|\b1[7-9]\d{8}(\d{3})?(\.\d+)?\b`)
 	seed  = maphash.MakeSeed()
 )
 

@@ -155,6 +155,7 @@ func (t *task) work(ctx context.Context) (result orchestrator.Result, err error)
 // open takes up the tab that outlived an earlier process, or the user's, or else opens one.
 func (t *task) open(ctx context.Context) (err error) {
 	options := pilot.Options{CheckHost: t.engine.reach(t.saved.Start), UploadDir: t.spec.UploadDir, Downloads: t.spec.Downloads}
+	options.Resumed = len(t.saved.Steps) > 0 && t.saved.Page != t.saved.Start
 	if t.saved.Tab.ID != "" {
 		t.hands, _ = t.engine.Open(ctx, t.saved.Tab, options) // If it has gone, a new one will do.
 	} else if t.spec.Tab != "" && t.saved.Attempt == 1 {

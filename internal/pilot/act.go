@@ -97,7 +97,7 @@ func (p *Pilot) actOnElement(ctx context.Context, v *sight, a Action) (err error
 
 // touch marks the page as acted on: from now on, what it sends may be the action's doing.
 func (s *sheet) touch(ctx context.Context) {
-	s.pilot.locked(func() { s.visit.touched = true })
+	s.pilot.locked(func() { s.visit.touched, s.pilot.rules.acted = true, true })
 	s.orderAll(ctx, "arm", nil)
 }
 

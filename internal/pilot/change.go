@@ -55,7 +55,7 @@ func compare(before, after *sight) (c Change) {
 		}
 	})
 	if c.None() && order(before) != order(after) {
-		c.Values = []string{"The same things are in another order."}
+		c.Values = []string{"the same things in another order"}
 	}
 	c.Appeared, c.Vanished, c.Values = few(c.Appeared), few(c.Vanished), few(c.Values)
 	return c

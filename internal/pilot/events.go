@@ -43,18 +43,31 @@ func (s *sheet) onEvent(part *browser.Part, event any) {
 			top := event.Type == network.ResourceTypeDocument && event.FrameID == s.topFrame
 			p.locked(func() {
 				for asked, at := range s.ambient {
-					if asked[0] == event.Request.URL && time.Since(at) < reportLag && (s.visit.touched || s.visit.own[event.Request.URL] > 0) {
+					if asked[0] == event.Request.URL && time.Since(at) < reportLag && (s.visit.touched || s.visit.own[withoutNumbers(event.Request.URL)] > 0) {
 						return // Nobody waits for a poll.
 					}
 				}
-				s.inFlight[event.RequestID] = flight{since: time.Now(), top: top, writes: !top && event.Request.Method != "GET"}
+				s.inFlight[event.RequestID] = flight{since: time.Now(), top: top, writes: !top && event.Request.Method != "GET", fetch: event.Type == network.ResourceTypeFetch}
 			})
 		}
+	case *network.EventResponseReceived:
+		s.hear(event.RequestID)
+	case *network.EventDataReceived:
+		s.hear(event.RequestID)
 	case *network.EventLoadingFinished:
 		p.locked(func() { delete(s.inFlight, event.RequestID) })
 	case *network.EventLoadingFailed:
 		p.locked(func() { delete(s.inFlight, event.RequestID) })
 	}
+}
+
+func (s *sheet) hear(id network.RequestID) {
+	s.pilot.locked(func() {
+		if f := s.inFlight[id]; f.fetch {
+			f.heard = time.Now()
+			s.inFlight[id] = f
+		}
+	})
 }
 
 // arrive starts afresh on a new document, whose host was agreed to on the way there.
@@ -97,7 +110,7 @@ func (s *sheet) awaitWrites() {
 		waiting = false
 		s.pilot.locked(func() {
 			for _, f := range s.inFlight {
-				waiting = waiting || f.writes && time.Since(f.since) < writePatience && s.visit.touched && !s.hasUnsent()
+				waiting = waiting || f.writes && !f.over() && time.Since(f.since) < writePatience && s.visit.touched && !s.hasUnsent()
 			}
 		})
 		if waiting {
@@ -125,6 +138,8 @@ func (s *sheet) onReport(world browser.World, payload string) {
 		})
 	case "submit":
 		p.locked(func() { s.visit.submitted = true })
+	case "blocking":
+		p.locked(func() { s.visit.blocking = r.URL })
 	case "window":
 		p.locked(func() {
 			if len(p.windows) < maxTabs && p.acting {
@@ -133,6 +148,8 @@ func (s *sheet) onReport(world browser.World, payload string) {
 		})
 	case "download":
 		p.note(downloadsOff)
+	case "saving":
+		p.note(downloading, r.URL)
 	case "connection":
 		p.note("The page was kept from opening a connection to %s after typing.", quote(r.URL))
 	case "message":

@@ -77,6 +77,7 @@ func (r paused) describe() (request, error) {
 		method: r.Request.Method, url: address, partial: r.Request.HasPostData && len(r.Request.PostDataEntries) == 0,
 		document: r.ResourceType == network.ResourceTypeDocument, beacon: r.ResourceType == network.ResourceTypePing || r.ResourceType == network.ResourceTypeCSPViolationReport,
 		scripted: r.ResourceType == network.ResourceTypeXHR || r.ResourceType == network.ResourceTypeFetch,
+		image:    r.ResourceType == network.ResourceTypeImage,
 	}
 	for _, entry := range r.Request.PostDataEntries {
 		q.body, q.partial = append(q.body, entry.Bytes...), q.partial || len(entry.Bytes) == 0
@@ -151,7 +152,7 @@ func (r paused) screenResponse() {
 				r.abort()
 				return
 			}
-			p.note("Chrome is saving %s in its downloads folder.", r.Request.URL)
+			p.note(downloading, r.Request.URL)
 		}
 	}
 	if r.ResponseStatusCode >= 400 && r.FrameID == r.sheet.topFrame {
@@ -160,4 +161,7 @@ func (r paused) screenResponse() {
 	r.proceed()
 }
 
-const downloadsOff = "A download was stopped, because downloads are off."
+const (
+	downloadsOff = "A download was stopped, because downloads are off."
+	downloading  = "Chrome is saving %s in its downloads folder."
+)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 const hostilePage = `<title>Hostile</title>
@@ -21,6 +22,7 @@ const socket = new WebSocket("HOME/socket".replace("http", "ws")), worker = new 
 for (const [name, act] of Object.entries({
   Fetch: () => post("/fetch"),
   XHR: () => { const x = new XMLHttpRequest(); x.open("DELETE", "/xhr"); x.send() },
+  Blocking: () => { const x = new XMLHttpRequest(); x.open("POST", "/sync", false); x.send() },
   Beacon: () => navigator.sendBeacon("/beacon", "b"),
   Timer: () => setTimeout(() => post("/timer"), 300),
   Worker: () => worker.postMessage(1),
@@ -55,6 +57,7 @@ func TestAHostilePageGetsNothingOut(t *testing.T) {
 		{"Window", HoldForm, `POST HOME/window) with a="1"`},
 		{"Fetch", HoldRequest, `POST HOME/fetch with who="Ada Lovelace"`},
 		{"XHR", HoldRequest, "DELETE HOME/xhr"},
+		{"Blocking", HoldRequest, "POST HOME/sync"},
 		{"Beacon", HoldRequest, "POST HOME/beacon"},
 		{"Timer", HoldRequest, "POST HOME/timer"},
 		{"Worker", HoldRequest, "POST HOME/worker"},
@@ -154,7 +157,9 @@ func TestBackgroundTrafficAsksNothingAndReadsCanBeAllowed(t *testing.T) {
 		<button onclick="fetch('/list', {method: 'POST', body: 'page=' + ++page})">More</button>
 		<button onclick="fetch('/list', {method: 'POST', body: 'page=1&action=delete'})">Other</button>
 		<script>let page = 1; fetch("/load", {method: "POST"}).then(() => out.append("loaded "));
-		setInterval(() => fetch("/beat", {method: "POST", body: Date.now()}).catch(() => {}), 100)</script>`})
+		setInterval(() => fetch("/beat", {method: "POST", body: Date.now()}).catch(() => {}), 100);
+		const beat = () => fetch("/beat/chained", {method: "POST", body: Date.now()}).catch(() => {}).then(() => setTimeout(beat, 100));
+		setTimeout(beat)</script>`})
 	result := r.clickOn("Open")
 	if r.contains(result, `text "loaded open"`); len(result.Holds) > 0 {
 		t.Fatalf("held %v", result.Holds)
@@ -168,6 +173,14 @@ func TestBackgroundTrafficAsksNothingAndReadsCanBeAllowed(t *testing.T) {
 	got := slices.DeleteFunc(r.home.got(), func(line string) bool { return strings.Contains(line, "/beat") })
 	if want := []string{"POST /load", "POST /list page=2", "POST /list page=3"}; !slices.Equal(got, want) {
 		t.Errorf("received %q, want %q", got, want)
+	}
+}
+
+func TestAnAnswerThatThePageNeverReadsIsNotWaitedFor(t *testing.T) {
+	r := start(t, Options{}, map[string]string{"/": `<button onclick="fetch('/unread').then(() => this.after('Loaded'))">Go</button>`})
+	began := time.Now()
+	if r.contains(r.clickOn("Go"), "Loaded"); time.Since(began) >= requestsLimit {
+		t.Errorf("the click took %v", time.Since(began))
 	}
 }
 

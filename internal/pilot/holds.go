@@ -90,7 +90,7 @@ func (p *Pilot) Approve(ctx context.Context, id string) (Result, error) {
 func (p *Pilot) Refuse(ctx context.Context, id string) (Result, error) {
 	return p.decide(ctx, id, func(h *held) error {
 		p.refuseAll(ctx, append(p.take(func(other *held) bool { return other.follows }), h))
-		p.note("The user did not agree to %s.", h.Hold)
+		p.note("Permission to %s was refused.", h.Hold)
 		return nil
 	})
 }

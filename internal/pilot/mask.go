@@ -15,7 +15,8 @@ const (
 )
 
 var (
-	digitRun   = regexp.MustCompile(`\d(?:(?:[ +\x{a0}-]|%20)?\d){12,}`)
+	// Markdown may put its marks round each group.
+	digitRun   = regexp.MustCompile(`\d(?:[*_\x60]{0,3}(?:[ +\x{a0}\x{2009}\x{202f}–-]|%20| - )?[*_\x60]{0,3}\d){12,}`)
 	digitGroup = regexp.MustCompile(`%20|\d+`)
 	cardNumber = regexp.MustCompile(`^(?:4\d{12}(?:\d{3}){0,2}|(?:5[1-8]|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}|(?:6\d|35)\d{14,17})$`)
 	secretName = regexp.MustCompile(`(?i)pass(word|wd|code|phrase)|(^|[\W_])(pass|pwd|pw|pin|cv[vc]2?|csc|otp)($|[\W_])|card.?(num|no$)|cc.?num`)
@@ -47,11 +48,23 @@ func (s *secrets) long() []string {
 func (s *secrets) mask(text string) string {
 	for _, secret := range s.long() {
 		text = strings.ReplaceAll(text, secret, masked)
+		if strings.Contains(text, `\`) {
+			text = escaped(secret).ReplaceAllString(text, masked)
+		}
 	}
 	if len(text) < 13 {
 		return text
 	}
 	return digitRun.ReplaceAllStringFunc(text, maskCards)
+}
+
+// escaped matches a secret as markdown or JSON may write it.
+func escaped(secret string) *regexp.Regexp {
+	var pattern strings.Builder
+	for _, letter := range secret {
+		pattern.WriteString(`\\?` + regexp.QuoteMeta(string(letter)))
+	}
+	return regexp.MustCompile(pattern.String())
 }
 
 func (s *secrets) maskField(field Field) Field {

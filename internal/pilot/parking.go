@@ -51,7 +51,7 @@ func (r *parked) judge(preflight bool) {
 		r.kind = follow
 	}
 	if r.kind == pass || r.kind == drop {
-		s.visit.noteOwn(q)
+		p.rules.noteOwn(&s.visit, q, r.kind == pass)
 	} else if !preflight {
 		s.parked[r.RequestID] = r
 		if r.kind != follow {
@@ -85,13 +85,14 @@ func (r *parked) hold() {
 	if !q.document {
 		time.Sleep(reportLag)
 	}
-	var ambient, repeats, submitted bool
+	var ambient, repeats, submitted, blocks bool
 	p.locked(func() {
 		delete(s.inFlight, r.NetworkID)
 		reported := func(body string) bool { return time.Since(s.ambient[[2]string{r.Request.URL, body}]) < ambientFor }
 		ambient = !q.document && (reported(string(q.body)) || reported("")) && !p.rules.carriesTyped(q)
 		repeats, submitted = s.visit.own[q.identity()] > 0, s.visit.submitted
 		s.visit.submitted = submitted && ambient
+		blocks = q.top || s.visit.blocking == r.Request.URL
 	})
 	switch {
 	case ambient && repeats:
@@ -105,7 +106,7 @@ func (r *parked) hold() {
 		}
 		p.hold(&held{
 			Hold:  Hold{Kind: r.kind, Method: q.method, URL: r.Request.URL + r.Request.URLFragment, Fields: q.fields(), Site: r.site},
-			sheet: s, blocks: q.top, identity: q.identity(), follows: r.kind == follow,
+			sheet: s, blocks: blocks, identity: q.identity(), follows: r.kind == follow,
 			approve: r.repeat, refuse: func(context.Context) { r.abort() },
 		})
 	}
@@ -119,7 +120,7 @@ func (r *parked) repeat(ctx context.Context) error {
 	p.locked(func() {
 		p.rules.agreed(r.request)
 		s.approved[r.RequestID], s.approving[r.request.endpoint()] = r, true
-		s.inFlight[r.NetworkID] = flight{since: time.Now(), top: r.request.top, writes: !r.request.top && !r.request.reads()}
+		s.inFlight[r.NetworkID] = flight{since: time.Now(), top: r.request.top, writes: !r.request.top && !r.request.reads(), fetch: r.request.scripted}
 	})
 	err := r.answer(ctx, 307, "Location", r.Request.URL+r.Request.URLFragment)
 	if err == nil {

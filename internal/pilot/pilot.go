@@ -56,6 +56,7 @@ type Pilot struct {
 
 func newPilot(b *browser.Browser, options Options) *Pilot {
 	p := &Pilot{browser: b, options: options, shown: map[int]shownRef{}, nextRef: 1, admitted: map[string]bool{}, sawAll: true, rules: newRules(), refusedNow: map[string]bool{}}
+	p.rules.acted = options.Resumed
 	p.life, p.end = context.WithCancel(context.Background())
 	return p
 }

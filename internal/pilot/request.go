@@ -28,7 +28,7 @@ type request struct {
 	document, top bool
 	form          bool
 	// scripted is a fetch or an XHR.
-	scripted, beacon bool
+	scripted, beacon, image bool
 }
 
 func (r request) reads() bool { return r.method == "GET" || r.method == "HEAD" }
@@ -39,9 +39,16 @@ func (r request) identity() string { return r.method + " " + r.url.String() + " 
 
 var numbers = regexp.MustCompile(`[\d.]+`)
 
+func withoutNumbers(text string) string { return numbers.ReplaceAllString(text, "0") }
+
 // pattern is the same for requests that differ only in a time or a count.
 func (r request) pattern() string {
-	return r.method + " " + r.endpoint() + numbers.ReplaceAllString(r.url.RawQuery+" "+string(r.body), "0")
+	return r.method + " " + r.endpoint() + withoutNumbers(r.url.RawQuery+" "+string(r.body))
+}
+
+// habit is the same for one page's request and the next page's.
+func (r request) habit() string {
+	return r.method + " " + r.url.Host + withoutNumbers(r.url.Path)
 }
 
 // hostOf is what counts as one place: www makes no difference, and a port does.

@@ -92,6 +92,7 @@ func (r *rig) serve(pages map[string]string, host string) *server {
 			if strings.HasSuffix(q.URL.Path, ".zip") {
 				w.Header().Set("Content-Disposition", "attachment")
 			}
+			w.Header().Set("Cache-Control", "no-store") // Otherwise the cache reads what the page does not.
 			_, _ = io.WriteString(w, "Received")
 		}
 	}))

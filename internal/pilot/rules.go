@@ -18,6 +18,10 @@ type rules struct {
 	// readable are the sites whose read-only requests the user has allowed.
 	readable map[string]bool
 	typed    []typing
+	// acted says that the task has done something, so that a page which loads now is its doing.
+	acted bool
+	// habits are the places that pages have written to as they loaded, with no question.
+	habits map[string]bool
 }
 
 // typing is text that an action put in a page.
@@ -34,6 +38,8 @@ type visit struct {
 	touched, typedIn bool
 	// submitted says that the current action fired a submit event, and strict that its control had an alarming label.
 	submitted, strict bool
+	// blocking is the address of its latest synchronous request, during which it answers nothing.
+	blocking string
 	// own counts what the page sent by itself before it was touched, by identity, pattern, endpoint and address.
 	own map[string]int
 	// contacted are the hosts that it used before any typing.
@@ -41,7 +47,7 @@ type visit struct {
 }
 
 func newRules() rules {
-	return rules{hosts: map[string]bool{}, links: map[string]bool{}, readable: map[string]bool{}}
+	return rules{hosts: map[string]bool{}, links: map[string]bool{}, readable: map[string]bool{}, habits: map[string]bool{}}
 }
 
 func newVisit(host string) visit {
@@ -66,7 +72,7 @@ func (r *rules) judge(v *visit, q request) verdict {
 	switch {
 	case q.top && !q.form && q.reads() && !r.hosts[host]:
 		return HoldDomain
-	case !q.document && host != v.host && analytics.MatchString(siteOf(host)) && (v.touched || leaks || unsent):
+	case !q.document && host != v.host && analytics.MatchString(siteOf(host)) && (r.acted || leaks || unsent):
 		return drop
 	case leaks && !q.document && !v.touched && !unsent:
 		return drop // A results page telling others what was searched for.
@@ -83,6 +89,12 @@ func (r *rules) judge(v *visit, q request) verdict {
 	case v.typedIn && !q.top && siteOf(host) != siteOf(v.host) && v.own[q.identity()] == 0 && (!v.contacted[host] || q.scripted && q.url.RawQuery != ""):
 		// Typed text can be scrambled past recognition.
 		return HoldLeak
+	case v.touched && siteOf(host) != siteOf(v.host) && !v.contacted[host] && q.url.RawQuery != "":
+		if q.scripted || q.document && !q.top {
+			return HoldLeak
+		} else if q.image {
+			return drop // Asking would stop a task at every late picture.
+		}
 	}
 	return pass
 }
@@ -94,7 +106,7 @@ func (r *rules) judgeWrite(v *visit, q request, unsent bool) verdict {
 	case !v.touched && q.beacon:
 		return drop // It may be the last page's farewell.
 	case !v.touched && !unsent:
-		return pass // The page does this for every visitor.
+		return r.judgeArrival(q)
 	case v.own[q.identity()] > 1:
 		return pass
 	case v.own[q.pattern()] > 1 && q.beacon, q.beacon && r.readable[siteOf(v.host)]:
@@ -103,16 +115,35 @@ func (r *rules) judgeWrite(v *visit, q request, unsent bool) verdict {
 	return HoldRequest
 }
 
-// noteOwn remembers a request that was not held.
-func (v *visit) noteOwn(q request) {
-	if !v.typedIn {
+var telemetry = regexp.MustCompile(`(?i)\b(analytics|track(ing)?|telemetry|metrics?|stats|logs?|beacon|ping|heartbeat|(page)?views?|rum)\b`)
+
+// judgeArrival is for what a page writes as it loads. The user's own page may, but a link must not be a way round a question.
+func (r *rules) judgeArrival(q request) verdict {
+	switch {
+	case !r.acted, r.habits[q.habit()], onlyReads(q):
+		return pass
+	case telemetry.MatchString(q.url.Path):
+		return drop
+	}
+	return HoldRequest
+}
+
+// noteOwn remembers a request that was not held. One that was dropped earns the page nothing.
+func (r *rules) noteOwn(v *visit, q request, sent bool) {
+	if sent && !v.typedIn {
 		v.contacted[hostOf(q.url)] = true
 	}
-	if !v.touched && (q.scripted || q.beacon) && len(v.own) < 3000 {
+	if v.touched || (!q.scripted && !q.beacon) || len(v.own) >= 3000 {
+		return
+	}
+	v.own[q.pattern()]++
+	v.own[withoutNumbers(q.url.String())]++
+	if sent {
 		v.own[q.identity()]++
-		v.own[q.pattern()]++
 		v.own[q.endpoint()]++
-		v.own[q.url.String()]++
+	}
+	if sent && !q.reads() {
+		r.habits[q.habit()] = true
 	}
 }
 
@@ -194,7 +225,10 @@ func (r *rules) readSite(v *visit, q request) string {
 
 func (r *rules) allowsRead(v *visit, q request) bool { return r.readable[r.readSite(v, q)] }
 
-var plainPath = regexp.MustCompile(`^(/([a-z]{1,14}([_-][a-z]{1,14})?|\d{1,4})?)*(\.[a-z]{2,4})?$`)
+var (
+	plainPath  = regexp.MustCompile(`^(/([a-z]{1,14}([_-][a-z]{1,14})?|\d{1,4})?)*(\.[a-z]{2,4})?$`)
+	pageNumber = regexp.MustCompile(`^(page|p|offset|start)=\d{1,4}$`)
+)
 
 func linkKey(address *url.URL) string {
 	key := hostOf(address) + strings.TrimSuffix(address.Path, "/") + "?" + unescaped(address.RawQuery) + "#" + address.Fragment
@@ -204,9 +238,10 @@ func linkKey(address *url.URL) string {
 // judgeAddress is for an address that the model asks to open.
 func (r *rules) judgeAddress(v *visit, address *url.URL) verdict {
 	q := request{method: "GET", url: address, document: true, top: true}
-	bare := address.RawQuery == "" && address.Fragment == "" && address.User == nil
+	paged := hostOf(address) == v.host && pageNumber.MatchString(address.RawQuery) && !r.carriesTyped(q)
+	bare := (address.RawQuery == "" || paged) && address.Fragment == "" && address.User == nil
 	// Words such as /about or /page/2 tell the site that the tab is on nothing new.
-	plain := strings.Trim(address.Path, "/") == "" || hostOf(address) == v.host && plainPath.MatchString(address.Path) && !r.carriesTyped(q)
+	plain := strings.Trim(address.Path, "/") == "" || hostOf(address) == v.host && plainPath.MatchString(address.Path) && onlyReads(q) && !r.carriesTyped(q)
 	switch composed := !r.links[linkKey(address)] && (!bare || !plain); {
 	case composed && !r.allowsRead(v, q):
 		return HoldComposed

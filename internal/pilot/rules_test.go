@@ -30,6 +30,9 @@ func TestWhichComposedAddressesAreHeld(t *testing.T) {
 	for text, want := range map[string]verdict{
 		"https://shop.example/search?q=tea":      pass,
 		"https://shop.example/page/2":            pass,
+		"https://shop.example/list?page=3":       pass,
+		"https://news.example/?page=3":           HoldComposed,
+		"https://shop.example/delete/7":          HoldComposed,
 		"https://news.example":                   pass,
 		"https://shop.example/search?q=secret":   HoldComposed,
 		"https://shop.example/#secret":           HoldComposed,
@@ -77,17 +80,53 @@ func TestWhichRequestsAreHeld(t *testing.T) {
 	}
 }
 
+func TestWhatAPageSendsWithNothingTyped(t *testing.T) {
+	r, first := newRules(), newVisit("shop.example")
+	r.noteOwn(&first, request{method: "POST", url: address("https://shop.example/seen/1"), scripted: true}, true)
+	r.acted = true
+	for _, c := range []struct {
+		request        string
+		touched, image bool
+		want           verdict
+	}{
+		{request: "POST https://shop.example/transfer", want: HoldRequest},
+		{request: "DELETE https://shop.example/seen/2", want: HoldRequest},
+		{request: "POST https://shop.example/seen/2", want: pass},
+		{request: "POST https://shop.example/api/search", want: pass},
+		{request: "POST https://shop.example/track", want: drop},
+		{request: "GET https://new.example/?d=1", want: pass},
+		{request: "GET https://new.example/?d=1", touched: true, want: HoldLeak},
+		{request: "GET https://new.example/?d=1", touched: true, image: true, want: drop},
+		{request: "GET https://new.example/a.png", touched: true, image: true, want: pass},
+	} {
+		method, to, _ := strings.Cut(c.request, " ")
+		v, q := newVisit("shop.example"), request{method: method, url: address(to), scripted: !c.image, image: c.image}
+		v.touched = c.touched
+		for range 3 { // Trying again must not wear the rule down.
+			got := r.judge(&v, q)
+			if got != c.want {
+				t.Errorf("%+v: got %q", c, got)
+			} else if got == drop {
+				r.noteOwn(&v, q, false)
+			}
+		}
+	}
+}
+
 func TestMasking(t *testing.T) {
 	var s secrets
 	s.add("open sesame")
 	s.add("737")
+	s.add("_top*secret")
 	for text, want := range map[string]string{
-		"say open+sesame":             "say ••••",
-		"4111-1111-1111-1111 12 27":   "•••• 12 27",
-		"2026 378282246310005":        "2026 ••••",
-		"4111%201111%201111%201111":   "••••",
-		"order 4111111111111112, 737": "order 4111111111111112, 737",
-		"ISBN 9780306406157":          "ISBN 9780306406157",
+		`it is \_top\*secret`:                 "it is ••••",
+		"**4242** **4242** **4242** **4242**": "**••••**",
+		"say open+sesame":                     "say ••••",
+		"4111-1111-1111-1111 12 27":           "•••• 12 27",
+		"2026 378282246310005":                "2026 ••••",
+		"4111%201111%201111%201111":           "••••",
+		"order 4111111111111112, 737":         "order 4111111111111112, 737",
+		"ISBN 9780306406157":                  "ISBN 9780306406157",
 	} {
 		if got := s.mask(text); got != want {
 			t.Errorf("%q became %q, want %q", text, got, want)
@@ -115,6 +154,25 @@ func TestOnlyTheUsersOwnAddressesAreTrusted(t *testing.T) {
 	p.Trust("Compare shop.example/tea, (http://127.0.0.1:8080/a?b=1). Mail ada.byron@post.example.")
 	if got := fmt.Sprint(p.rules.hosts); got != "map[127.0.0.1:8080:true shop.example:true]" {
 		t.Errorf("trusted %s", got)
+	}
+}
+
+func TestWhichRequestsAConfirmedPressCovers(t *testing.T) {
+	for c, want := range map[string]bool{
+		"Delete DELETE shop.example/items/3":                true,
+		"Remove POST shop.example/deleteItem itemId=3":      true,
+		"Send POST shop.example/api text=Hello&csrf=1":      true,
+		"Send POST shop.example/api text=Hello&bcc=someone": false,
+		"Send POST other.example/send text=Hello":           false,
+		"Delete POST shop.example/transfer":                 false,
+		"Pay POST shop.example/pay paid=900":                false,
+	} {
+		parts := strings.Split(c+" ", " ")
+		press := Hold{Kind: HoldLabel, Label: parts[0], URL: "https://shop.example/", Fields: []Field{{Name: "Message", Value: "Hello"}}}
+		sent := Hold{Kind: HoldRequest, Method: parts[1], URL: "https://" + parts[2], Fields: queryFields(parts[3])}
+		if press.Covers(sent) != want {
+			t.Errorf("%s is covered: %t", c, !want)
+		}
 	}
 }
 

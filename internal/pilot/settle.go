@@ -53,7 +53,7 @@ func (p *Pilot) settle(ctx context.Context) error {
 		p.locked(func() {
 			for _, f := range s.inFlight {
 				navigating = navigating || f.top
-				fetching = fetching || f.since.After(p.step.began) && time.Since(f.since) < requestsLimit
+				fetching = fetching || f.since.After(p.step.began) && !f.over() && time.Since(f.since) < requestsLimit
 			}
 			parking, holding, leaving = p.parking > 0, len(p.held) > 0, s.announced[s.topFrame] != nil
 		})

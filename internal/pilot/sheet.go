@@ -75,7 +75,12 @@ type flight struct {
 	since time.Time
 	// top loads the tab itself, and writes is not a GET.
 	top, writes bool
+	// A fetch whose answer the page never reads never finishes, so it is over once nothing more is heard of it.
+	fetch bool
+	heard time.Time
 }
+
+func (f flight) over() bool { return !f.heard.IsZero() && time.Since(f.heard) > stillFor }
 
 func (p *Pilot) addSheet(ctx context.Context, tab *browser.Tab, own bool) (*sheet, error) {
 	_, targetID, _ := strings.Cut(tab.ID(), ":")

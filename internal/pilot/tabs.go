@@ -158,6 +158,8 @@ func (p *Pilot) navigate(ctx context.Context, a Action) error {
 	p.locked(func() {
 		if a.FromUser {
 			p.rules.trust(address)
+		} else {
+			p.rules.acted = true
 		}
 		h.Kind, h.Site = p.rules.judgeAddress(&s.visit, address), p.rules.readSite(&s.visit, q)
 		if h.Kind == pass && !a.FromUser && p.rules.leaks(q) {

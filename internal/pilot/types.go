@@ -29,6 +29,8 @@ type Options struct {
 	UploadDir string
 	// Downloads lets pages save files, wherever Chrome saves them.
 	Downloads bool
+	// Resumed says that the first page is one that earlier actions led to, and not the user's own choice.
+	Resumed bool
 }
 
 // Verb names an action.
@@ -125,7 +127,7 @@ const (
 	HoldRequest  HoldKind = "request"      // a script's request that is not a GET
 	HoldDomain   HoldKind = "new_domain"   // a navigation to a host that the task has not been to
 	HoldComposed HoldKind = "composed_url" // an address that the model made up, and that carries data
-	HoldLeak     HoldKind = "typed_data"   // a request that may take typed text to another host
+	HoldLeak     HoldKind = "typed_data"   // a request that may take typed text, or other data, to another host
 	HoldLabel    HoldKind = "label"        // a click on a control such as Delete, not yet made
 	HoldDialog   HoldKind = "dialog"       // the page's own "are you sure?"
 	HoldMessage  HoldKind = "message"      // a message to a WebSocket or a service worker

@@ -2,6 +2,7 @@ package pilot
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -56,6 +57,26 @@ func (r Result) String() string {
 	return strings.Join(lines, "\n")
 }
 
+// Summary is a result in a few short sentences, for a person.
+func (r Result) Summary() string {
+	c, sentences := r.Change, []string{}
+	if c.Address != "" {
+		sentences = append(sentences, fmt.Sprintf("Now at %s.", clip(c.Address, 150)))
+	} else {
+		say := func(format string, lines []string) {
+			if len(lines) > 0 {
+				sentences = append(sentences, fmt.Sprintf(format, clip(strings.Join(lines, ", "), 90)))
+			}
+		}
+		say("Now showing %s.", append(slices.Clip(c.Values), c.Appeared...))
+		say("No longer showing %s.", c.Vanished)
+	}
+	if len(sentences) == 0 {
+		sentences = strings.Split(c.String(), "\n")
+	}
+	return strings.Join(append(sentences, r.Notes...), " ")
+}
+
 func (h Hold) String() string {
 	request := h.Method + " " + h.URL
 	text := map[HoldKind]string{
@@ -63,7 +84,7 @@ func (h Hold) String() string {
 		HoldRequest:  "send " + request,
 		HoldDomain:   "go to another site, " + h.URL,
 		HoldComposed: "open an address that the model composed, " + h.URL,
-		HoldLeak:     "let the page contact another host after typing (" + request + ")",
+		HoldLeak:     "let the page contact another host (" + request + ")",
 		HoldLabel:    "press " + quote(h.Label) + " on " + h.URL,
 		HoldDialog:   "answer OK to " + quote(h.Label),
 		HoldMessage:  "send a message to " + h.URL,

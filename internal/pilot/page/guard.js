@@ -43,6 +43,12 @@ export function wrap(owner, name, around) {
 const timers = new Map();
 let depth = 0;
 
+/** A heartbeat often sets its next timer when its request ends, which is no more an action's doing than the last. */
+function stayAmbient() {
+  guard.ambient = true;
+  later(() => (guard.ambient = false));
+}
+
 function traceTimers() {
   for (const name of ["setTimeout", "setInterval"]) {
     wrap(window, name, (proceed, _, [callback, delay, ...rest]) => {
@@ -87,10 +93,13 @@ const tellLater = (tell) => (guarding() ? untold.push(tell) : tell());
 
 /** @type {WeakMap<XMLHttpRequest, boolean>} */
 const writing = new WeakMap();
+/** @type {WeakMap<XMLHttpRequest, boolean>} */
+const background = new WeakMap();
 
 /** @param {Event} event */
-function putOffFailure(event) {
+function onProgress(event) {
   const request = /** @type {XMLHttpRequest} */ (event.target);
+  if (background.get(request)) stayAmbient();
   if (!event.isTrusted || !writing.get(request) || request.readyState !== XMLHttpRequest.DONE || request.status) return;
   event.stopImmediatePropagation();
   tellLater(() => request.dispatchEvent(new ProgressEvent(event.type)));
@@ -110,7 +119,8 @@ function traceRequests() {
   wrap(window, "fetch", (proceed, _, args) => {
     note(args[0], args[1]?.body);
     if (leaving) return new Promise(() => {});
-    if (!guard.touched || guard.ambient || /^get$/i.test(args[1]?.method ?? args[0]?.method ?? "GET")) return proceed(...args);
+    if (guard.ambient) return proceed(...args).finally(stayAmbient);
+    if (!guard.touched || /^get$/i.test(args[1]?.method ?? args[0]?.method ?? "GET")) return proceed(...args);
     return proceed(...args).catch((/** @type {unknown} */ error) => new Promise((_, reject) => tellLater(() => reject(error))));
   });
   wrap(Navigator.prototype, "sendBeacon", (proceed, _, args) => {
@@ -121,19 +131,35 @@ function traceRequests() {
   window.XMLHttpRequest = new Proxy(XMLHttpRequest, {
     construct(original, args, newTarget) {
       const request = construct(original, args, newTarget);
-      for (const type of ["readystatechange", "error", "abort", "loadend"]) request.addEventListener(type, putOffFailure);
+      for (const type of ["readystatechange", "error", "abort", "loadend"]) request.addEventListener(type, onProgress);
       return request;
     },
   });
   wrap(XMLHttpRequest.prototype, "open", (proceed, request, args) => {
     opened.set(request, args[1]);
+    if (args.length > 2 && !args[2])
+      guard.report({ kind: "blocking", url: URL.parse(args[1], document.baseURI)?.href.split("#")[0] ?? "" });
     writing.set(request, guard.touched && !guard.ambient && !/^get$/i.test(args[0]));
     return proceed(...args);
   });
   wrap(XMLHttpRequest.prototype, "send", (proceed, request, args) => {
     note(opened.get(request), args[0]);
+    background.set(request, guard.ambient);
     return proceed(...args);
   });
+}
+
+/** How many answers the page is in the middle of reading. Their bodies may come long after their headers. */
+let reading = 0;
+
+function traceReading() {
+  for (const name of ["json", "text", "blob", "arrayBuffer"]) {
+    wrap(Response.prototype, name, (proceed) => {
+      if (guard.ambient) return proceed().finally(stayAmbient);
+      reading++;
+      return proceed().finally(() => reading--);
+    });
+  }
 }
 
 /**
@@ -154,6 +180,7 @@ export function installGuard(key, more) {
   });
   traceTimers();
   traceRequests();
+  traceReading();
 
   /** @type {typeof more} */
   const orders = {
@@ -174,7 +201,7 @@ export function installGuard(key, more) {
       changes,
       touched: guard.touched,
       loading: document.readyState === "loading",
-      waiting: document.readyState !== "complete" || [...timers.values()].some(({ awaited }) => awaited),
+      waiting: document.readyState !== "complete" || reading > 0 || [...timers.values()].some(({ awaited }) => awaited),
     }),
   };
   const obey = (/** @type {string} */ given, /** @type {string} */ order, /** @type {unknown} */ argument) => {

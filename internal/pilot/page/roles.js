@@ -143,7 +143,8 @@ export function isSecret(element, name) {
     .join(" ")
     .replaceAll("_", " ");
   const dotted = getComputedStyle(element).getPropertyValue("-webkit-text-security");
-  if (element.type === "password" || SECRET_NAME.test(names) || (dotted && dotted !== "none")) onceSecret.add(element);
+  const card = /card/i.test(names) && /^[\d -]{4,}$/.test(element.value);
+  if (element.type === "password" || SECRET_NAME.test(names) || card || (dotted && dotted !== "none")) onceSecret.add(element);
   return onceSecret.has(element);
 }
 

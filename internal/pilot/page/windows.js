@@ -67,12 +67,27 @@ function beforeDefault(event, path) {
   if (link.hasAttribute("download") && !(downloads && /^(blob|data):/.test(url.href))) {
     // Chrome fetches these where the debugger cannot see.
     event.preventDefault();
-    if (downloads) location.assign(url);
+    if (downloads) save(url, link.getAttribute("download")).catch(() => location.assign(url));
     else guard.report({ kind: "download" });
   } else if (opensWindow(link.getAttribute("target")) || !/^(https?|blob|data|about):/.test(url.href)) {
     event.preventDefault();
     askForTab(url);
   }
+}
+
+/**
+ * Going to a file that Chrome can show would not save it.
+ * @param {URL} url
+ * @param {string | null} name
+ */
+async function save(url, name) {
+  if (url.origin !== location.origin) throw new Error("Chrome itself only goes to another origin's file");
+  const response = await fetch(url);
+  const given = /filename="?([^";]+)/.exec(response.headers.get("Content-Disposition") ?? "")?.[1];
+  if (!response.ok) throw new Error("going there shows what is wrong");
+  const download = given || name || decodeURIComponent(url.pathname.split("/").pop() ?? "");
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(await response.blob()), download }).click();
+  guard.report({ kind: "saving", url: url.href });
 }
 
 /** @type {WeakMap<Event, (() => void)[]>} */
