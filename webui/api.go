@@ -140,5 +140,8 @@ func (s *Server) messages(r *http.Request) (any, error) {
 		return nil, err
 	}
 	messages, err := s.hub.Messages(r.Context(), r.PathValue("id"), orchestrator.Page{Newest: int(limit), Before: int64(before)})
+	if err == nil && limit == 0 && before == 0 {
+		messages, err = s.withAlerts(r.Context(), r.PathValue("id"), messages)
+	}
 	return map[string]any{"messages": messages}, err
 }

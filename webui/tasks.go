@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/parley-chat/parley/internal/operator"
@@ -88,6 +89,22 @@ func (s *Server) taskAnswer(r *http.Request, act func() (operator.Task, error)) 
 		return task, err
 	}
 	return operator.Plugged(s).Wait(r.Context(), task.ID)
+}
+
+// withAlerts lists monitors' alerts among a room's messages. They are stored as notes, so that no member is sent them.
+func (s *Server) withAlerts(ctx context.Context, roomID string, messages []orchestrator.Message) ([]orchestrator.Message, error) {
+	room, noRoom := s.hub.Room(roomID)
+	notes, err := s.hub.Notes(ctx, roomID)
+	for _, note := range notes {
+		if monitor.IsAlert(note.Text) {
+			messages = append(messages, orchestrator.Message{
+				ID: fmt.Sprintf("alert_%s_%d", roomID, note.Seq), RoomID: roomID, Seq: note.Seq, Text: note.Text, Mode: room.Mode, CreatedAt: note.CreatedAt,
+				Member: "Monitor", Runner: "monitor", Status: orchestrator.Complete,
+			})
+		}
+	}
+	slices.SortStableFunc(messages, func(a, b orchestrator.Message) int { return cmp.Compare(a.Seq, b.Seq) })
+	return messages, cmp.Or(noRoom, err)
 }
 
 // forgetTasks erases what a deleted room's tasks and monitors have left.

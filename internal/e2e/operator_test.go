@@ -249,7 +249,7 @@ func watchesAPrice(w *workRig) {
 		w.site.with(func() { w.site.price = price })
 		call[any](w.rig, http.MethodPost, "/monitors/"+watched.ID+"/check", nil)
 	}
-	room := string(must(w.api.Raw(w.t.Context(), http.MethodGet, "/rooms/"+task.RoomID+"/export?format=md", nil)))
+	room := string(must(w.api.Raw(w.t.Context(), http.MethodGet, "/rooms/"+task.RoomID+"/messages", nil)))
 	if !strings.Contains(room, "Lamp is 999.5, below 1299") || strings.Count(room, "Sign in again") != 1 || len(w.model.Requests()) != turns {
 		w.t.Errorf("the room holds:\n%s", room)
 	}
