@@ -38,9 +38,9 @@ func (c *cli) doCommand() *cobra.Command {
 	flags.StringVar(&request.URL, "url", "", "the `address` of the page to start on")
 	flags.StringVar(&request.RoomID, "room", "", "the `id` of the room to work in (default: a new room)")
 	flags.StringVar(&request.Recipe, "recipe", "", "replay the recipe of this `name`, and ask the member only if the page has changed")
-	flags.IntVar(&request.Steps, "max-steps", operator.DefaultBudget.Steps, "stop after this `number` of steps")
-	flags.IntVar(&request.Minutes, "max-minutes", operator.DefaultBudget.Minutes, "stop after this `number` of minutes, not counting waits for you")
-	flags.IntVar(&request.Chars, "max-chars", operator.DefaultBudget.Chars, "stop after this `number` of characters of pages")
+	flags.IntVar(&request.Steps, "max-steps", 0, "stop after this `number` of steps (default: 300, or as config.toml says)")
+	flags.IntVar(&request.Minutes, "max-minutes", 0, "stop after this `number` of minutes, not counting waits for you (default: 60, likewise)")
+	flags.IntVar(&request.Chars, "max-chars", 0, "stop after this `number` of characters of pages (default: 4000000, likewise)")
 	flags.StringVar(&request.UploadDir, "upload-dir", "", "allow uploads of the files in this `folder`")
 	flags.BoolVar(&request.Downloads, "downloads", false, "allow downloads")
 	format := flags.String("format", "csv", "the `format` of extracted rows: csv, md or json")
@@ -80,6 +80,7 @@ func (c *cli) doCommand() *cobra.Command {
 }
 
 func readTask(command *cobra.Command, request *operator.Request, args []string) (err error) {
+	tooLow := func(flag string, value int) bool { return command.Flags().Changed(flag) && value < 1 }
 	switch {
 	case len(splitList(strings.TrimSpace(request.Member))) != 1:
 		return usagef("do needs --member, to name the one who should do the task. %s", sitesHelp())
@@ -87,7 +88,7 @@ func readTask(command *cobra.Command, request *operator.Request, args []string) 
 		return usagef("do needs --url, the address of the page to start on")
 	case request.Recipe == "" && len(args) == 0:
 		return usagef("do takes the task as one argument, in quotes, or - for stdin")
-	case min(request.Steps, request.Minutes, request.Chars) < 1:
+	case tooLow("max-steps", request.Steps), tooLow("max-minutes", request.Minutes), tooLow("max-chars", request.Chars):
 		return usagef("--max-steps, --max-minutes and --max-chars must be 1 or more")
 	}
 	if len(args) > 0 {

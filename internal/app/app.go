@@ -115,7 +115,7 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 	}
 	a.web = webui.New(web)
 	a.onClose(a.web.Close)
-	a.startOperator(folder)
+	a.startOperator(folder, settings.Budget)
 	return a, nil
 }
 

@@ -6,14 +6,15 @@ import (
 
 	"github.com/parley-chat/parley/internal/browser"
 	"github.com/parley-chat/parley/internal/operator"
+	"github.com/parley-chat/parley/internal/operator/course"
 	"github.com/parley-chat/parley/internal/pilot"
 )
 
 // startOperator lets rooms run tasks.
-func (a *app) startOperator(folder Folder) {
+func (a *app) startOperator(folder Folder, budget course.Budget) {
 	tabs := browser.Borrow(a.driver)
 	operator.Plug(a.web, operator.New(operator.Options{
-		Hub: a.hub, Folder: string(folder), Guard: a.guard,
+		Hub: a.hub, Folder: string(folder), Guard: a.guard, Budget: budget,
 		Open: func(ctx context.Context, tab pilot.TabInfo, options pilot.Options) (operator.Hands, error) {
 			if tab.ID == "" {
 				return asHands(pilot.Open(ctx, tabs, options))

@@ -15,6 +15,7 @@ import (
 	"github.com/parley-chat/parley/adapters"
 	"github.com/parley-chat/parley/completion"
 	"github.com/parley-chat/parley/internal/chatapi"
+	"github.com/parley-chat/parley/internal/operator/course"
 	"github.com/parley-chat/parley/internal/textfile"
 	"github.com/parley-chat/parley/internal/tomlfile"
 )
@@ -47,15 +48,18 @@ type file struct {
 	Sites map[string]struct {
 		Gap *wait `toml:"gap"`
 	} `toml:"sites"`
-	API    map[string]api `toml:"api"`
-	Search searchTable    `toml:"search"`
-	Agent  agentTable     `toml:"agent"`
+	API      map[string]api `toml:"api"`
+	Search   searchTable    `toml:"search"`
+	Agent    agentTable     `toml:"agent"`
+	Operator operatorTable  `toml:"operator"`
 }
 
 // Settings are what the file sets besides the browser's options.
 type Settings struct {
 	APIs  []chatapi.Endpoint
 	Tools Tools
+	// Budget is a task's, with zeros for what the file leaves out.
+	Budget course.Budget
 }
 
 type wait struct{ time.Duration }
@@ -120,6 +124,9 @@ func Apply(path string, options *adapters.Options) (settings Settings, warnings 
 	}
 	if settings.APIs, err = readAPIs(f.API, options); err == nil {
 		settings.Tools, err = readTools(f.Search, f.Agent)
+	}
+	if err == nil {
+		settings.Budget, err = f.Operator.budget()
 	}
 	if err != nil {
 		return Settings{}, nil, fmt.Errorf("%s: %w", path, err)

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/parley-chat/parley/internal/netguard"
+	"github.com/parley-chat/parley/internal/operator/course"
 	"github.com/parley-chat/parley/internal/operator/monitor"
 	"github.com/parley-chat/parley/internal/operator/recipe"
 	"github.com/parley-chat/parley/internal/pilot"
@@ -51,6 +52,8 @@ type Options struct {
 	// Folder is the data folder.
 	Folder string
 	Guard  *netguard.Guard
+	// Budget fills in what a Spec leaves at zero. Its own zeros get the defaults.
+	Budget course.Budget
 	// Open takes up a tab or, if it has no ID, opens a blank one.
 	Open func(context.Context, pilot.TabInfo, pilot.Options) (Hands, error)
 	// TakeOver takes up a tab that the user has just handed over.
@@ -69,6 +72,7 @@ type Engine struct {
 
 // New makes the Engine the hub's runner for tasks.
 func New(options Options) *Engine {
+	options.Budget = options.Budget.Or(defaultBudget)
 	e := &Engine{Options: options, Recipes: recipe.Book(filepath.Join(options.Folder, "recipes")), live: map[string]*control{}}
 	e.Monitors = monitor.Open(monitor.Options{File: filepath.Join(options.Folder, "monitors.json"), Read: e.readMonitored, Post: e.Hub.Tell})
 	e.Hub.SetRunner(RunnerName, e)

@@ -58,6 +58,10 @@ func TestLoopsAndBudgetsStopATask(t *testing.T) {
 	r.say("extract {}", "Collected.")
 	r.await(must(r.Resume(t.Context(), task.ID)), Done, "Rows saved: 10")
 
+	r.Budget.Steps = 1
+	r.say("extract {}", next)
+	r.await(r.start("Collect again", Spec{}), Failed, "budget of 1 steps")
+
 	r.say("fly {}", "click {}", "fly {}", "click {}", "fly {}")
 	r.await(r.start("Fly", Spec{}), Failed, "no call that could be run")
 }

@@ -15,12 +15,10 @@ import (
 
 const (
 	maxGoalChars = 20_000
-	maxSteps     = 2000
 	roomNameSize = 50
 )
 
-// DefaultBudget fills in what a Spec leaves at zero.
-var DefaultBudget = course.Budget{Steps: 300, Minutes: 60, Chars: 4_000_000}
+var defaultBudget = course.Budget{Steps: 300, Minutes: 60, Chars: 4_000_000}
 
 // Spec says where a task works and what it may do. It is a post's RunnerInput.
 type Spec struct {
@@ -143,14 +141,14 @@ func (e *Engine) checked(ctx context.Context, spec Spec) (_ Spec, err error) {
 		}
 		spec.URL = cmp.Or(spec.URL, saved.URL)
 	}
-	spec.Steps, spec.Minutes, spec.Chars = cmp.Or(spec.Steps, DefaultBudget.Steps), cmp.Or(spec.Minutes, DefaultBudget.Minutes), cmp.Or(spec.Chars, DefaultBudget.Chars)
+	spec.Budget = spec.Or(e.Budget)
 	format, badFormat := rows.ParseFormat(string(spec.Format))
 	folder, noFolder := os.Stat(spec.UploadDir)
 	switch spec.Format = format; {
 	case badFormat != nil:
 		err = orchestrator.Problemf(orchestrator.Invalid, "The rows cannot be written: %v.", badFormat)
-	case min(spec.Steps, spec.Minutes, spec.Chars) < 0 || spec.Steps > maxSteps:
-		err = orchestrator.Problemf(orchestrator.Invalid, "A task's budgets are positive numbers, and it can take at most %d steps.", maxSteps)
+	case min(spec.Steps, spec.Minutes, spec.Chars) < 0 || spec.Steps > course.MostSteps:
+		err = orchestrator.Problemf(orchestrator.Invalid, "A task's budgets are positive numbers, and it can take at most %d steps.", course.MostSteps)
 	case spec.UploadDir != "" && (noFolder != nil || !folder.IsDir() || !filepath.IsAbs(spec.UploadDir)):
 		err = orchestrator.Problemf(orchestrator.Invalid, "There is no folder %q to upload from. Give its full path.", spec.UploadDir)
 	case strings.TrimSpace(spec.URL) == "":

@@ -3,6 +3,7 @@
 package course
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -59,6 +60,14 @@ type Budget struct {
 	Steps   int `json:"steps"`
 	Minutes int `json:"minutes"`
 	Chars   int `json:"chars"`
+}
+
+// MostSteps is the largest budget of steps, since each checkpoint lists them all.
+const MostSteps = 2000
+
+// Or fills in what b leaves at zero.
+func (b Budget) Or(other Budget) Budget {
+	return Budget{Steps: cmp.Or(b.Steps, other.Steps), Minutes: cmp.Or(b.Minutes, other.Minutes), Chars: cmp.Or(b.Chars, other.Chars)}
 }
 
 // Times that one action may leave one page, and steps that may pass, with nothing new.
