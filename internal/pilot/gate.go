@@ -4,13 +4,13 @@ import (
 	"context"
 	"net/url"
 	"regexp"
-	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 
 	"github.com/parley-chat/parley/internal/browser"
+	"github.com/parley-chat/parley/internal/reader"
 )
 
 // paused is a request that Chrome has stopped for a verdict.
@@ -138,22 +138,16 @@ func (r paused) screen() {
 	}
 }
 
-var showable = regexp.MustCompile(`^(text/(html|plain|xml|css|javascript)|image/|video/|audio/|multipart/|application/(pdf|(.*\+)?(json|xml)|javascript)|$)`)
-
 // screenResponse stops a navigation that would turn into a download.
 func (r paused) screenResponse() {
 	p := r.sheet.pilot
-	for _, header := range r.ResponseHeaders {
-		name, value := strings.ToLower(header.Name), strings.ToLower(strings.TrimSpace(header.Value))
-		saves := name == "content-disposition" && strings.HasPrefix(value, "attachment") || name == "content-type" && !showable.MatchString(value)
-		if saves && r.ResponseStatusCode/100 == 2 && !p.hasYielded() {
-			if !p.options.Downloads {
-				p.note(downloadsOff)
-				r.abort()
-				return
-			}
-			p.note(downloading, r.Request.URL)
+	if reader.IsDownload(r.EventRequestPaused) && !p.hasYielded() {
+		if !p.options.Downloads {
+			p.note(downloadsOff)
+			r.abort()
+			return
 		}
+		p.note(downloading, r.Request.URL)
 	}
 	if r.ResponseStatusCode >= 400 && r.FrameID == r.sheet.topFrame {
 		p.note("The server answered with status %d.", r.ResponseStatusCode)
