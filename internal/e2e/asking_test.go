@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/parley-chat/parley/internal/client"
+	"github.com/parley-chat/parley/internal/reader"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
@@ -100,4 +101,7 @@ func TestAskingAboutAPageFromTheSidePanel(t *testing.T) {
 	if len(r.chrome.tabs(site)) != 1 {
 		t.Error("the user's tab was closed")
 	}
+
+	// Reading an address pauses its requests, which the extension does in its own way.
+	wantParts(t, call[reader.Page](r, http.MethodPost, "/read", map[string]string{"url": site + "/frame?afar"}).Content, "Framed from afar")
 }
