@@ -42,7 +42,7 @@ func search(t *testing.T, provider, path, key, query string, answers ...scripted
 
 func TestRequestsAndResults(t *testing.T) {
 	plain := `{"results":[{"title":"Tides & <moon>","url":"https://a.test/1","content":"High\n water","score":0.9},{"url":"javascript:1"},
-		{"url":"https://a.test/1"},{"title":null,"url":"https://b.test/"},{"url":"https://c.test/"}],"unresponsive_engines":[["bing","timeout"]]}`
+		{"url":"https://a.test/1"},{"title":null,"content":[7],"url":"https://b.test/"},{"url":"https://c.test/"}],"unresponsive_engines":[["bing","timeout"]]}`
 	marked := `{"web":{"results":[{"title":"Tides &amp; &lt;moon&gt;","url":"https://a.test/1","description":"<strong>High</strong> water","age":"2 days"},{"url":"https://b.test/"}]}}`
 	for _, c := range []struct{ provider, path, key, body, request string }{
 		{"tavily", "", "", plain, `POST /search keyless {"max_results":2,"query":"潮 a\u0026b"}`},

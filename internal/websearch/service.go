@@ -91,10 +91,17 @@ func (s service) call(ctx context.Context, r request, result any) error {
 	if len(s.key) > 3 {
 		body = bytes.ReplaceAll(body, []byte(s.key), []byte("[key]"))
 	}
-	if response.StatusCode == http.StatusOK && json.Unmarshal(body, result) == nil {
+	if response.StatusCode == http.StatusOK && decodes(body, result) {
 		return nil
 	}
 	return s.explain(response, body, r.advice[response.StatusCode])
+}
+
+// decodes lets one result's mistyped field cost only that field, since engines pass on what they scraped.
+func decodes(body []byte, result any) bool {
+	err := json.Unmarshal(body, result)
+	mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	return err == nil || (ok && strings.Contains(strings.ToLower(mistyped.Field), "results."))
 }
 
 // answer is a response without its body.
