@@ -56,7 +56,7 @@ func (a *answer) add(c chunk) bool {
 	d := cmp.Or(choice.Message, &choice.Delta)
 	a.finish = cmp.Or(choice.FinishReason, a.finish)
 	// No message may hold a NUL, so a reply with one could not be quoted.
-	text := strings.ReplaceAll(d.Content+d.Refusal, "\x00", "")
+	text := strings.ReplaceAll(string(d.Content)+d.Refusal, "\x00", "")
 	// Providers that send two of these put the same words in both.
 	thought := cmp.Or(d.ReasoningContent, d.Reasoning, detailsText(d.ReasoningDetails))
 	a.content.WriteString(text)

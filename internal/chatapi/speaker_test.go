@@ -81,6 +81,7 @@ func TestEachProvidersStream(t *testing.T) {
 		"deepseek short of room":  {stream: api.Text("a") + api.Finish("insufficient_system_resource") + api.Done, text: "a", code: orchestrator.SiteBusy},
 		"an unknown finish":       {stream: api.Text("a") + api.Finish("aborted") + api.Done, text: "a", code: orchestrator.Interrupted, says: "aborted"},
 		"length spent on thought": {stream: api.Delta(`{"reasoning":"SECRET"}`) + api.Finish("length") + api.Done, code: orchestrator.TooLong},
+		"content in parts":        {stream: api.Delta(`{"content":[{"type":"thinking","text":"SECRET"},{"type":"text","text":"a"}]}`) + api.Text("b") + end, text: "ab"},
 		"CRLF":                    {stream: strings.ReplaceAll(api.Text("a")+end, "\n", "\r\n"), text: "a"},
 		"a line over 64 KB":       {stream: api.Text(long) + end, text: long},
 		"an unterminated end":     {stream: api.Text("a") + strings.TrimSpace(api.Finish("stop")), text: "a"},

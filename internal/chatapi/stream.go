@@ -31,7 +31,7 @@ type chunk struct {
 }
 
 type delta struct {
-	Content          string            `json:"content"`
+	Content          content           `json:"content"`
 	Refusal          string            `json:"refusal"`
 	Reasoning        string            `json:"reasoning"`
 	ReasoningContent string            `json:"reasoning_content"`
@@ -40,6 +40,26 @@ type delta struct {
 		Index int `json:"index"`
 		toolCall
 	} `json:"tool_calls"`
+}
+
+// content is a string or, from some servers, a list of parts, of which only text is answer.
+type content string
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	var parts []struct {
+		Type string
+		Text content
+	}
+	err := json.Unmarshal(data, &parts)
+	for _, part := range parts {
+		if part.Type == "text" {
+			*c += part.Text
+		}
+	}
+	return err
 }
 
 // readChunks passes on each chunk. It returns nil only at [DONE], or at the end of an unstreamed answer.
