@@ -89,9 +89,7 @@ func open(ctx context.Context, options Options) (_ *app, err error) {
 
 	a.driver = adapters.New(driving)
 	a.onClose(a.driver.Close)
-	for _, warning := range a.driver.Warnings() {
-		options.say("Warning: %s.", warning)
-	}
+	options.warn(a.driver.Warnings())
 	a.hub, err = orchestrator.Open(ctx, orchestrator.Options{Store: database, Sites: append(a.driver.Sites(), apiSites(settings.APIs)...), AssumeConsent: options.Demo, Log: driving.Log})
 	if err != nil {
 		return nil, err
@@ -125,10 +123,14 @@ func (o Options) configured() (adapters.Options, config.Settings, error) {
 	driving.ProfileDir, driving.SiteDir = o.Folder.path("chrome"), SiteDir(string(o.Folder))
 	driving.ExtensionDir = o.Folder.path("extension")
 	settings, warnings, err := config.Apply(o.Folder.path("config.toml"), &driving)
+	o.warn(warnings)
+	return driving, settings, err
+}
+
+func (o Options) warn(warnings []string) {
 	for _, warning := range warnings {
 		o.say("Warning: %s.", warning)
 	}
-	return driving, settings, err
 }
 
 func (o Options) say(format string, args ...any) {

@@ -36,9 +36,7 @@ func Rehearse(ctx context.Context, options Options) (_ *Connection, err error) {
 	}
 	a.closers = append(a.closers, database.Close)
 	driver := adapters.New(driving)
-	for _, warning := range driver.Warnings() {
-		options.say("Warning: %s.", warning)
-	}
+	options.warn(driver.Warnings())
 	sites := append(driver.Sites(), apiSites(settings.APIs)...)
 	for i := range sites {
 		sites[i].Speaker = understudy{sites[i].Speaker}
