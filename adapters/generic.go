@@ -31,11 +31,12 @@ func (x *exchange) withholdDoubtful(t *turnView) {
 // withoutProfileSign judges a turn that lacks the profile's finished sign by
 // the toolbar that generic reading has seen, or has learnt.
 func (x *exchange) withoutProfileSign(t *turnView, o completion.Observation) completion.Observation {
-	x.sawWriting = x.sawWriting || o.Stop
+	// A typing mark that leaves with the first word will not be back for a pause.
+	x.sawWriting = x.sawWriting || (o.Stop && (!t.Sticky || (t.Generic != nil && t.Generic.Grew)))
 	if o.Finished {
 		return o
 	}
-	o.SignKnown = !t.Toolbar && (o.SignKnown || x.hints.expectsSign || (t.blind() && x.signSeen.Load()))
+	o.SignKnown = !t.Toolbar && !t.SignDisproved && (o.SignKnown || x.hints.expectsSign || (t.blind() && x.signSeen.Load()))
 	o.Stray = o.Stray && (!t.Toolbar || t.blind() && x.unreadable(t) != nil)
 	// A sign that was never seen missing from a half-written reply counts only on a page at rest.
 	if t.LearntSign && !o.Stop && (x.hints.signProved || !o.Delivering) {

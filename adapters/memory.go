@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -101,9 +102,13 @@ func (m *memory) hints() hints {
 	if l.Parts["answer"] == "" && len(l.Candidates["answer"]) > 0 {
 		l.Parts["answer"] = strings.Join(l.Candidates["answer"], ", ")
 	}
+	// An unconfirmed sign ends no reply, but the page can show that it is none.
+	if sign := cmp.Or(l.Parts["finished"], strings.Join(l.Candidates["finished"], ", ")); sign != "" {
+		l.Parts["expected_sign"] = sign
+	}
 	return hints{
 		Parts: l.Parts, Pointed: append([]string{}, l.Pointed...),
-		expectsSign: l.Parts["finished"] != "" || len(l.Candidates["finished"]) > 0, signProved: l.SignProved,
+		expectsSign: l.Parts["expected_sign"] != "", signProved: l.SignProved,
 	}
 }
 

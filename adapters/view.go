@@ -62,6 +62,8 @@ type turnView struct {
 
 	// Toolbar says that controls have appeared after the answer, where the profile's sign has not.
 	Toolbar, ToolbarProved, LearntSign bool
+	// SignDisproved says that the learnt sign was there before the answer was whole.
+	SignDisproved bool
 	// Generic is set where the profile finds no answer.
 	Generic *struct{ Blind, Unsure, Grew, Prose, Hinted bool }
 }

@@ -2,7 +2,7 @@
 
 import { LABELS } from "./labels.js";
 import { fainter } from "./looks.js";
-import { calledInTurn, isIcon, isPassage, kinship, LABEL_LENGTH, panelHeader, passageText } from "./passages.js";
+import { calledInTurn, isIcon, isPassage, kinship, LABEL_LENGTH, mirrorsPrompt, panelHeader, passageText } from "./passages.js";
 import { interrupted, joinRuns } from "./runs.js";
 import { encloses } from "./tree.js";
 
@@ -10,6 +10,8 @@ import { encloses } from "./tree.js";
 /** @typedef {import("./outline.js").Item} Item */
 
 /** @typedef {{ items: Item[], grown: Set<Passage>, prompt: Element }} Scene */
+
+const AVATAR_WIDTH = 64;
 
 /**
  * @param {Passage[]} passages
@@ -46,29 +48,46 @@ export function choose(passages, scene) {
  * @param {Passage[]} passages
  * @param {Scene} scene
  */
-function withoutFurniture(passages, { grown, prompt }) {
+function withoutFurniture(passages, { items, grown, prompt }) {
   if (passages.length < 2) return passages;
+  const hasToolbar = (/** @type {Passage} */ passage) => isIcon(items[items.indexOf(passage) + 1]);
   const lengths = new Map(passages.map((passage) => [passage, passageText(passage).length]));
   /** @param {Passage} passage */
   const lengthOf = (passage) => lengths.get(passage) ?? 0;
+  const mirrored = passages.filter((passage) => mirrorsPrompt(passage, prompt));
+  const mirror = mirrored.length === 1 && !passages.some((other) => other.prose || grown.has(other)) ? mirrored[0] : undefined;
   return passages.filter((passage, i) => {
     const [text, grew] = [lengthOf(passage) < 200 ? passageText(passage) : "", grown.has(passage)];
     const outranks = (/** @type {Passage} */ other) =>
-      other.prose || grown.has(other) || (!passage.prose && lengthOf(other) > lengthOf(passage));
+      other.prose || grown.has(other) || (!passage.prose && (lengthOf(other) > lengthOf(passage) || hasToolbar(other)));
     if (passages.some((other, j) => outranks(other) && fainter(passage.tone, other.tone) && !(grew && j < i))) return false;
     if (grew) return true;
     if (calledInTurn(passage.blocks[0], prompt, /\b(suggest\w*|follow ?ups?|disclaimer|timestamp|avatar|author|sender)\b/i)) return false;
     if (i > 0 && passage.blocks.length === 1 && LABELS.disclaimer.test(text) && !kinship(passages[i - 1], passage).twins) return false;
-    if (passage.prose) return true;
+    if (passage.prose || passage === mirror) return true;
     const later = passages.slice(i + 1);
+    if (later.some((other) => isAvatarOf(passage, other))) return false;
     const isName =
-      lengthOf(passage) <= LABEL_LENGTH && later.some((other) => other.prose || grown.has(other) || lengthOf(other) > 2 * LABEL_LENGTH);
+      lengthOf(passage) <= LABEL_LENGTH &&
+      later.some((other) => other.prose || grown.has(other) || other === mirror || lengthOf(other) > 2 * LABEL_LENGTH);
     const among = later.some(
       (other) =>
         other.prose && encloses(other.holder, passage.holder) && passages.slice(0, i).some((earlier) => earlier.holder === other.holder),
     );
-    return among || !(isName || (LABELS.time.test(text) && passages.some(outranks)));
+    return among || !(isName || (LABELS.time.test(text) && passages.some((other) => other !== passage && outranks(other))));
   });
+}
+
+/**
+ * Whether a passage is an emoji or initials in a small box to the left of a message.
+ * @param {Passage} passage
+ * @param {Passage} message
+ */
+function isAvatarOf(passage, message) {
+  const text = passageText(passage);
+  if (!/^(\p{Lu}{1,2}|[^\p{L}\p{N}]{1,8})$/u.test(text) || fainter(message.tone, passage.tone)) return false;
+  const [own, other] = [passage, message].map(({ blocks }) => blocks[0].getBoundingClientRect());
+  return own.width <= AVATAR_WIDTH && own.right <= other.left && !LABELS.time.test(passageText(message));
 }
 
 /**

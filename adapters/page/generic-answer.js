@@ -4,7 +4,18 @@ import { choose } from "./choose.js";
 import { anyOf, hinted, hints, lettersOf } from "./dom.js";
 import { regionAfter } from "./generic-prompt.js";
 import { outline } from "./outline.js";
-import { grownOf, isAlert, isIcon, isPassage, isPlaceholder, isStatus, markedAsThinking, passageText, wasThereBefore } from "./passages.js";
+import {
+  grownOf,
+  isAlert,
+  isIcon,
+  isPassage,
+  isPlaceholder,
+  isStatus,
+  isTimestamp,
+  markedAsThinking,
+  passageText,
+  wasThereBefore,
+} from "./passages.js";
 import { closest, elementsIn, encloses, lineage } from "./tree.js";
 
 /** @typedef {import("./outline.js").Passage} Passage */
@@ -49,7 +60,7 @@ export function readGenerically(prompt, tag, composer, inTurn, changed) {
 
   // Activity can share its markup with the answer, so it rules nothing out once the prompt's has changed too.
   const furniture = promptByProfile ? anyOf("drop", "activity") : anyOf("drop");
-  const fresh = items.filter(isPassage).filter((passage) => !wasThereBefore(passage));
+  const fresh = items.filter(isPassage).filter((passage) => !wasThereBefore(passage) && !isTimestamp(passage, prompt));
   // A rule that would drop the very text that the toolbar belongs to has been broken by the change.
   const suspect = (/** @type {Item | undefined} */ item) =>
     isIcon(item) && (!promptByProfile || changed || (item instanceof Element && item.matches(anyOf("finished"))));

@@ -45,15 +45,21 @@ export function controlsAround(box) {
   const own = box.getBoundingClientRect();
   const line = lineage(box);
   const area = line.findIndex((ancestor) => ancestor.getBoundingClientRect().top < own.top - REACH || ancestor === document.body);
-  /** @param {Element | undefined} root */
-  const near = (root) =>
-    outermost(root ? displayedMatches(PRESSABLE, root) : []).filter((control) => {
+  const [inner, outer] = [line[Math.max(0, area - 1)], line[area]];
+  /** @param {Element[]} candidates */
+  const near = (candidates) =>
+    outermost(candidates).filter((control) => {
       const { left, right, top, bottom } = control.getBoundingClientRect();
       const beside = right > own.left - 2 * REACH && left < own.right + 2 * REACH;
       return beside && bottom > own.top + 2 && top < own.bottom + REACH && hasSize(control) && !encloses(box, control);
     });
-  const controls = near(line[Math.max(0, area - 1)]);
-  return controls.length > 0 ? controls : near(line[area]);
+  const buttons = near(displayedMatches(PRESSABLE, inner));
+  if (buttons.length > 0) return buttons;
+  // Some sites draw their buttons as plain boxes, which only the cursor gives away.
+  const boxes = near(
+    displayedMatches("div, span, svg", inner).filter((other) => !encloses(other, box) && getComputedStyle(other).cursor === "pointer"),
+  );
+  return boxes.length > 0 || !outer ? boxes : near(displayedMatches(PRESSABLE, outer));
 }
 
 /** @param {Element} control */

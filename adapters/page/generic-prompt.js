@@ -2,7 +2,8 @@
 
 import { anyOf, CONTROLS, EDITABLE, lettersOf, textNodes } from "./dom.js";
 import { columnOf, readable, transcriptAround } from "./looks.js";
-import { closest, elementsIn, encloses, lineage, parentOf, textOf } from "./tree.js";
+import { cameWithSend } from "./passages.js";
+import { closest, elementsIn, encloses, lineage, parentOf, precedes, textOf } from "./tree.js";
 
 export const PROSE = "p, ul, ol, dl, pre, table, blockquote, hr, h1, h2, h3, h4, h5, h6";
 const LANDMARKS = 'nav, aside, header, footer, dialog, [role="navigation"], [role="dialog"], [role="search"], [role="alert"]';
@@ -48,6 +49,25 @@ export function genericPrompt({ tag, lastWords, letters }, composer) {
 }
 
 /**
+ * The lists around the prompt that hold their newest row first: reversed by style, or growing upwards to a composer above.
+ * @param {Element} prompt
+ * @param {Element | undefined} composer
+ */
+export function newestFirst(prompt, composer) {
+  const line = lineage(prompt);
+  const reversed = line.slice(1).filter((ancestor) => {
+    const { display, flexDirection } = getComputedStyle(ancestor);
+    return display.endsWith("flex") && flexDirection === "column-reverse";
+  });
+  const row = line.findLast(cameWithSend);
+  const list = row && parentOf(row);
+  if (reversed.length > 0 || !list || !composer || !precedes(composer, row)) return reversed;
+  const rows = elementsIn(list).filter((sibling) => textOf(sibling).trim() !== "");
+  const at = rows.indexOf(row);
+  return at > 0 && rows.every((sibling, i) => cameWithSend(sibling) === i <= at) ? [list] : [];
+}
+
+/**
  * What is drawn after the prompt, up to the end of the transcript.
  * @param {Element} prompt
  * @param {Element | undefined} composer
@@ -56,6 +76,7 @@ export function regionAfter(prompt, composer) {
   const transcript = transcriptAround(prompt, composer);
   const inColumn = columnOf(composer);
   const { top } = prompt.getBoundingClientRect();
+  const composerAbove = composer !== undefined && precedes(composer, prompt);
   const region = [];
   for (const element of lineage(prompt)) {
     const parent = parentOf(element);
@@ -65,7 +86,7 @@ export function regionAfter(prompt, composer) {
       if (composer && encloses(sibling, composer)) break;
       const box = sibling.getBoundingClientRect();
       // A reversed list draws what follows the prompt above it, and that is an earlier turn.
-      const below = box.height === 0 || box.bottom > top;
+      const below = box.height === 0 || box.bottom > top || (composerAbove && cameWithSend(sibling));
       if (below && inColumn(sibling) && getComputedStyle(sibling).position !== "fixed") region.push(sibling);
     }
   }

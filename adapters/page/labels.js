@@ -30,7 +30,8 @@ export const LABELS = {
   uploadFailed:
     /\b(fail(ed|ure)|error|unsupported|unable|rejected|refused|invalid|corrupt(ed)?|exceed(s|ed)?|too (large|big|many)|(larger|bigger) than|(upload|file|size|attachment)s? limit|denied|retry|try again|isn.t (supported|allowed)|not (be |a )?(supported|allowed|permitted|accepted|uploaded|added)|(can|could)( ?not|n?['’]t) (be )?(upload|add|attach|read|process)\w*|went wrong|no text)\b|失败|不支持|过大|超过|无法|未提取|失敗|できません/i,
   disclaimer: /make mistakes|can be (wrong|inaccurate)|may be inaccurate|double-check|AI[- ]generated|可能会犯错|仅供参考|AI ?生成/i,
-  time: /^[\d\s:./,-]+(am|pm|s|ms)?$|^(just )?now$|\bago$/i,
+  clock: /^\D{0,12}\d\d?:\d\d(:\d\d)?\D{0,5}$/,
+  time: /^(?![\d.,-]+$)[\d\s:./,-]+(am|pm|s|ms)?$|^(just )?now$|\bago$/i,
 };
 
 /**

@@ -3,7 +3,9 @@
 import { anyOf, CONTROLS, EDITABLE, joinWords, textNodes } from "./dom.js";
 import { holdsText, isEmbedded, onlyEmbedded, wrapperOf } from "./embeds.js";
 import { PROSE } from "./generic-prompt.js";
+import { LABELS } from "./labels.js";
 import { fainter, readable, toneOf } from "./looks.js";
+import { LABEL_LENGTH } from "./passages.js";
 import { elementsIn, encloses, parentOf, queryAll, textOf } from "./tree.js";
 
 /**
@@ -43,17 +45,46 @@ function isBareText(element) {
   return worded.length > 1 && inline && !labelled && queryAll(`${PROSE}, div`, element).length === 0;
 }
 
+/** @param {Element} element */
+const kindOf = (element) => `${element.localName} ${element.className} ${element.getAttributeNames()}`;
+
+/** @param {Element} element */
+const isTextDiv = (element) => element.matches("div") && queryAll(`${PROSE}, div`, element).length === 0 && textOf(element).trim() !== "";
+
+/**
+ * Whether an element holds one text and nothing else, with divs for paragraphs. A name does not open it as a sentence does.
+ * @param {Element} element
+ */
+function hasDivParagraphs(element) {
+  const blocks = elementsIn(element);
+  if (blocks.length < 2 || element.matches(PROSE) || holdsText(element) || blocks.some((block) => block.matches("p"))) return false;
+  const divs = blocks.filter(isTextDiv);
+  if (divs.length === 0) return false;
+  const opening = textOf(blocks[0]).trim();
+  const opens =
+    blocks[0] === divs[0]
+      ? /[^.][.!:。！：]$/.test(opening) || opening.length > 2 * LABEL_LENGTH
+      : blocks.length > 2 && blocks[0].matches("h1, h2, h3, ul, ol, pre");
+  /** @param {Element} div */
+  const isParagraph = (div) => {
+    const [tone, around, text] = [toneOf(div), toneOf(element), textOf(div).trim()];
+    const furniture = tone.red || pressable(div) || LABELS.time.test(text) || LABELS.disclaimer.test(text) || div.matches("[role]");
+    return kindOf(div) === kindOf(divs[0]) && !furniture && !fainter(tone, around) && !fainter(around, tone);
+  };
+  const isBlock = (/** @type {Element} */ block) => divs.includes(block) || block.matches(PROSE) || onlyEmbedded(block).length === 1;
+  return opens && blocks.every(isBlock) && divs.every(isParagraph);
+}
+
 /**
  * Whether these are the blocks of one text, each in the same plain wrapper.
  * @param {Element[]} children
  */
 function isSheet(children) {
   const wrappers = children.filter((child) => onlyEmbedded(child).length === 0);
-  const kind = (/** @type {Element} */ wrapper) => `${wrapper.localName} ${wrapper.className} ${wrapper.getAttributeNames()}`;
   /** @param {Element} wrapper */
   const plain = (wrapper) => {
     const [block, more] = elementsIn(wrapper);
-    return block?.matches(PROSE) && !more && !wrapper.matches(PROSE) && !holdsText(wrapper) && kind(wrapper) === kind(wrappers[0]);
+    return block?.matches(PROSE) && !more && !wrapper.matches(PROSE) && !holdsText(wrapper) && kindOf(wrapper) === kindOf(wrappers[0]);
   };
   if (children.length < 2 || wrappers.length === 0 || !wrappers.every(plain)) return false;
   const tones = [wrappers[0], wrappers[wrappers.length - 1]].map(toneOf);
@@ -96,6 +127,10 @@ export function outline(region, prompt) {
     if (pressable(element)) {
       const picture = queryAll("img", element).find(isPicture);
       return picture ? addProse(picture) : void items.push(element);
+    }
+    if (hasDivParagraphs(element) && !encloses(element, prompt)) {
+      const blocks = elementsIn(element).filter(readable);
+      return void items.push({ blocks, holder: element, prose: !blocks.every(isTextDiv), tone: toneOf(element) });
     }
     if (element.matches(PROSE)) {
       const onlyControls = queryAll(CONTROLS, element).length > 0 && joinWords(textNodes(element, pressable)) === "";

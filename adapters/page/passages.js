@@ -2,7 +2,8 @@
 
 import { anyOf, joinWords, labelOf, lettersOf, textNodes } from "./dom.js";
 import { codeNameOf, LABELS } from "./labels.js";
-import { closest, commonAncestor, encloses, lineage, textOf } from "./tree.js";
+import { fainter, toneOf } from "./looks.js";
+import { closest, commonAncestor, encloses, lineage, queryAll, textOf } from "./tree.js";
 
 /** @typedef {import("./outline.js").Passage} Passage */
 /** @typedef {import("./outline.js").Item} Item */
@@ -18,13 +19,19 @@ export const passageWords = (passage) => joinWords(passage.blocks.flatMap((block
 
 /** @type {WeakMap<Text, string>} */
 let wordsBeforeSend = new WeakMap();
+/** @type {WeakSet<Element>} */
+let elementsBeforeSend = new WeakSet();
 /** @type {Map<string, number>} The openings of the passages seen since the send, each with its least length. */
 let openings = new Map();
 
 export function notePageBeforeSend() {
   wordsBeforeSend = new WeakMap(textNodes(document.body, () => false).map((node) => [node, node.data]));
+  elementsBeforeSend = new WeakSet([document.documentElement, ...queryAll("*", document.documentElement)]);
   openings = new Map();
 }
+
+/** @param {Element} element */
+export const cameWithSend = (element) => !elementsBeforeSend.has(element);
 
 /** @param {Passage} passage */
 export function wasThereBefore(passage) {
@@ -74,8 +81,19 @@ export function isStatus(passage) {
   return text.length <= LABEL_LENGTH && unfinished && LABELS.thinking.test(text);
 }
 
-/** @param {Passage} passage Dots, or a cursor, that stand in for an answer. */
-export const isPlaceholder = (passage) => /^[\s.…·•●▌▍█_|]+$/.test(passageText(passage));
+/** @param {Passage} passage Dots, a cursor, or a few words that trail off in any language, which stand in for an answer. */
+export function isPlaceholder(passage) {
+  const text = passageText(passage);
+  return /^[\s.…·•●▌▍█_|]+$/.test(text) || (!passage.prose && /^[\p{L}\p{M} ]{1,30}(…|\.\.\.)$/u.test(text));
+}
+
+/**
+ * Whether a passage is the time of a message. It is no answer even when nothing else follows the prompt.
+ * @param {Passage} passage
+ * @param {Element} prompt
+ */
+export const isTimestamp = (passage, prompt) =>
+  !passage.prose && LABELS.clock.test(passageText(passage)) && fainter(passage.tone, toneOf(prompt));
 
 /**
  * @param {Passage} passage
@@ -104,6 +122,13 @@ export function kinship(a, b) {
     nested: pathA.length === 0 || pathB.length === 0,
   };
 }
+
+/**
+ * Whether a passage is drawn by the component that draws the prompt's text, as no name or footnote is.
+ * @param {Passage} passage
+ * @param {Element} prompt
+ */
+export const mirrorsPrompt = ({ holder }, prompt) => holder.className !== "" && holder.className === prompt.className;
 
 /**
  * The label or control that heads the panel in which a passage stands apart from a later one.

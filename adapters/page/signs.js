@@ -17,7 +17,7 @@ import { LABELS } from "./labels.js";
 import { spins } from "./looks.js";
 import { MAX_WORDS } from "./notices.js";
 import { isPassage, passageWords } from "./passages.js";
-import { toolbarProved, watchToolbar } from "./toolbar.js";
+import { signDisproved, toolbarProved, watchToolbar } from "./toolbar.js";
 import { closest, encloses, outermost, parentOf, precedes, textOf } from "./tree.js";
 
 /** @typedef {import("./turn.js").Turn} Turn */
@@ -65,6 +65,7 @@ export function signsOf(turn) {
     toolbar: hasToolbar,
     toolbarProved: hasToolbar && toolbarProved(),
     learntSign: hasToolbar && toolbar.some((control) => hinted("finished", control)),
+    signDisproved: !sign && earlier !== "shown" && signDisproved(),
     // A row after the toolbar is a further stage of the same reply.
     anotherStage: sign !== undefined && turn.replies.some((row) => precedes(sign, row)),
     busy: shows("busy"),

@@ -1,6 +1,6 @@
 // Noticing the controls that a site adds to a reply once it has ended, whatever they are called.
 
-import { CONTROLS, displayedMatches, wordsOf } from "./dom.js";
+import { CONTROLS, displayedMatches, hinted, wordsOf } from "./dom.js";
 import { controlsAround } from "./generic-composer.js";
 import { LABELS, nameOf } from "./labels.js";
 import { isIcon } from "./passages.js";
@@ -59,6 +59,9 @@ export function watchToolbar(turn) {
 
 /** @param {Element} control */
 export const signsFor = (control) => selectorsFor(control).filter((selector) => !record.earlySelectors.has(selector));
+
+/** Whether what was learnt as the finished sign has stood under this answer before it was whole. */
+export const signDisproved = () => record.shown.some((control) => record.early.has(control) && hinted("expected_sign", control));
 
 /** Whether the answer has been seen unfinished without the controls that it has now. */
 export const toolbarProved = () => record.grew;

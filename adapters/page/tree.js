@@ -20,6 +20,14 @@ export function findShadowRoots() {
 
 export const hasShadowRoots = () => shadowRoots.length > 0;
 
+/** @type {Element[]} */
+let backwards = [];
+
+/** @param {Element[]} lists Those whose last child is read first, from now on. */
+export function readBackwards(lists) {
+  backwards = lists;
+}
+
 /**
  * @param {Node} node
  * @returns {Element | null}
@@ -36,7 +44,8 @@ export function parentOf(node) {
  */
 export function childrenOf(element) {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-  return assigned.length > 0 ? assigned : [...(element.shadowRoot ?? element).childNodes];
+  const children = assigned.length > 0 ? assigned : [...(element.shadowRoot ?? element).childNodes];
+  return backwards.includes(element) ? children.reverse() : children;
 }
 
 /** @param {Element} element */
@@ -81,7 +90,7 @@ export function closest(element, selector) {
  * @param {Node} b
  */
 export function precedes(a, b) {
-  if (!hasShadowRoots()) return a.compareDocumentPosition(b) === Node.DOCUMENT_POSITION_FOLLOWING;
+  if (!hasShadowRoots() && backwards.length === 0) return a.compareDocumentPosition(b) === Node.DOCUMENT_POSITION_FOLLOWING;
   const [pathA, pathB] = [a, b].map((node) => [node, ...lineage(parentOf(node))].reverse());
   const fork = pathA.findIndex((node, depth) => node !== pathB[depth]);
   const parent = pathA[fork - 1];

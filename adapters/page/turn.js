@@ -2,12 +2,12 @@
 
 import { anyOf, bestMatches, CONTROLS, displayedMatches, hints, labelOf, profile } from "./dom.js";
 import { readGenerically } from "./generic-answer.js";
-import { genericPrompt } from "./generic-prompt.js";
+import { genericPrompt, newestFirst } from "./generic-prompt.js";
 import { LABELS } from "./labels.js";
 import { pageHasChanged } from "./learn.js";
 import { columnOf, fainter, toneOf } from "./looks.js";
 import { isPassage, LABEL_LENGTH, markedAsThinking, passageText } from "./passages.js";
-import { closest, encloses, inDocumentOrder, lineage, outermost, precedes, queryAll, textOf } from "./tree.js";
+import { closest, encloses, inDocumentOrder, lineage, outermost, precedes, queryAll, readBackwards, textOf } from "./tree.js";
 
 /**
  * @typedef {object} Anchor
@@ -46,11 +46,13 @@ export const allPrompts = () => outermost(displayedMatches(anyOf("prompt")));
 export function findTurn(anchor, composer) {
   const { tag } = anchor;
   if (!tag) return undefined;
+  readBackwards([]);
   const prompts = allPrompts();
   const known = prompts.find((element) => textOf(element).includes(tag));
   const prompt = known ?? (prompts.length === 0 ? genericPrompt(anchor, composer) : undefined);
   const start = prompt ?? boundRow(tag);
   if (!start) return undefined;
+  if (prompt && !known) readBackwards(newestFirst(prompt, composer));
 
   let next = prompts.find((element) => precedes(start, element));
   /** @param {Node} node */
