@@ -108,12 +108,13 @@ export function offerByEvent(way) {
 
 /** @type {WeakSet<Element>} */
 let shownBeforeUploadMenu = new WeakSet();
-const UPLOAD_ITEMS = `${CONTROLS}, [role="menuitem"], label`;
+/** A site draws all its menus with one component, which may have no role. */
+const uploadItems = () => displayedMatches(`${CONTROLS}, [role^="menuitem"], [role="option"], label, ${anyOf("model_entry")}`);
 
 /** Where to click for the upload menu, or for the file chooser itself. */
 export function uploadMenuPoint() {
   const composer = findComposer();
-  shownBeforeUploadMenu = new WeakSet(displayedMatches(UPLOAD_ITEMS));
+  shownBeforeUploadMenu = new WeakSet(uploadItems());
   const named = (/** @type {Element} */ control) =>
     LABELS.attach.test(`${nameOf(control)} ${codeNameOf(control)}`) && !LABELS.remove.test(nameOf(control));
   const known = displayedMatches(anyOf("upload_menu")).at(-1);
@@ -125,7 +126,7 @@ export function uploadMenuPoint() {
  * @param {string} label A regular expression, or nothing.
  */
 export function uploadItemPoint(label) {
-  const items = displayedMatches(UPLOAD_ITEMS).filter((item) => !shownBeforeUploadMenu.has(item) && !closest(item, anyOf("row")));
+  const items = uploadItems().filter((item) => !shownBeforeUploadMenu.has(item) && !closest(item, anyOf("row")));
   const labelled = (/** @type {RegExp} */ pattern) => items.find((item) => pattern.test(nameOf(item)));
   return clickPoint((label ? labelled(new RegExp(label, "i")) : undefined) ?? labelled(LABELS.uploadItem));
 }
