@@ -1,6 +1,6 @@
 // Selectors for the parts that an exchange found without the profile. Go keeps those that two exchanges agree on.
 
-import { hinted } from "./dom.js";
+import { anyOf, CONTROLS, hinted, textNodes } from "./dom.js";
 import { controlsAround } from "./generic-composer.js";
 import { isPassage } from "./passages.js";
 import { selectorsFor } from "./selectors.js";
@@ -71,6 +71,13 @@ function keepSelectors(part, keep) {
   if (sightings[part]) sightings[part].selectors = sightings[part].selectors.filter(keep);
 }
 
+/** @param {Element} block */
+function onlyKnownExtras(block) {
+  const extras = anyOf("card", "media");
+  const words = textNodes(block, (inner) => inner.matches(`${extras}, ${CONTROLS}`));
+  return block.matches(extras) || (block.querySelector(extras) !== null && words.length === 0);
+}
+
 /**
  * @param {import("./turn.js").Turn | undefined} turn
  * @param {boolean} signShown The turn has the profile's finished sign.
@@ -94,7 +101,9 @@ export function lessons(turn, signShown) {
     const marked = row.flatMap(selectorsFor).filter((selector) => !selector.includes(" > "));
     found.prompt = { source: sourceOf("prompt", row), selectors: telling(marked, [], others.flatMap(lineage)) };
   }
-  const holders = reading?.answer.map(({ holder }) => holder) ?? [];
+  // A reply of nothing but pictures and cards that the profile knows says nothing of where words go.
+  const worded = reading?.answer.filter(({ blocks }) => !blocks.every(onlyKnownExtras));
+  const holders = worded?.map(({ holder }) => holder) ?? [];
   if (reading && holders.length > 0) {
     const rivals = reading.items.filter(isPassage).map(({ holder }) => holder);
     found.answer = { source: sourceOf("answer", holders), selectors: telling(selectorsFor(holders[0]), holders, rivals) };

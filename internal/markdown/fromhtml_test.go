@@ -38,6 +38,7 @@ func TestFromHTML(t *testing.T) {
 			"| a\\|b<br>c | `x\\|y` |\n|---|---|\n|  | $\\|z\\|$ |"},
 		{"math is never escaped", `<p>So <span data-tex="a_1 * b_2 &lt; c">drawn</span>.</p>`, "So $a_1 * b_2 < c$."},
 		{"citations", `<p>True.<a class="cite" href="https://a.example/x"><img src="favicon.ico"><span>-</span><span>3</span></a><span class="cite">Source <i>+2</i></span></p>`, "True. [3](https://a.example/x) (Source)"},
+		{"a picture and its backdrop, found apart", `<div><img src="/a.png"></div><div><img src="/a.png"></div>`, "![image](https://site.example/a.png)"},
 		{"furniture", `<p>a<span class="furniture">x</span><span hidden>y</span></p><button>Copy</button><div style="display: none">z</div>`, "a"},
 		{"a card", `<div class="card"><b>plan.md</b><button>Open</button></div>`, "(Attached on the site: plan.md)"},
 		{"lowered headings", `<div class="lowered"><h3>a</h3></div><h3>b</h3>`, "## a\n\n### b"},

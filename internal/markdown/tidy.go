@@ -191,7 +191,8 @@ func (c *conversion) tidyImages() {
 	var previous *goquery.Selection
 	for _, image := range c.root.Find("img").EachIter() {
 		source := image.AttrOr("src", "")
-		twin := previous != nil && previous.AttrOr("src", "") == source && image.Parent().Contains(previous.Nodes[0])
+		twin := previous != nil && previous.AttrOr("src", "") == source &&
+			(image.Parent().Contains(previous.Nodes[0]) || image.AddSelection(previous).Closest("p, li, td, th").Length() == 0)
 		if twin || strings.Contains(source, "favicon") {
 			image.Remove() // The same picture as its own backdrop, or a source's icon.
 			continue
