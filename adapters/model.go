@@ -30,9 +30,9 @@ func (x *exchange) choose(ctx context.Context) error {
 	if wanted.model == "" && wanted.thinking == nil {
 		return nil
 	}
-	var leftOpen bool
-	err := x.tab().Call(ctx, &leftOpen, "menuLeftOpen")
-	if err == nil && leftOpen {
+	var obstructed bool
+	err := x.tab().Call(ctx, &obstructed, "pickerObstructed")
+	if err == nil && obstructed {
 		err = cmp.Or(x.tab().PressEscape(ctx), sleep(ctx, recheckInterval))
 	}
 	if err = cmp.Or(err, x.tab().Call(ctx, nil, "noteMenuClosed")); err != nil {
@@ -74,9 +74,9 @@ func (x *exchange) pickModel(ctx context.Context, m menu) error {
 		return err
 	}
 	best, _ := p.bestFits(wanted, offered)
-	if len(best) == 0 && top.Slider != nil && top.Slider.Name != "" {
+	if len(best) == 0 && top.Slider != nil && p.levelIn(top) != "" {
 		levels, found, err := x.pickLevel(ctx)
-		if offered = append(offered, levels...); found || err != nil {
+		if offered = append(offered, slices.Compact(levels)...); found || err != nil {
 			return err
 		}
 	}
@@ -112,6 +112,9 @@ func (x *exchange) listModels(ctx context.Context) (top menu, offered []entry, e
 	return top, offered, err
 }
 
+// levelIn names the slider's level. A slider that does not say leaves it to the picker's label.
+func (p *profile) levelIn(m menu) string { return cmp.Or(m.Slider.Name, p.modelIn(m.Current)) }
+
 // pickLevel looks for the name along the effort slider, and puts the slider back if it is not there.
 func (x *exchange) pickLevel(ctx context.Context) (levels []entry, found bool, err error) {
 	m, err := x.openMenu(ctx, "")
@@ -119,15 +122,15 @@ func (x *exchange) pickLevel(ctx context.Context) (levels []entry, found bool, e
 		return nil, false, err
 	}
 	start := m.Slider.Now
-	named := func(m menu) bool { return x.profile.fitOf(x.choice.model, m.Slider.Name) == exactFit }
+	named := func(m menu) bool { return x.profile.fitOf(x.choice.model, x.profile.levelIn(m)) >= familyFit }
 	if m, _, err = x.slide(ctx, m, false, func(m menu) bool { return named(m) || m.Slider.Now <= m.Slider.Least }); err == nil {
 		m, found, err = x.slide(ctx, m, true, func(m menu) bool {
-			levels = append(levels, entry{Name: m.Slider.Name})
+			levels = append(levels, entry{Name: x.profile.levelIn(m)})
 			return named(m)
 		})
 	}
 	if found {
-		x.choice.picked = m.Slider.Name
+		x.choice.picked = x.profile.levelIn(m)
 	} else if err == nil {
 		if m, err = x.openMenu(ctx, ""); err == nil {
 			_, _, err = x.slide(ctx, m, false, func(m menu) bool { return m.Slider.Now <= start })

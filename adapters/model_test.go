@@ -83,3 +83,22 @@ func TestWhatAProfileTakes(t *testing.T) {
 		}
 	}
 }
+
+func TestADialogDuringAnUploadIsNotAlwaysARefusal(t *testing.T) {
+	p, files := mustProfile(t, "grok", ""), []string{"plan.pdf"}
+	for _, c := range []struct {
+		words   string
+		missing []string
+		refused bool
+	}{
+		{"Meet our new video maker", nil, false},
+		{"Meet our new video maker", files, true},
+		{"plan.pdf has a password", nil, true},
+		{"You have reached your daily limit", nil, true},
+	} {
+		state := uploadState{Missing: c.missing, Notices: []string{c.words}, Dialogs: []string{c.words}}
+		if got := p.refusal(state, files[0], files); (got != nil) != c.refused {
+			t.Errorf("%q with %v missing: got %v, want refused %v", c.words, c.missing, got, c.refused)
+		}
+	}
+}

@@ -23,7 +23,12 @@ func (x *exchange) pickThinking(ctx context.Context, on bool) error {
 	case m.Slider != nil && m.Slider.Name != "" && m.Slider.Name == x.choice.picked && (m.Slider.Now > m.Slider.Least) != on:
 		return x.conflict(on, nil)
 	case m.Slider != nil:
+		namesPicked := func(m menu) bool { return x.profile.fitOf(x.choice.picked, x.profile.modelIn(m.Current)) != noFit }
+		named := x.choice.picked != "" && namesPicked(m)
 		m, done, err = x.slide(ctx, m, on, func(m menu) bool { return (m.Slider.Now > m.Slider.Least) == on })
+		if done && named && !namesPicked(m) {
+			return x.conflict(on, nil)
+		}
 	case levels >= 0:
 		top, under := m, m.Entries[levels].Name
 		if m, err = x.openMenu(ctx, under); err == nil {

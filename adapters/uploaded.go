@@ -29,11 +29,17 @@ type uploadState struct {
 	Complaint, Remarks string
 	// Notices have appeared since the first file was handed over.
 	Notices []string
+	// Dialogs are those now open, which are as often a promotion as a refusal.
+	Dialogs []string
 }
 
 // refusal returns what the page has against the files, if anything. It is put down to the latest unless the page names another.
 func (p *profile) refusal(state uploadState, latest string, all []string) *refusedFile {
-	notices := slices.DeleteFunc(state.Notices, func(words string) bool { return p.meaning(words) == meansNothing })
+	notices := slices.DeleteFunc(state.Notices, func(words string) bool {
+		means := p.meaning(words)
+		named := slices.ContainsFunc(all, func(name string) bool { return strings.Contains(words, name) })
+		return means == meansNothing || (means == "" && !named && len(state.Missing) == 0 && slices.Contains(state.Dialogs, words))
+	})
 	words := cmp.Or(state.Complaint, strings.Join(notices, " "))
 	refusal := &refusedFile{name: latest, offered: true}
 	if i := slices.IndexFunc(all, func(name string) bool { return strings.Contains(words, name) }); i >= 0 && !strings.Contains(words, latest) {

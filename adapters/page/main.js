@@ -23,7 +23,16 @@ import { switchedOff } from "./generic-composer.js";
 import { lessons, sightStop } from "./learn.js";
 import { htmlOf } from "./markup.js";
 import { offersSignIn, pageNotices, wordsBelowTranscript } from "./notices.js";
-import { currentModel, entryPoint, focusSlider, menuLeftOpen, noteMenuClosed, pickerPoint, pickerState, switchPoint } from "./picker.js";
+import {
+  currentModel,
+  entryPoint,
+  focusSlider,
+  noteMenuClosed,
+  pickerObstructed,
+  pickerPoint,
+  pickerState,
+  switchPoint,
+} from "./picker.js";
 import { askToPoint, pointedAt } from "./point.js";
 import { controlsAfterAnswer, signsOf } from "./signs.js";
 import { skeleton } from "./skeleton.js";
@@ -182,7 +191,7 @@ export function install(site) {
     removeAttachments,
     skeleton,
     ...{ stagePiece, stageFile, offerToInput, offerByEvent, uploadMenuPoint, uploadItemPoint, useChooser },
-    ...{ pickerState, menuLeftOpen, noteMenuClosed, pickerPoint, entryPoint, switchPoint, focusSlider, panelState },
+    ...{ pickerState, noteMenuClosed, pickerObstructed, pickerPoint, entryPoint, switchPoint, focusSlider, panelState },
     uploadState: () => ({ ...uploadState(), sendOff: sendIsOff() }),
     /** @param {string} wanted @param {boolean} guess */
     aimSend(wanted, guess) {

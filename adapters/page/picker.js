@@ -163,7 +163,12 @@ export function noteMenuClosed() {
   );
 }
 
-export const menuLeftOpen = () => findPicker()?.getAttribute("aria-expanded") === "true";
+/** Whether the picker's menu was left open, or a dialog such as a promotion covers it. */
+export function pickerObstructed() {
+  const picker = findPicker();
+  return picker !== undefined && (picker.getAttribute("aria-expanded") === "true" || !clickPoint(picker));
+}
+
 export const pickerPoint = () => clickPoint(findPicker());
 export const switchPoint = () => clickPoint(thinkingSwitch()?.face);
 

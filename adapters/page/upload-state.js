@@ -1,7 +1,7 @@
 // What has become of the files that were handed over. Few sites' chips are known, so most evidence is what is new on the page.
 
 import { findComposer } from "./composer.js";
-import { anyOf, CONTROLS, displayed, displayedMatches, EDITABLE, textNodes } from "./dom.js";
+import { anyOf, CONTROLS, displayed, displayedMatches, EDITABLE, textNodes, wordsOf } from "./dom.js";
 import { LABELS, nameOf } from "./labels.js";
 import { spins, toneOf } from "./looks.js";
 import { pageNotices } from "./notices.js";
@@ -75,8 +75,9 @@ function surroundings() {
       ["title", "alt", "aria-label"].flatMap((name) => element.getAttribute(name) ?? []),
     ),
     notices: pageNotices(),
+    dialogs: displayedMatches('[role="dialog"], dialog').map(wordsOf),
     alerts: displayedMatches(anyOf("alert"))
-      .filter((alert) => area && encloses(area, alert))
+      .filter((alert) => area && encloses(area, alert) && !closest(alert, anyOf("sidebar")))
       .map((alert) => alert.textContent?.trim() ?? ""),
     chips: attachments().length,
     thumbnails: outside('img, [style*="background-image"]').length,
@@ -159,6 +160,7 @@ export function uploadState() {
     remarks: saying(words, SENTENCE).join(" ").slice(0, 300),
     failed: complaints.length > 0 || now.failures > start.failures,
     complaint: complaints[0] ?? saying(added(now.red, start.red), /\p{L}{2}/u).find((line) => !/^[A-Z]{2,4}$/.test(line)) ?? "",
+    dialogs: now.dialogs,
     notices: notices.filter((line) => !LABELS.uploading.test(unquoted(line)) && !LABELS.uploaded.test(unquoted(line))),
   };
 }
