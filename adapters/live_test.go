@@ -153,6 +153,10 @@ func TestStatesOfATurn(t *testing.T) {
 	reply := func(content ...string) string {
 		return prompt + `<div data-testid="conversation-turn-2" data-turn="assistant">` + strings.Join(content, "") + `</div>`
 	}
+	notesAlone := func(opening string) string {
+		return `<div data-turn-key="k"><div data-user-message-bubble>(Parley ref pabcdefghi) Why?</div><div>` + opening +
+			`<p>Weighing the two readings of the question</p></div></div><div class="turn-action-controls"><button aria-label="Copy"></button></div></div>`
+	}
 	viewer := newViewer(t)
 	s, _ := viewer.driver.site("chatgpt")
 	for _, state := range []struct{ name, page, want string }{
@@ -166,6 +170,8 @@ func TestStatesOfATurn(t *testing.T) {
 		{"a search after a finished note", reply(answer("Note"), toolbar, `<div data-streaming-response-status>Searching</div>`) + stop, "Note finished thinking"},
 		{"two drafts to choose from", reply(`<div>`, answer("One"), prefer, `</div><div>`, answer("Two"), prefer, `</div>`), "One finished"},
 		{"a picture in an unknown container", reply(answer(""), `<figure><img alt="Map" src="/m.png"></figure>`, toolbar), "![Map](https://chatgpt.com/m.png) finished"},
+		{"reasoning notes with no answer", notesAlone(`<div data-markdown-text-style="assistant-message" data-markdown-text-tone="tertiary">`), "finished"},
+		{"the same with no tone", notesAlone(`<button aria-expanded="true">Thought for 3s</button><div data-markdown-text-style="assistant-message">`), "finished"},
 		{"a guest, known only by a label", `<button>Sign up</button>` + reply(), "signed_out"},
 	} {
 		viewer.show(s, state.page, []anchor{{Tag: "pabcdefghi"}}, func(_ int, x *exchange, v view) {

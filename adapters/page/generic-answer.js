@@ -60,7 +60,10 @@ export function readGenerically(prompt, tag, composer, inTurn, changed) {
 
   // Activity can share its markup with the answer, so it rules nothing out once the prompt's has changed too.
   const furniture = promptByProfile ? anyOf("drop", "activity") : anyOf("drop");
-  const fresh = items.filter(isPassage).filter((passage) => !wasThereBefore(passage) && !isTimestamp(passage, prompt));
+  const fresh = items
+    .filter(isPassage)
+    .filter((passage) => !wasThereBefore(passage) && !isTimestamp(passage, prompt))
+    .filter((passage) => !promptByProfile || changed || !knownThinking(passage));
   // A rule that would drop the very text that the toolbar belongs to has been broken by the change.
   const suspect = (/** @type {Item | undefined} */ item) =>
     isIcon(item) && (!promptByProfile || changed || (item instanceof Element && item.matches(anyOf("finished"))));
@@ -84,6 +87,14 @@ export function readGenerically(prompt, tag, composer, inTurn, changed) {
     grew: answer.some((passage) => grown.has(passage)),
     waiting: passages.some((passage) => isPlaceholder(passage) && answer.length === 0),
   };
+}
+
+/**
+ * What the profile both drops and knows as thinking is no answer, even where a reply ends with it.
+ * @param {Passage} passage
+ */
+function knownThinking({ blocks }) {
+  return lineage(blocks[0]).some((element) => element.matches(anyOf("drop")) && element.matches(anyOf("activity", "thoughts")));
 }
 
 /**

@@ -28,7 +28,9 @@ import { closest, encloses, outermost, parentOf, precedes, textOf } from "./tree
  * @param {string} selector
  */
 export function controlsAfterAnswer(turn, selector) {
-  const end = turn.parts.at(-1);
+  // A turn that ends while thinking may have no reply row.
+  const lastThought = () => (turn.replies.length === 0 ? displayedMatches(anyOf("thoughts")).findLast(turn.holds) : undefined);
+  const end = turn.parts.at(-1) ?? lastThought();
   return displayedMatches(selector).filter(
     (element) => turn.holds(element) && (end ? precedes(end, element) : turn.replies.some((row) => encloses(row, element))),
   );
