@@ -1,7 +1,7 @@
 // Choosing the answer among passages. Evidence only rules passages out; nothing is guessed.
 
 import { LABELS } from "./labels.js";
-import { fainter } from "./looks.js";
+import { fainter, toneOf } from "./looks.js";
 import { calledInTurn, isIcon, isPassage, kinship, LABEL_LENGTH, mirrorsPrompt, panelHeader, passageText } from "./passages.js";
 import { interrupted, joinRuns } from "./runs.js";
 import { encloses } from "./tree.js";
@@ -20,7 +20,7 @@ const AVATAR_WIDTH = 64;
  */
 export function choose(passages, scene) {
   const { items, grown } = scene;
-  const runs = joinRuns(withoutFurniture(passages, scene), scene);
+  const runs = joinRuns(withoutFurniture(withoutSmallPrint(passages, scene), scene), scene);
   /** @param {Passage[]} run */
   const grew = (run) => run.some((passage) => grown.has(passage));
   /** @param {Passage[]} run */
@@ -40,7 +40,23 @@ export function choose(passages, scene) {
   const explained = kept.slice(0, Math.max(0, at)).every((run) => leadsUpTo(run, answer, grew(answer) || closed(answer), scene));
   // Thinking grows too, and a short answer can follow it all at once.
   const rival = trailing.some((passage) => panelHeader(items, answer[0], passage) || fainter(answer[0].tone, passage.tone));
-  return explained && !rival ? { answer, trailing } : undefined;
+  // A bare line that never grew does not displace stronger text.
+  const weak = !grew(answer) && kept.slice(0, Math.max(0, at)).some((run) => !answer[0].prose && fainter(answer[0].tone, run[0].tone));
+  return explained && !rival && !weak ? { answer, trailing } : undefined;
+}
+
+/**
+ * Leaves out a small, pale line under text of the prompt's size. However long, it must not outrank a reply of one word.
+ * @param {Passage[]} passages
+ * @param {Scene} scene
+ */
+function withoutSmallPrint(passages, { items, grown, prompt }) {
+  const { size } = toneOf(prompt);
+  return passages.filter((passage, i) => {
+    const { tone, blocks } = passage;
+    if (grown.has(passage) || blocks.length > 1 || tone.size >= size * 0.95 || isIcon(items[items.indexOf(passage) + 1])) return true;
+    return !passages.slice(0, i).some((earlier) => earlier.tone.size === size && tone.contrast < earlier.tone.contrast - 0.15);
+  });
 }
 
 /**

@@ -44,7 +44,10 @@ export function genericComposer() {
 export function controlsAround(box) {
   const own = box.getBoundingClientRect();
   const line = lineage(box);
-  const area = line.findIndex((ancestor) => ancestor.getBoundingClientRect().top < own.top - REACH || ancestor === document.body);
+  const area = line.findIndex((ancestor) => {
+    const { top, bottom } = ancestor.getBoundingClientRect();
+    return top < own.top - REACH || bottom > own.bottom + 2 * REACH || ancestor === document.body;
+  });
   const [inner, outer] = [line[Math.max(0, area - 1)], line[area]];
   /** @param {Element[]} candidates */
   const near = (candidates) =>

@@ -128,7 +128,10 @@ export function kinship(a, b) {
  * @param {Passage} passage
  * @param {Element} prompt
  */
-export const mirrorsPrompt = ({ holder }, prompt) => holder.className !== "" && holder.className === prompt.className;
+export function mirrorsPrompt({ holder }, prompt) {
+  const named = lineage(holder).find((element) => element.className !== "" || textOf(element) !== textOf(holder));
+  return named !== undefined && prompt.className !== "" && named.className === prompt.className && textOf(named) === textOf(holder);
+}
 
 /**
  * The label or control that heads the panel in which a passage stands apart from a later one.
