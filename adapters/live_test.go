@@ -182,4 +182,5 @@ func TestStatesOfATurn(t *testing.T) {
 			}
 		})
 	}
+	checkUnknownPages(t, viewer)
 }

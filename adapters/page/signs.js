@@ -99,7 +99,8 @@ export function signsOf(turn) {
       grew: reading.grew,
       prose: reading.answer.some(({ prose }) => prose),
       hinted:
-        reading.answer.some(({ holder }) => hinted("answer", holder)) || turn.parts.every((part) => part.matches(anyOf("card", "media"))),
+        reading.answer.some(({ holder, blocks }) => hinted("answer", holder) || hinted("answer", blocks[0])) ||
+        turn.parts.every((part) => part.matches(anyOf("card", "media"))),
     },
   };
 }
