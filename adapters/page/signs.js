@@ -148,11 +148,16 @@ function offersContinue(turn, buttons) {
  */
 function earlierSign(turn) {
   const prompts = anyOf("prompt");
-  const first = bestMatches("answer", (element) => precedes(element, turn.start) && !closest(element, prompts))[0];
-  if (!first) return "unknown";
+  const answers = bestMatches("answer", (element) => precedes(element, turn.start) && !closest(element, prompts));
+  if (answers.length === 0) return "unknown";
   /** @param {Element} element */
-  const earlier = (element) => precedes(first, element) && precedes(element, turn.start) && !closest(element, prompts);
-  if (displayedMatches(anyOf("finished")).some(earlier)) return "shown";
+  const earlier = (element) => precedes(answers[0], element) && precedes(element, turn.start) && !closest(element, prompts);
+  /** A prompt has a toolbar too, which a redesign can put outside it. @param {Element} sign */
+  const endsAnAnswer = (sign) => {
+    const prompt = displayedMatches(prompts).findLast((element) => precedes(element, sign));
+    return answers.some((answer) => precedes(answer, sign) && (!prompt || precedes(prompt, answer)));
+  };
+  if (displayedMatches(anyOf("finished")).some((sign) => earlier(sign) && endsAnAnswer(sign))) return "shown";
   return displayedMatches(anyOf("alert", "continue")).some(earlier) ? "unknown" : "missing";
 }
 
