@@ -64,8 +64,8 @@ func (r *rig) wantParts(t *testing.T, text string, sites ...string) {
 }
 
 func TestComposerThatCutsOrRewrites(t *testing.T) {
-	text := document(5000)
-	for name, conditions := range map[string]replica.Conditions{"cut": {CutAt: 3000}, "rewritten": {Rewrites: true}} {
+	text := document(2200)
+	for name, conditions := range map[string]replica.Conditions{"cut": {CutAt: 1400}, "rewritten": {Rewrites: true}} {
 		t.Run(name+" text goes as a file", func(t *testing.T) {
 			r := newRig(t, setup{conditions: conditions})
 			r.wantWhole(t, r.ask(r.room(allSites...), text), "page")
@@ -78,7 +78,7 @@ func TestComposerThatCutsOrRewrites(t *testing.T) {
 		})
 	}
 	t.Run("cut text goes in parts with no upload", func(t *testing.T) {
-		r := newRig(t, setup{conditions: replica.Conditions{CutAt: 3000, NoUpload: true}})
+		r := newRig(t, setup{conditions: replica.Conditions{CutAt: 1400, NoUpload: true}})
 		r.wantWhole(t, r.ask(r.room(allSites...), text), "page")
 		r.wantParts(t, text, allSites...)
 	})
