@@ -164,7 +164,8 @@ const isBound = (/** @type {string} */ tag) => binding.tag === tag && binding.pa
  * @param {string} tag
  */
 export function bindEarly(tag) {
-  if (!tag || isBound(tag) || profile.keyAttributes.length === 0) return;
+  // A row's first key may be provisional.
+  if (!tag || profile.keyAttributes.length === 0 || (isBound(tag) && queryAll(binding.selector).length > 0)) return;
   const prompt = allPrompts().at(-1);
   if (!prompt || !textOf(prompt).includes(tag)) return;
   const reply = displayedMatches(anyOf("reply")).find((row) => precedes(prompt, row));
