@@ -12,6 +12,7 @@ const (
 	masked = "••••"
 	// shortestSecret keeps a security code from blanking every number that contains it.
 	shortestSecret = 4
+	shortestCard   = 13
 )
 
 var (
@@ -52,7 +53,13 @@ func (s *secrets) mask(text string) string {
 			text = escaped(secret).ReplaceAllString(text, masked)
 		}
 	}
-	if len(text) < 13 {
+	digits := 0
+	for _, r := range text {
+		if '0' <= r && r <= '9' {
+			digits++
+		}
+	}
+	if digits < shortestCard {
 		return text
 	}
 	return digitRun.ReplaceAllStringFunc(text, maskCards)

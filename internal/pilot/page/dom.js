@@ -13,8 +13,15 @@ export const rootOf = (element) => element.shadowRoot ?? closedRoots.get(element
 export function drawnChildren(element) {
   if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
   if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(":scope > summary");
-  return (rootOf(element) ?? element).childNodes;
+  // Far quicker than childNodes.
+  const children = [];
+  for (let child = firstChildOf.call(rootOf(element) ?? element); child; child = nextAfter.call(child)) children.push(child);
+  return children;
 }
+
+/** A form's fields shadow its own properties. @param {string} name */
+const getter = (name) => /** @type {(this: Node) => Node | null} */ (Object.getOwnPropertyDescriptor(Node.prototype, name)?.get);
+const [firstChildOf, nextAfter] = [getter("firstChild"), getter("nextSibling")];
 
 /** @param {Element} element */
 export const drawnElements = (element) => [...drawnChildren(element)].filter((node) => node instanceof Element);
@@ -84,11 +91,11 @@ export const WORDLESS = new Set(["script", "style", "noscript", "template", "hea
  */
 export function wordsIn(element, naming = false) {
   let words = "";
-  const shown = getComputedStyle(element).visibility === "visible";
+  const shown = knownStyle(element).visibility === "visible";
   for (const node of drawnChildren(element)) {
     if (node instanceof Text && shown) words += node.data.replace(/\s+/g, " ");
     if (!(node instanceof Element) || WORDLESS.has(node.localName)) continue;
-    const { display } = getComputedStyle(node);
+    const { display } = knownStyle(node);
     if (display === "none") continue;
     const label = naming && (node.getAttribute("aria-label") || node.getAttribute("alt"));
     const inner = label ? ` ${label} ` : wordsIn(node, naming);
@@ -113,19 +120,37 @@ export function styleOf(element) {
   const live = getComputedStyle(element);
   const { display, visibility, cursor, position, overflowX, overflowY } = live;
   const { opacity = "", pointerEvents = "" } = position === "fixed" ? live : {};
-  return {
-    display,
-    visibility,
-    cursor,
-    position,
-    overflow: overflowX === overflowY ? overflowX : `${overflowX} ${overflowY}`,
-    opacity,
-    pointerEvents,
-  };
+  const overflow = overflowX === overflowY ? overflowX : `${overflowX} ${overflowY}`;
+  const style = { display, visibility, cursor, position, overflow, opacity, pointerEvents };
+  still?.styles.set(element, style);
+  return style;
+}
+
+/** @type {{ styles: Map<Element, { display: string, visibility: string }>, innerWidth: number, innerHeight: number } | undefined} */
+let still;
+
+/** @param {Element} element */
+const knownStyle = (element) => still?.styles.get(element) ?? getComputedStyle(element);
+
+/**
+ * Keeps what has been measured for as long as read runs, in which time the page cannot change.
+ * @template T
+ * @param {() => T} read
+ */
+export function whileStill(read) {
+  still = { styles: new Map(), innerWidth, innerHeight };
+  try {
+    return read();
+  } finally {
+    still = undefined;
+  }
 }
 
 /** @param {DOMRect} box */
-export const inView = (box) => box.bottom > 0 && box.top < innerHeight && box.right > 0 && box.left < innerWidth;
+export function inView(box) {
+  const { innerWidth, innerHeight } = still ?? window;
+  return box.top < innerHeight && box.bottom > 0 && box.right > 0 && box.left < innerWidth;
+}
 
 /**
  * @param {Element} element
@@ -140,8 +165,11 @@ export const scrolls = (element, style = getComputedStyle(element)) =>
  * What repeated rows have in common.
  * @param {Element} element
  */
-export const shapeOf = (element) =>
-  `${element.localName}.${[...element.classList].find((name) => !/^(odd|even|first|last|active|selected)$/.test(name))?.replace(/\d+/g, "") ?? ""}`;
+export function shapeOf(element) {
+  const names = element.getAttribute("class")?.split(/\s+/) ?? [];
+  const kind = names.find((name) => !/^(|odd|even|first|last|active|selected)$/.test(name));
+  return `${element.localName}.${kind?.replace(/\d+/g, "") ?? ""}`;
+}
 
 /**
  * The names that the page's author gave an element.

@@ -2,7 +2,7 @@
 
 import { aim, aimThrough, atEnd, scroll } from "./aim.js";
 import { hearListeners } from "./clickable.js";
-import { closedRoots } from "./dom.js";
+import { closedRoots, whileStill } from "./dom.js";
 import { boxNamed, choose, focus, focusedRef, inspect, pick, upload } from "./fill.js";
 import { frameIds, outline, suspects } from "./outline.js";
 import { extract } from "./records.js";
@@ -11,14 +11,14 @@ import { unveil, veil, wall } from "./walls.js";
 /** @param {number} firstFreeRef */
 function look(firstFreeRef) {
   hearListeners(); // document.open() removes them.
-  return {
+  return whileStill(() => ({
     ...outline(firstFreeRef),
     title: document.title,
     url: location.href,
     wall: wall(),
     suspects: suspects.length,
     focus: focusedRef(),
-  };
+  }));
 }
 
 hearListeners();

@@ -82,6 +82,7 @@ function refFor(element, identity) {
 export function outline(firstFreeRef) {
   nextRef = Math.max(nextRef, firstFreeRef);
   elements.clear();
+  lastRow = undefined;
   readHoverRules(document);
   atCentre = lineage(elementAt(innerWidth / 2, innerHeight / 2));
   const items = document.documentElement ? blockItems(document.documentElement, styleOf(document.documentElement)) : [];
@@ -154,7 +155,7 @@ function visit(element, flow, underPointer, delegated) {
   const labels = element instanceof HTMLLabelElement && !!element.control;
   const reaction = labels || style.visibility !== "visible" ? undefined : mouseReaction(element, style, underPointer, delegated);
   if (!role && !reaction && !labels && (display === "inline" || display === "contents")) return visitChildren(element, style, flow);
-  const box = faceOf(element).getBoundingClientRect();
+  const box = boxOf(element, style);
   if (isFoldedAway(style, box) && !isField(element)) return;
 
   const item = CONTROLS.has(role) ? control(element, role, style) : container(element, role, style, box, flow.mute || labels);
@@ -167,6 +168,21 @@ function visit(element, flow, underPointer, delegated) {
   }
   endLine(flow);
   flow.items.push(Object.assign(only ?? item, { shape: shapeOf(element), inView: inView(box) || undefined }));
+}
+
+/** @type {{ row: Element, box: DOMRect } | undefined} */
+let lastRow;
+
+/**
+ * Measuring is slow, so plain cells share one box for each row.
+ * @param {Element} element
+ * @param {Style} style
+ */
+function boxOf(element, { display, overflow, position }) {
+  const row = display === "table-cell" && overflow === "visible" && position === "static" && element.parentElement;
+  if (!(row instanceof HTMLTableRowElement)) return faceOf(element).getBoundingClientRect();
+  if (lastRow?.row !== row) lastRow = { row, box: row.getBoundingClientRect() };
+  return lastRow.box;
 }
 
 /** @param {Element} element */
