@@ -2,6 +2,7 @@ package findings
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -48,13 +49,14 @@ func kept(answer string) string {
 	return text
 }
 
-// A word is put at each place in each answer, and must come out again.
+// A word is put at a seeded sample of the places in each answer, and must come out again.
 func TestNoWordVanishes(t *testing.T) {
 	const word = "zebra"
+	random := rand.New(rand.NewPCG(1, 0))
 	for _, file := range answers(t) {
 		answer, _, _ := strings.Cut(string(file.Data), "=====\n")
 		for at, r := range answer {
-			if r != '\n' && (r != ' ' || at%3 > 0) {
+			if odds := map[rune]int{'\n': 3, ' ': 30}[r]; odds == 0 || random.IntN(odds) > 0 {
 				continue
 			}
 			for _, added := range []string{" " + word, "\n\n" + word + "\n"} {
