@@ -62,7 +62,10 @@ tasks:
   bench:
     desc: Measure speed and memory on the stand-in sites (Linux)
     deps: [test-tools]
-    cmds: ["go test -p 1 ./internal/e2e ./internal/pilot ./internal/reader ./internal/store -run '^$' -bench '{{.CLI_ARGS | default \".\"}}' -benchtime 1x -timeout 30m"]
+    vars: { ONLY: '{{.CLI_ARGS | default "."}}' }
+    cmds:
+      - go test ./internal/e2e -run '^$' -bench {{.ONLY}} -benchtime 1x -timeout 30m
+      - go test -p 1 ./internal/pilot ./internal/reader ./internal/store -run '^$' -bench {{.ONLY}} -benchtime 10x -timeout 30m
 
   soak:
     desc: Check 1,000 replies under seeded faults and kills (Linux)
