@@ -50,12 +50,9 @@ func explained(ctx context.Context, text string) string {
 	return strings.ReplaceAll(translated(ctx, text), "`", "")
 }
 
-// DemoRoom is the name of the room that the demo starts with.
-var DemoRoom = phrase("Design review (scripted demo)")
-
 // roomName translates only the names that Parley itself gives.
 func roomName(ctx context.Context, room orchestrator.Room) string {
-	if room.Name == phrase("Untitled room") || room.Name == DemoRoom {
+	if room.Name == phrase("Untitled room") || room.Name == phrase("Design review (scripted demo)") {
 		return t(ctx, room.Name)
 	}
 	return room.Name

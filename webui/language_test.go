@@ -27,7 +27,7 @@ func TestViewsFollowTheReaderAndJSONDoesNot(t *testing.T) {
 
 func TestOnlyParleysOwnRoomNamesAreTranslated(t *testing.T) {
 	s := newTestServer(t)
-	for name, want := range map[string]string{"": "未命名房间", DemoRoom: "设计评审（预设演示）", "Search": "Search"} {
+	for name, want := range map[string]string{"": "未命名房间", "Design review (scripted demo)": "设计评审（预设演示）", "Search": "Search"} {
 		id := s.ok("POST", "/rooms", `{"name":"`+name+`"}`)["id"].(string)
 		if got := s.do("GET", "/api/v1/rooms/"+id+"/export?format=html", "", "Accept-Language", "zh").Body.String(); !strings.Contains(got, "<h1>"+want+"</h1>") {
 			t.Errorf("%q is not shown as %q", name, want)

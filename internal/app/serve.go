@@ -14,7 +14,6 @@ import (
 
 	"github.com/parley-chat/parley/internal/browser"
 	"github.com/parley-chat/parley/orchestrator"
-	"github.com/parley-chat/parley/webui"
 )
 
 // ServeOptions add what only a server needs.
@@ -92,7 +91,7 @@ func Serve(ctx context.Context, options ServeOptions) (err error) {
 // prepare picks up unfinished replies, and gives an empty demo its room.
 func (a *app) prepare(ctx context.Context, demo bool) error {
 	if demo && len(a.hub.Rooms()) == 0 {
-		room := orchestrator.RoomSpec{Name: webui.DemoRoom}
+		room := orchestrator.RoomSpec{Name: "Design review (scripted demo)"}
 		for _, site := range a.hub.Sites() {
 			room.Members = append(room.Members, orchestrator.MemberSpec{Name: site.Title, Site: site.Name})
 		}
