@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/parley-chat/parley/internal/secretfield"
 )
 
 const (
@@ -20,24 +22,35 @@ var (
 	digitRun   = regexp.MustCompile(`\d(?:[*_\x60]{0,3}(?:[ +\x{a0}\x{2009}\x{202f}–-]|%20| - )?[*_\x60]{0,3}\d){12,}`)
 	digitGroup = regexp.MustCompile(`%20|\d+`)
 	cardNumber = regexp.MustCompile(`^(?:4\d{12}(?:\d{3}){0,2}|(?:5[1-8]|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}|(?:6\d|35)\d{14,17})$`)
-	secretName = regexp.MustCompile(`(?i)pass(word|wd|code|phrase)|(^|[\W_])(pass|pwd|pw|pin|cv[vc]2?|csc|otp)($|[\W_])|card.?(num|no$)|cc.?num`)
 )
 
 // secrets are the values that have been seen in password and card fields.
 type secrets struct {
 	mu     sync.Mutex
 	values []string
+	// patterns match the long ones, longest first, as markdown or JSON may write them.
+	patterns []*regexp.Regexp
 }
 
 func (s *secrets) add(value string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	known := len(s.values)
 	for _, form := range []string{value, url.QueryEscape(value), url.PathEscape(value), oneLine(value)} {
 		if form != "" && !slices.Contains(s.values, form) {
 			s.values = append(s.values, form)
 		}
 	}
+	if len(s.values) == known {
+		return
+	}
 	slices.SortFunc(s.values, func(a, b string) int { return len(b) - len(a) })
+	s.patterns = nil
+	for _, secret := range s.values {
+		if len(secret) >= shortestSecret {
+			s.patterns = append(s.patterns, escaped(secret))
+		}
+	}
 }
 
 func (s *secrets) long() []string {
@@ -47,11 +60,16 @@ func (s *secrets) long() []string {
 }
 
 func (s *secrets) mask(text string) string {
+	if strings.Contains(text, `\`) {
+		s.mu.Lock()
+		patterns := s.patterns
+		s.mu.Unlock()
+		for _, pattern := range patterns {
+			text = pattern.ReplaceAllLiteralString(text, masked)
+		}
+	}
 	for _, secret := range s.long() {
 		text = strings.ReplaceAll(text, secret, masked)
-		if strings.Contains(text, `\`) {
-			text = escaped(secret).ReplaceAllString(text, masked)
-		}
 	}
 	digits := 0
 	for _, r := range text {
@@ -78,7 +96,7 @@ func (s *secrets) maskField(field Field) Field {
 	s.mu.Lock()
 	known := slices.Contains(s.values, field.Value)
 	s.mu.Unlock()
-	if known || (field.Value != "" && secretName.MatchString(field.Name)) {
+	if known || (field.Value != "" && secretfield.Named(field.Name)) {
 		field.Value = masked
 	}
 	return Field{Name: s.mask(field.Name), Value: s.mask(field.Value)}

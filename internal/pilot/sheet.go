@@ -18,6 +18,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/parley-chat/parley/internal/browser"
+	"github.com/parley-chat/parley/internal/secretfield"
 )
 
 //go:embed page/*.js
@@ -25,7 +26,8 @@ var pageFiles embed.FS
 
 var (
 	senseScript = sync.OnceValue(func() string {
-		return "if (globalThis.pilot?.look) return;" + browser.Link(pageFiles, "dom", "roles", "clickable", "outline", "aim", "fill", "records", "walls", "main")
+		return "if (globalThis.pilot?.look) return;" + secretfield.Script() +
+			browser.Link(pageFiles, "dom", "roles", "clickable", "outline", "aim", "fill", "records", "walls", "main")
 	})
 	guardScript     = sync.OnceValue(func() string { return browser.Link(pageFiles, "guard", "windows", "sockets") })
 	listenersScript = sync.OnceValue(func() string { return browser.Link(pageFiles, "listeners") })

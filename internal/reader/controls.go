@@ -2,18 +2,16 @@ package reader
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/parley-chat/parley/internal/secretfield"
 )
 
 // longestLabel is the weight past which something that acts as a button is read as content.
 const longestLabel = 120
-
-// secretField matches a field that holds a secret even while it is shown. snapshot.js has the same.
-var secretField = regexp.MustCompile(`(?i)passw|passcode|passphrase|pwd|one-time-code|cc-number|cc-csc|card.?number|cv[cv]|密[码碼]`)
 
 func isField(n *html.Node) bool {
 	return n.Type == html.ElementNode && (n.Data == "select" || n.Data == "textarea" ||
@@ -60,7 +58,7 @@ func describeInput(n *html.Node) string {
 		return control("input:"+kind, n, nameOf(n), state)
 	}
 	names := []string{kind, attr(n, "autocomplete"), attr(n, "name"), attr(n, "id"), attr(n, "placeholder"), attr(n, "aria-label")}
-	if slices.ContainsFunc(names, secretField.MatchString) || has(n, maskedMark) {
+	if slices.ContainsFunc(names, secretfield.Named) || has(n, maskedMark) {
 		value = ""
 	}
 	return control("input:"+kind, n, nameOf(n), value)

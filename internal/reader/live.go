@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/parley-chat/parley/internal/browser"
+	"github.com/parley-chat/parley/internal/secretfield"
 )
 
 //go:embed snapshot.js
@@ -73,7 +74,7 @@ func enterTop(ctx context.Context, tab *browser.Tab) (world, error) {
 }
 
 func enter(ctx context.Context, frame browser.Frame) (world, error) {
-	isolated, err := frame.Isolate(ctx, "parley-reader", snapshotScript)
+	isolated, err := frame.Isolate(ctx, "parley-reader", secretfield.Script()+snapshotScript)
 	return world{isolated, frame.ID}, err
 }
 

@@ -17,7 +17,8 @@
     encoding alttext aria-label aria-level aria-checked aria-disabled`.split(/\s+/),
   );
   const BLOCKS = new Set(["block", "flex", "grid", "list-item", "table", "table-row"]);
-  const SECRET = /passw|passcode|passphrase|pwd|one-time-code|cc-number|cc-csc|card.?number|cv[cv]|密[码碼]/i;
+  /** @type {RegExp} */
+  const SECRET = /** @type {any} */ (globalThis).parleySecretName;
   const UNTYPED = new Set(["checkbox", "radio", "submit", "button", "reset"]);
   const ORDINARY = new Set(["class", "href", "src", "alt", "title"]);
   const PLAINLY = { opacityProperty: true, visibilityProperty: true };
@@ -62,9 +63,9 @@
   function state(control) {
     if (control.localName === "option") return control.selected ? field("selected") : "";
     if (control.localName !== "input") return field("value", String(control.value));
-    const names = [control.type, control.autocomplete, control.name, control.id, control.placeholder, control.ariaLabel].join("\n");
+    const names = [control.type, control.autocomplete, control.name, control.id, control.placeholder, control.ariaLabel];
     const masked = getComputedStyle(control).getPropertyValue("-webkit-text-security") !== "none";
-    if (!UNTYPED.has(control.type) && (masked || SECRET.test(names))) return "";
+    if (!UNTYPED.has(control.type) && (masked || names.some((name) => SECRET.test(name ?? "")))) return "";
     return field("value", control.value) + (control.checked ? field("checked") : "");
   }
 

@@ -38,8 +38,8 @@ const INPUT_ROLES = {
   number: "spinbutton",
   search: "searchbox",
 };
-const SECRET_NAME =
-  /pass(word|wd|code|phrase)|\bpwd\b|\bpin\b|card.?(num|no\b)|(credit|debit).?card|\bcc.?(num|csc)|\bcv[vc]|\bcsc\b|security.code|one-time-code|密码|卡号|安全码/i;
+/** @type {RegExp} */
+const SECRET_NAME = /** @type {any} */ (globalThis).parleySecretName;
 
 /** Fields stay secret when a "show password" button turns them into text. */
 const onceSecret = new WeakSet();
@@ -139,12 +139,11 @@ function iconName(element) {
  */
 export function isSecret(element, name) {
   if (!(element instanceof HTMLInputElement) || !/^(text|password|tel|number)$/.test(element.type)) return false;
-  const names = [name ?? nameOf(element, "textbox"), element.name, element.id, element.getAttribute("autocomplete")]
-    .join(" ")
-    .replaceAll("_", " ");
+  const names = [name ?? nameOf(element, "textbox"), element.name, element.id, element.getAttribute("autocomplete") ?? ""];
+  const named = names.some((name) => SECRET_NAME.test(name));
   const dotted = getComputedStyle(element).getPropertyValue("-webkit-text-security");
-  const card = /card/i.test(names) && /^[\d -]{4,}$/.test(element.value);
-  if (element.type === "password" || SECRET_NAME.test(names) || card || (dotted && dotted !== "none")) onceSecret.add(element);
+  const card = /card/i.test(names.join()) && /^[\d -]{4,}$/.test(element.value);
+  if (element.type === "password" || named || card || (dotted && dotted !== "none")) onceSecret.add(element);
   return onceSecret.has(element);
 }
 
