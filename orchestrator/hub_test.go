@@ -266,3 +266,17 @@ func TestAReplyCannotCloseItsOwnFence(t *testing.T) {
 		t.Errorf("the reply escaped:\n%s", prompt)
 	}
 }
+
+func TestOnlyWhatIsToldIsAnAlert(t *testing.T) {
+	f := newFixture(t)
+	must(f.hub.EditRoom(ctx, f.room, o.RoomEdit{Mode: new(o.Collaborative)}))
+	must(0, f.hub.Tell(ctx, f.room, "The price fell."))
+	notes := must(f.hub.Notes(ctx, f.room))
+	if len(notes) != 2 || notes[0].Alert || !notes[1].Alert {
+		t.Errorf("the notes are %+v", notes)
+	}
+	f.ask("@a hello")
+	if got := f.last("a").Prompt; strings.Contains(got, "price") {
+		t.Errorf("a member was told of it: %q", got)
+	}
+}

@@ -150,6 +150,8 @@ type Note struct {
 	Seq       int64     `json:"seq"`
 	Text      string    `json:"text"`
 	CreatedAt time.Time `json:"created_at"`
+	// Alert marks a note from Tell: news for the user, rather than a record of what they did.
+	Alert bool `json:"alert,omitempty"`
 }
 
 // Attempt is one try at a reply: exactly what the member was given, and how it went.

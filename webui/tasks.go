@@ -96,7 +96,7 @@ func (s *Server) withAlerts(ctx context.Context, roomID string, messages []orche
 	room, noRoom := s.hub.Room(roomID)
 	notes, err := s.hub.Notes(ctx, roomID)
 	for _, note := range notes {
-		if monitor.IsAlert(note.Text) {
+		if note.Alert {
 			messages = append(messages, orchestrator.Message{
 				ID: fmt.Sprintf("alert_%s_%d", roomID, note.Seq), RoomID: roomID, Seq: note.Seq, Text: note.Text, Mode: room.Mode, CreatedAt: note.CreatedAt,
 				Member: "Monitor", Runner: "monitor", Status: orchestrator.Complete,

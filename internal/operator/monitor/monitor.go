@@ -135,9 +135,6 @@ func (m Monitor) after(now time.Time, reading Reading, err error) (_ Monitor, al
 	return m, alert
 }
 
-// IsAlert reports whether a room's note is one that a monitor posted.
-func IsAlert(note string) bool { return strings.HasPrefix(note, "Monitor: ") }
-
 func (m Monitor) news(value float64) string {
 	switch first := m.Value == nil; {
 	case m.Below != nil && value < *m.Below && (first || *m.Value >= *m.Below):
