@@ -3,12 +3,13 @@ package reader
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/parley-chat/parley/internal/textfile"
 )
 
 // maxFilesBeside bounds the style sheets and frames that one saved page can have read.
@@ -66,14 +67,5 @@ func readAll(file *os.File, err error) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = file.Close() }()
-	switch info, err := file.Stat(); {
-	case err != nil:
-		return nil, err
-	case info.IsDir():
-		return nil, errors.New("it is a folder; name a file in it")
-	case info.Size() > MaxBytes:
-		return nil, ErrTooLarge
-	}
-	return io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	return textfile.Drain(file, MaxBytes, ErrTooLarge)
 }

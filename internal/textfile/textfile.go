@@ -58,29 +58,34 @@ func load(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Drain(file, MaxBytes, ErrTooLarge)
+}
+
+// Drain reads and closes a file. Past limit it gives tooLarge, at once if the size is known.
+func Drain(file *os.File, limit int64, tooLarge error) ([]byte, error) {
 	defer func() { _ = file.Close() }()
 	switch info, err := file.Stat(); {
 	case err != nil:
 		return nil, err
 	case info.IsDir():
 		return nil, errors.New("it is a folder; name a file in it")
-	case info.Size() > MaxBytes:
-		return nil, ErrTooLarge
+	case info.Size() > limit:
+		return nil, tooLarge
 	}
-	return readAll(file)
+	return readUpTo(file, limit, tooLarge)
 }
 
-func readAll(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
-	if err == nil && len(data) > MaxBytes {
-		return nil, ErrTooLarge
+func readUpTo(r io.Reader, limit int64, tooLarge error) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, limit+1))
+	if err == nil && int64(len(data)) > limit {
+		return nil, tooLarge
 	}
 	return data, err
 }
 
 // Read decodes all of r, and gives it "\n" line ends.
 func Read(r io.Reader) (string, error) {
-	data, err := readAll(r)
+	data, err := readUpTo(r, MaxBytes, ErrTooLarge)
 	if err != nil {
 		return "", err
 	}
