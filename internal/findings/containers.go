@@ -1,13 +1,12 @@
 package findings
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 )
 
-var hanTopicEnding = regexp.MustCompile(`(?:问题|风险|方面|相关|类)\PL*$`)
+var hanTopicEnding = lazy(`(?:问题|风险|方面|相关|类)\PL*$`)
 
 // contents is what lies under a heading.
 type contents struct {
@@ -30,7 +29,7 @@ func contentsOf(lines []line) contents {
 				c.blocks++
 			}
 		case l.rank >= boldRank:
-			if c.subheadings++; l.rank < headingRank && l.number == 0 && isBrief(l.content, 4) && !groupLabel.MatchString(l.content) && !isTopic(l.content) {
+			if c.subheadings++; l.rank < headingRank && l.number == 0 && isBrief(l.content, 4) && !groupLabel().MatchString(l.content) && !isTopic(l.content) {
 				c.parts++
 			}
 		case l.rank > 0, l.tableRow:
@@ -59,7 +58,7 @@ func (s *splitter) holdsItems(at int) bool {
 	case named:
 		// With nothing under it, it is over the lines of its own rank that follow.
 		return c.subheadings+c.entries > 0 || (!c.proseFirst && heading.rank >= boldRank && end < len(s.lines))
-	case heading.hanLevel > 0 && c.numbered+c.subheadings > 1 && !c.proseFirst && (isBrief(heading.content, 2) || hanTopicEnding.MatchString(heading.content)):
+	case heading.hanLevel > 0 && c.numbered+c.subheadings > 1 && !c.proseFirst && (isBrief(heading.content, 2) || hanTopicEnding().MatchString(heading.content)):
 		return true
 	case heading.rank < boldRank:
 		return false
@@ -69,7 +68,7 @@ func (s *splitter) holdsItems(at int) bool {
 	// A heading of a word or two is a topic too; so is an answer's own title.
 	only := end == len(s.lines) && !slices.ContainsFunc(s.lines[:at], outranks)
 	if only && c.parts > 0 && c.parts == c.subheadings {
-		only = answerTitle.MatchString(heading.content)
+		only = answerTitle().MatchString(heading.content)
 	}
 	if isBrief(heading.content, 2) || only {
 		return c.subheadings > 0 || (c.entries > 0 && (only || !c.proseFirst))
@@ -95,7 +94,7 @@ func (s *splitter) nestedEnd(at int) int {
 }
 
 func opensBlocks(field string) bool {
-	return titleFields.MatchString(field) || severityColumn.MatchString(field)
+	return titleFields().MatchString(field) || severityColumn().MatchString(field)
 }
 
 // blockAt returns the leading field of a block of fields that begins at a line,
@@ -103,7 +102,7 @@ func opensBlocks(field string) bool {
 func (s *splitter) blockAt(at int) string {
 	l := s.lines[at]
 	titled := l.field == "" && hasWords(l.content) && (at == 0 || s.lines[at-1].blank()) && utf8.RuneCountInString(l.content) <= maxTitleChars
-	if titled && at+1 < len(s.lines) && !titleFields.MatchString(s.lines[at+1].field) {
+	if titled && at+1 < len(s.lines) && !titleFields().MatchString(s.lines[at+1].field) {
 		at++
 	}
 	field := s.lines[at].field
@@ -129,5 +128,5 @@ func (s *splitter) isFieldLikeEntry(at int) bool {
 	if l.styled != bulletRank || indentOf(l.raw) > 1 || (open && s.current[0].rank != bulletRank) {
 		return false
 	}
-	return isTopic(l.field) || (titleFields.MatchString(l.field) && (!open || s.current[0].field != "") && s.blockAt(at) == "")
+	return isTopic(l.field) || (titleFields().MatchString(l.field) && (!open || s.current[0].field != "") && s.blockAt(at) == "")
 }

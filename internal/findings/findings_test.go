@@ -146,3 +146,9 @@ func TestQuotesAreCheckedAgainstTheDocument(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryPatternCompiles(*testing.T) {
+	for _, p := range patterns {
+		p()
+	}
+}

@@ -2,20 +2,19 @@ package findings
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
-	array       = regexp.MustCompile(`\[[^\[\]]*\]`)
-	jsonKey     = regexp.MustCompile(`"[^"\n]+"\s*:`)
-	explanation = regexp.MustCompile(`\([^()]*\)|（[^（）]*）`)
-	comment     = regexp.MustCompile(`(?i)(F-?\d+[*\s\]]*)(?:[:：]|\s[–—-]\s|—|\b(?:because|since|both|all)\b).*`)
-	chain       = regexp.MustCompile(`(?i)F-?\d+(?:[*_\x60\s\\\]]*(?:=+|＝|≡|↔)[*_\x60\s\\\[]*F-?\d+)+`)
-	groupWords  = regexp.MustCompile(`(?i)^(?:[^\pL?？≠!]|and|group|same|as|are|is|the|duplicates?|和|与|组)*$`)
+	array       = lazy(`\[[^\[\]]*\]`)
+	jsonKey     = lazy(`"[^"\n]+"\s*:`)
+	explanation = lazy(`\([^()]*\)|（[^（）]*）`)
+	comment     = lazy(`(?i)(F-?\d+[*\s\]]*)(?:[:：]|\s[–—-]\s|—|\b(?:because|since|both|all)\b).*`)
+	chain       = lazy(`(?i)F-?\d+(?:[*_\x60\s\\\]]*(?:=+|＝|≡|↔)[*_\x60\s\\\[]*F-?\d+)+`)
+	groupWords  = lazy(`(?i)^(?:[^\pL?？≠!]|and|group|same|as|are|is|the|duplicates?|和|与|组)*$`)
 	// keptApart labels ids that are listed together because they are not one.
-	keptApart = regexp.MustCompile(`(?i)\b(?:apart|separate(?:ly)?|stands?[- _]?alone|alone|distinct|different|unique|unrelated|related|ungrouped|unmatched|unmerged|singles|singletons?|independent|leftovers?` +
+	keptApart = lazy(`(?i)\b(?:apart|separate(?:ly)?|stands?[- _]?alone|alone|distinct|different|unique|unrelated|related|ungrouped|unmatched|unmerged|singles|singletons?|independent|leftovers?` +
 		`|(?:not?|non|never|\w+n[’']t)[- _](?:be |an? |the |to )?(?:dup\w*|same|identical|equal|group\w*|merg\w*|match\w*|combin\w*|overlap\w*))\b|[a-z]_(?:apart|separate)` +
 		`|^\PL*(?:the |all )?(?:others?|rest|remaining|everything else)(?: findings| ids)?\PL*$|不同|独立|单独|分开|不重复|非重复|[不未]应?(?:合并|分组)|不是同一|其余`)
 )
@@ -25,16 +24,16 @@ var (
 // findings is not a group.
 func Groups(answer string, ids []string) [][]string {
 	// One line for each array, and for each key of an object.
-	answer = array.ReplaceAllStringFunc(answer, func(list string) string { return strings.ReplaceAll(list, "\n", " ") })
-	answer = jsonKey.ReplaceAllString(answer, "\n$0")
+	answer = array().ReplaceAllStringFunc(answer, func(list string) string { return strings.ReplaceAll(list, "\n", " ") })
+	answer = jsonKey().ReplaceAllString(answer, "\n$0")
 	var groups [][]string
 	// apart is set by a label such as "Keep apart:", for the list under it.
 	apart, listed := false, false
 	for text := range strings.Lines(answer) {
 		switch {
-		case !findingID.MatchString(text):
+		case !findingID().MatchString(text):
 			if hasWords(text) || listed {
-				apart, listed = keptApart.MatchString(text), false
+				apart, listed = keptApart().MatchString(text), false
 			}
 		case apart:
 			listed = true
@@ -54,29 +53,29 @@ func Groups(answer string, ids []string) [][]string {
 func candidatesIn(line string) []string {
 	text := line
 	for range 3 { // Explanations nest.
-		text = explanation.ReplaceAllString(text, " ")
+		text = explanation().ReplaceAllString(text, " ")
 	}
-	first := findingID.FindStringIndex(text)
+	first := findingID().FindStringIndex(text)
 	if first == nil {
 		// In "Group 1 (F1, F3)" the brackets explain nothing.
-		text, first = line, findingID.FindStringIndex(line)
+		text, first = line, findingID().FindStringIndex(line)
 	}
 	label := text[:first[0]]
 	// An equals sign outweighs a remark such as "(different words, one fault)".
-	if keptApart.MatchString(label) || (!chain.MatchString(text) && keptApart.MatchString(line)) {
+	if keptApart().MatchString(label) || (!chain().MatchString(text) && keptApart().MatchString(line)) {
 		return nil
 	}
 	if colon := strings.LastIndexAny(label, ":："); colon >= 0 {
 		text = text[colon:]
 	}
 	var candidates []string
-	for _, part := range strings.FieldsFunc(comment.ReplaceAllString(text, "$1"), func(r rune) bool { return r == ';' || r == '；' }) {
-		if !groupWords.MatchString(findingID.ReplaceAllString(part, "")) {
+	for _, part := range strings.FieldsFunc(comment().ReplaceAllString(text, "$1"), func(r rune) bool { return r == ';' || r == '；' }) {
+		if !groupWords().MatchString(findingID().ReplaceAllString(part, "")) {
 			continue
 		}
-		found := chain.FindAllString(part, -1)
+		found := chain().FindAllString(part, -1)
 		if found == nil {
-			found = array.FindAllString(part, -1)
+			found = array().FindAllString(part, -1)
 		}
 		if found == nil {
 			found = []string{part}

@@ -2,7 +2,6 @@ package findings
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -34,17 +33,17 @@ const (
 )
 
 var (
-	fieldLine     = regexp.MustCompile(`(?i)^[*_]*(` + severityNames + `|` + quoteNames + `|` + otherNames + `)(?:` + fieldEnd + `|[*_]*$)`)
-	titleFields   = regexp.MustCompile(`(?i)^(?:` + titleField + `|` + titleNames + `)$`)
-	titlePrefix   = regexp.MustCompile(`(?i)^(\*\*)?(?:` + titleNames + `)(?:\*\*)?\s*[:：]`)
-	abbreviation  = regexp.MustCompile(`(?i)(?:^|[^\pL])(?:e\.g|i\.e|vs|etc|cf|approx|incl|excl|esp|fig|sec|resp|viz|u\.s|a\.k\.a|w\.r\.t)$`)
-	severityField = regexp.MustCompile(`(?i)(?:` + severityNames + `)` + fieldEnd + `[^\p{L}\n]{0,8}(` + severityWords + `)`)
-	severityTag   = regexp.MustCompile(`(?i)[*_]*[\[(（【]\s*[*_]*(?:(?:` + severityNames + `)` + fieldEnd + `)?(` + severityWords + `)(?: ?(?:severity|risk|priority|风险))?[*_]*\s*[\])）】][*_]*` +
+	fieldLine     = lazy(`(?i)^[*_]*(` + severityNames + `|` + quoteNames + `|` + otherNames + `)(?:` + fieldEnd + `|[*_]*$)`)
+	titleFields   = lazy(`(?i)^(?:` + titleField + `|` + titleNames + `)$`)
+	titlePrefix   = lazy(`(?i)^(\*\*)?(?:` + titleNames + `)(?:\*\*)?\s*[:：]`)
+	abbreviation  = lazy(`(?i)(?:^|[^\pL])(?:e\.g|i\.e|vs|etc|cf|approx|incl|excl|esp|fig|sec|resp|viz|u\.s|a\.k\.a|w\.r\.t)$`)
+	severityField = lazy(`(?i)(?:` + severityNames + `)` + fieldEnd + `[^\p{L}\n]{0,8}(` + severityWords + `)`)
+	severityTag   = lazy(`(?i)[*_]*[\[(（【]\s*[*_]*(?:(?:` + severityNames + `)` + fieldEnd + `)?(` + severityWords + `)(?: ?(?:severity|risk|priority|风险))?[*_]*\s*[\])）】][*_]*` +
 		`|^[*_]*(` + severityWords + `)[*_]*\s*(?:[:：|–—]|- )[*_]*|\s[-–—|]\s*[*_]*(?:(?:` + severityNames + `)` + fieldEnd + `)?(` + severityWords + `)[*_]*$`)
-	labelSeverity = regexp.MustCompile(`(?i)(?:^|[^a-z])(` + severityWords + `)(?:[^a-z]|$)`)
-	leadingBold   = regexp.MustCompile(`^\*\*(.+?)\*\*`)
-	titleEnd      = regexp.MustCompile(`[.!?]\s|[。！？：；]|:\s|\s[–—-]\s|—`)
-	escapedMark   = regexp.MustCompile(`\\([[:punct:]])`)
+	labelSeverity = lazy(`(?i)(?:^|[^a-z])(` + severityWords + `)(?:[^a-z]|$)`)
+	leadingBold   = lazy(`^\*\*(.+?)\*\*`)
+	titleEnd      = lazy(`[.!?]\s|[。！？：；]|:\s|\s[–—-]\s|—`)
+	escapedMark   = lazy(`\\([[:punct:]])`)
 	emphasis      = strings.NewReplacer("**", "", "`", "")
 	trafficLights = strings.NewReplacer("🔴", "[high]", "🟠", "[medium]", "🟡", "[medium]", "🟢", "[low]")
 )
@@ -66,8 +65,8 @@ func severityOfLabel(label string) Severity {
 	return cmp.Or(severityIn(labelSeverity, label), severityIn(labelSeverity, trafficLights.Replace(label)))
 }
 
-func severityIn(pattern *regexp.Regexp, text string) Severity {
-	if m := pattern.FindStringSubmatch(text); m != nil {
+func severityIn(p pattern, text string) Severity {
+	if m := p().FindStringSubmatch(text); m != nil {
 		return severityNamed(strings.Join(m[1:], ""))
 	}
 	return ""
@@ -95,15 +94,15 @@ func titleInBody(text string) string {
 		l := classify(strings.TrimSpace(raw))
 		// A field's value may be on the line after its name.
 		field = cmp.Or(l.field, field)
-		value := fieldLine.ReplaceAllString(l.content, "")
+		value := fieldLine().ReplaceAllString(l.content, "")
 		if !hasWords(value) {
 			continue
 		}
 		title := titleOf(value)
-		if titleFields.MatchString(field) && title != "" && severityNamed(title) == "" {
+		if titleFields().MatchString(field) && title != "" && severityNamed(title) == "" {
 			return title
 		}
-		if !opensBlocks(field) && !quoteColumn.MatchString(field) && !strings.HasPrefix(value, ">") {
+		if !opensBlocks(field) && !quoteColumn().MatchString(field) && !strings.HasPrefix(value, ">") {
 			first = cmp.Or(first, title)
 		}
 		field = ""
@@ -117,24 +116,24 @@ func isDecoration(r rune) bool {
 
 func titleOf(heading string) string {
 	title := strings.TrimSpace(heading)
-	if m := titlePrefix.FindStringSubmatch(title); m != nil {
+	if m := titlePrefix().FindStringSubmatch(title); m != nil {
 		title = reopenBold(m[1], title[len(m[0]):])
 	}
-	if bold := leadingBold.FindStringSubmatch(title); bold != nil && severityNamed(strings.Trim(bold[1], "[]():： ")) == "" && statesSomething(bold[1]) {
+	if bold := leadingBold().FindStringSubmatch(title); bold != nil && severityNamed(strings.Trim(bold[1], "[]():： ")) == "" && statesSomething(bold[1]) {
 		title = bold[1]
 	}
-	title = strings.TrimLeft(severityTag.ReplaceAllString(title, " "), " :：–—-")
-	if bold := leadingBold.FindStringSubmatch(title); bold != nil && statesSomething(bold[1]) {
+	title = strings.TrimLeft(severityTag().ReplaceAllString(title, " "), " :：–—-")
+	if bold := leadingBold().FindStringSubmatch(title); bold != nil && statesSomething(bold[1]) {
 		title = bold[1]
 	}
-	if field := severityField.FindStringIndex(title); field != nil {
+	if field := severityField().FindStringIndex(title); field != nil {
 		title = title[:field[0]]
 	}
 	title = emphasis.Replace(title)
-	for _, end := range titleEnd.FindAllStringIndex(title, -1) {
+	for _, end := range titleEnd().FindAllStringIndex(title, -1) {
 		start := title[:end[0]]
 		// What comes before a colon may be only a topic, as in "Auth: tokens never expire".
-		if (title[end[0]] == '.' && abbreviation.MatchString(start[max(0, len(start)-8):])) || (len(start) < maxTitleChars && isTopic(start)) {
+		if (title[end[0]] == '.' && abbreviation().MatchString(start[max(0, len(start)-8):])) || (len(start) < maxTitleChars && isTopic(start)) {
 			continue
 		}
 		if len(strings.Fields(start)) > 2 || (hasHan(start) && utf8.RuneCountInString(start) > 5) {
@@ -142,13 +141,13 @@ func titleOf(heading string) string {
 			break
 		}
 	}
-	if numberOnly.MatchString(title) {
+	if numberOnly().MatchString(title) {
 		return ""
 	}
 	return clip(strings.Trim(unescape(strings.Join(strings.Fields(title), " ")), " .。:：,，;|*(（–—-"))
 }
 
-func statesSomething(lead string) bool { return !isTopic(lead) && !fieldLine.MatchString(lead) }
+func statesSomething(lead string) bool { return !isTopic(lead) && !fieldLine().MatchString(lead) }
 
 func clip(title string) string {
 	if runes := []rune(title); len(runes) > maxTitleChars {
@@ -157,7 +156,7 @@ func clip(title string) string {
 	return title
 }
 
-func unescape(text string) string { return escapedMark.ReplaceAllString(text, "$1") }
+func unescape(text string) string { return escapedMark().ReplaceAllString(text, "$1") }
 
 func hasHan(text string) bool { return strings.ContainsFunc(text, isIdeographic) }
 

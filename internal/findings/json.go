@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,12 +13,12 @@ import (
 const maxFaults = 500
 
 var (
-	trailingComma = regexp.MustCompile(`,(\s*[\]}])`)
-	jsonStart     = regexp.MustCompile(`(?m)(?:^|[:：,])[ \t]*([\[{])`)
-	listKey       = regexp.MustCompile(`"([^"]+)"\s*:\s*\[\s*$`)
-	looseKey      = regexp.MustCompile(`(?:^\{|,|\n|["”] )\s*(?:["'“]([\pL_ ]{1,30})["'”]\s*:\s*|(\w{1,30})\s*:\s*["'“])`)
-	objectEnd     = regexp.MustCompile("\\{\\s*[\"'“\\w]+[\"'”]?\\s*:|\\}\\s*(?:[,\\]\n]|$)|\n```")
-	fenceLine     = regexp.MustCompile("(?m)^[ \t]*```\\w*[ \t]*$")
+	trailingComma = lazy(`,(\s*[\]}])`)
+	jsonStart     = lazy(`(?m)(?:^|[:：,])[ \t]*([\[{])`)
+	listKey       = lazy(`"([^"]+)"\s*:\s*\[\s*$`)
+	looseKey      = lazy(`(?:^\{|,|\n|["”] )\s*(?:["'“]([\pL_ ]{1,30})["'”]\s*:\s*|(\w{1,30})\s*:\s*["'“])`)
+	objectEnd     = lazy("\\{\\s*[\"'“\\w]+[\"'”]?\\s*:|\\}\\s*(?:[,\\]\n]|$)|\n```")
+	fenceLine     = lazy("(?m)^[ \t]*```\\w*[ \t]*$")
 	pageEscapes   = strings.NewReplacer(`\_`, "_", `\[`, "[", `\]`, "]", `\*`, "*", "\\`", "`", `\<`, "<")
 )
 
@@ -38,7 +37,7 @@ type jsonPiece struct {
 }
 
 func scanJSON(answer string) jsonAnswer {
-	text := trailingComma.ReplaceAllString(answer, "$1")
+	text := trailingComma().ReplaceAllString(answer, "$1")
 	if !strings.Contains(text, "```") && (strings.Contains(text, `\_`) || strings.Contains(text, `\[`)) {
 		// Unfenced JSON comes back from a page with markdown's escapes in it.
 		text = pageEscapes.Replace(text)
@@ -47,12 +46,12 @@ func scanJSON(answer string) jsonAnswer {
 	// Everything before placed is in a piece. key is that of a broken list.
 	key, placed, taken := "", 0, 0
 	for at, faults := 0, 0; faults < maxFaults; {
-		start := jsonStart.FindStringSubmatchIndex(text[at:])
+		start := jsonStart().FindStringSubmatchIndex(text[at:])
 		if start == nil {
 			break
 		}
 		at += start[2]
-		if m := listKey.FindStringSubmatch(text[max(placed, at-80):at]); m != nil {
+		if m := listKey().FindStringSubmatch(text[max(placed, at-80):at]); m != nil {
 			key = m[1]
 		}
 		var value any
@@ -79,14 +78,14 @@ func scanJSON(answer string) jsonAnswer {
 
 // keyBefore returns the key of the value that follows, inside a broken object.
 func keyBefore(text string) string {
-	if m := listKey.FindStringSubmatch(text + "["); m != nil {
+	if m := listKey().FindStringSubmatch(text + "["); m != nil {
 		return m[1]
 	}
 	return ""
 }
 
 func (a *jsonAnswer) addText(text string) {
-	a.pieces = append(a.pieces, jsonPiece{text: strings.TrimLeft(fenceLine.ReplaceAllString(text, ""), ", \n")})
+	a.pieces = append(a.pieces, jsonPiece{text: strings.TrimLeft(fenceLine().ReplaceAllString(text, ""), ", \n")})
 }
 
 // salvage reads the named values of an object that is malformed or cut off, if one of them is a title.
@@ -94,17 +93,17 @@ func salvage(text string) (r record, size int) {
 	if text[0] != '{' {
 		return nil, 0
 	}
-	if end := objectEnd.FindStringIndex(text[1:]); end != nil {
+	if end := objectEnd().FindStringIndex(text[1:]); end != nil {
 		text = text[:1+end[0]]
 	}
-	keys := looseKey.FindAllStringSubmatchIndex(text, -1)
+	keys := looseKey().FindAllStringSubmatchIndex(text, -1)
 	for i, m := range keys {
 		end := len(text)
 		if i+1 < len(keys) {
 			end = keys[i+1][0]
 		}
 		name, value := text[max(m[2], m[4]):max(m[3], m[5])], strings.Trim(text[m[1]:end], "\"'“”, \t\n")
-		if value == "[" && groupLabel.MatchString(name) {
+		if value == "[" && groupLabel().MatchString(name) {
 			return nil, 0 // It is the wrapper, and its title is the answer's.
 		}
 		r = r.with(name, strings.NewReplacer(`\"`, `"`, `\n`, " ").Replace(value))
@@ -124,7 +123,7 @@ func (a jsonAnswer) read(skipAsides bool) reading {
 			r.leave(piece.text)
 		case !ok:
 			r.leave(item.Text)
-		case praiseLabel.MatchString(piece.key), skipAsides && asideLabel.MatchString(piece.key):
+		case praiseLabel().MatchString(piece.key), skipAsides && asideLabel().MatchString(piece.key):
 			r.leave(piece.key + ": " + item.Text)
 		default:
 			r.items = append(r.items, item)
@@ -164,7 +163,7 @@ func piecesOfObject(object map[string]any, key string) []jsonPiece {
 		own = own.with(name, textOf(name, value))
 		list, isList := value.([]any)
 		_, isObject := value.(map[string]any)
-		labelled := isList && len(list) > 0 && (groupLabel.MatchString(name) || isTopic(name))
+		labelled := isList && len(list) > 0 && (groupLabel().MatchString(name) || isTopic(name))
 		switch {
 		case isObject || labelled || (isList && slices.ContainsFunc(list, isJSONObject)):
 			innerKey := name
@@ -196,7 +195,7 @@ func textOf(name string, value any) string {
 	case []any:
 		var texts []string
 		for _, element := range value {
-			if text, isText := element.(string); isText && quoteColumn.MatchString(name) {
+			if text, isText := element.(string); isText && quoteColumn().MatchString(name) {
 				texts = append(texts, "“"+text+"”")
 			} else {
 				texts = append(texts, textOf(name, element))

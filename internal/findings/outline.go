@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,14 +35,14 @@ type line struct {
 }
 
 var (
-	headingLine  = regexp.MustCompile(`^(#{1,6})\s+(.*?)[\s#]*$`)
-	boldLine     = regexp.MustCompile(`^(?:[\p{So}\x{fe0f}]+\s*)?\*\*([^*]+)\*\*\s*[:：]?\s*(?:[(（\[][^)）\]]{1,30}[)）\]])?$`)
-	bulletLine   = regexp.MustCompile(`^(?:[-*+]\s+|[•·▪●]\s*)(.*)`)
-	numberedLine = regexp.MustCompile(`^(\*\*)?(?:[(（\[#]?(\d{1,3})(?:\\?[.)]\s+|\\?\.\B|[、．）\]]\s*|[:：]\s+)|[①-⑳]\s*|([(（]?[一二三四五六七八九十]{1,3})[、.）)]\s*)(.+)`)
-	namedLine    = regexp.MustCompile(`(?i)^(\*\*)?(?:(?:finding|issue|risk|problem|concern|option|问题|风险|发现|方案|[FR])\s*#?-?(?:[\d一二三四五六七八九十]{1,3}|[A-E]\b)|(title|标题))` +
+	headingLine  = lazy(`^(#{1,6})\s+(.*?)[\s#]*$`)
+	boldLine     = lazy(`^(?:[\p{So}\x{fe0f}]+\s*)?\*\*([^*]+)\*\*\s*[:：]?\s*(?:[(（\[][^)）\]]{1,30}[)）\]])?$`)
+	bulletLine   = lazy(`^(?:[-*+]\s+|[•·▪●]\s*)(.*)`)
+	numberedLine = lazy(`^(\*\*)?(?:[(（\[#]?(\d{1,3})(?:\\?[.)]\s+|\\?\.\B|[、．）\]]\s*|[:：]\s+)|[①-⑳]\s*|([(（]?[一二三四五六七八九十]{1,3})[、.）)]\s*)(.+)`)
+	namedLine    = lazy(`(?i)^(\*\*)?(?:(?:finding|issue|risk|problem|concern|option|问题|风险|发现|方案|[FR])\s*#?-?(?:[\d一二三四五六七八九十]{1,3}|[A-E]\b)|(title|标题))` +
 		`\s*(?:\*\*)?\s*(?:[:：.、)–—-]\s*(.*)|([(（\[【].*)|$)`)
-	leadLine = regexp.MustCompile(`(?i)^(?:\*\*[^*]{4,}\*\*|[\[【](?:` + severityWords + `)[\]】]|(?:` + severityWords + `)\s*[:：–—]|[🔴🟠🟡🟢])\s*\S`)
-	fence    = regexp.MustCompile("^\\s*(```|~~~)")
+	leadLine = lazy(`(?i)^(?:\*\*[^*]{4,}\*\*|[\[【](?:` + severityWords + `)[\]】]|(?:` + severityWords + `)\s*[:：–—]|[🔴🟠🟡🟢])\s*\S`)
+	fence    = lazy("^\\s*(```|~~~)")
 )
 
 func (l line) blank() bool { return strings.TrimSpace(l.raw) == "" }
@@ -57,7 +56,7 @@ func outline(answer string) []line {
 	inCode, untitled, stepsUpTo := false, false, 0
 	for raw := range strings.SplitSeq(answer, "\n") {
 		l := line{raw: raw}
-		if fence.MatchString(raw) {
+		if fence().MatchString(raw) {
 			inCode = !inCode
 		} else if !inCode {
 			l = list.classify(raw)
@@ -118,21 +117,21 @@ func rankHanNumbering(lines []line) {
 func classify(raw string) line {
 	text := strings.TrimSpace(raw)
 	l := line{raw: raw, content: text, tableRow: strings.HasPrefix(text, "|")}
-	if m := headingLine.FindStringSubmatch(text); m != nil {
+	if m := headingLine().FindStringSubmatch(text); m != nil {
 		l.content, l.rank = m[2], headingRank+3*rank(6-len(m[1]))
-	} else if m := boldLine.FindStringSubmatch(text); m != nil {
+	} else if m := boldLine().FindStringSubmatch(text); m != nil {
 		l.rank = boldRank
-	} else if m := bulletLine.FindStringSubmatch(text); m != nil && strings.Trim(text, "-*_ ") != "" {
+	} else if m := bulletLine().FindStringSubmatch(text); m != nil && strings.Trim(text, "-*_ ") != "" {
 		l.content, l.rank = m[1], bulletRank
 	}
 
-	if m := namedLine.FindStringSubmatch(l.content); m != nil {
+	if m := namedLine().FindStringSubmatch(l.content); m != nil {
 		if l.content = reopenBold(m[1], m[3]+m[4]); m[2] != "" {
 			l.field, l.styled, l.rank = titleField, l.rank, 0
 		} else {
 			l.rank, l.number = max(l.rank, boldRank), 1
 		}
-	} else if m := numberedLine.FindStringSubmatch(l.content); m != nil {
+	} else if m := numberedLine().FindStringSubmatch(l.content); m != nil {
 		l.number, _ = strconv.Atoi(m[2])
 		l.content, l.number = reopenBold(m[1], m[4]), max(l.number, 1)
 		if l.rank = max(l.rank, numberedRank); m[1] != "" {
@@ -143,9 +142,9 @@ func classify(raw string) line {
 		} else if m[3] != "" {
 			l.hanLevel = 2
 		}
-	} else if m := fieldLine.FindStringSubmatch(l.content); m != nil {
+	} else if m := fieldLine().FindStringSubmatch(l.content); m != nil {
 		l.field, l.styled, l.rank = strings.ToLower(m[1]), l.rank, 0
-	} else if l.rank == 0 && leadLine.MatchString(text) {
+	} else if l.rank == 0 && leadLine().MatchString(text) {
 		l.rank = bulletRank
 	}
 

@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,19 +20,19 @@ type Position struct {
 const idList = `F-?\d+(?:[*\s]*(?:,|，|、|/|&|and|和)[*\s]*(?:and\s+)?F-?\d+)*`
 
 var (
-	findingID = regexp.MustCompile(`(?i)\bF-?(\d+)\b`)
+	findingID = lazy(`(?i)\bF-?(\d+)\b`)
 	// An id opens a statement at the start of a line, or before a colon.
-	statementStart = regexp.MustCompile(`(?im)^[\s#>*_|•\[(-]*(?:\d+\\?[.)]\s*)?[*_]*(?:(?:finding|option|on|re|id|关于)[:：]?\s*)?(` + idList + `)\b|[.;。；][ \t]*[*_]*(` + idList + `)[*_]*\s*[:：]`)
+	statementStart = lazy(`(?im)^[\s#>*_|•\[(-]*(?:\d+\\?[.)]\s*)?[*_]*(?:(?:finding|option|on|re|id|关于)[:：]?\s*)?(` + idList + `)\b|[.;。；][ \t]*[*_]*(` + idList + `)[*_]*\s*[:：]`)
 	// bracketedTitle follows an id, as in "F1 (Nodes disagree on time): agree".
-	bracketedTitle = regexp.MustCompile(`^[\s*_:：|\]–—-]*(\((?:[^()\n]|\([^()\n]*\))*\)|\\?\[[^\]\n]*\]|（[^）\n]*）|【[^】\n]*】|《[^》\n]*》|"[^"\n]*"|“[^”\n]*”|「[^」\n]*」|‘[^\n]*?’\B|'[^\n]*?'\B)`)
-	idColumn       = regexp.MustCompile(`(?i)^(id|finding|finding_id|option)$`)
-	stanceField    = regexp.MustCompile(`(?i)^(stance|position|vote|verdict|answer|立场|态度)$`)
-	reasonField    = regexp.MustCompile(`(?i)reason|why|explanation|理由`)
+	bracketedTitle = lazy(`^[\s*_:：|\]–—-]*(\((?:[^()\n]|\([^()\n]*\))*\)|\\?\[[^\]\n]*\]|（[^）\n]*）|【[^】\n]*】|《[^》\n]*》|"[^"\n]*"|“[^”\n]*”|「[^」\n]*」|‘[^\n]*?’\B|'[^\n]*?'\B)`)
+	idColumn       = lazy(`(?i)^(id|finding|finding_id|option)$`)
+	stanceField    = lazy(`(?i)^(stance|position|vote|verdict|answer|立场|态度)$`)
+	reasonField    = lazy(`(?i)reason|why|explanation|理由`)
 )
 
 func idsIn(text string) []string {
 	var ids []string
-	for _, m := range findingID.FindAllStringSubmatch(text, -1) {
+	for _, m := range findingID().FindAllStringSubmatch(text, -1) {
 		ids = append(ids, "F"+m[1])
 	}
 	return ids
@@ -89,7 +88,7 @@ func readPositions(answer string, ids []string, stanceIn stanceReader) ([]Positi
 	}
 
 	rest = reading{}
-	starts := statementStart.FindAllStringSubmatchIndex(answer, -1)
+	starts := statementStart().FindAllStringSubmatchIndex(answer, -1)
 	if len(starts) == 0 {
 		rest.leave(answer)
 	} else {
@@ -110,7 +109,7 @@ func readPositions(answer string, ids []string, stanceIn stanceReader) ([]Positi
 // withoutTitle skips what is bracketed or quoted after an id, unless that is only the stance.
 func withoutTitle(statement string) string {
 	for {
-		m := bracketedTitle.FindStringSubmatch(statement)
+		m := bracketedTitle().FindStringSubmatch(statement)
 		if m == nil {
 			return statement
 		}
@@ -122,7 +121,7 @@ func withoutTitle(statement string) string {
 }
 
 func reasonIn(words string) string {
-	if field := quoteField.FindStringIndex(words); field != nil {
+	if field := quoteField().FindStringIndex(words); field != nil {
 		// The match begins with the character before the field's name.
 		_, size := utf8.DecodeRuneInString(words[field[0]:])
 		words = words[:field[0]+size]

@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,12 +14,12 @@ const (
 )
 
 var (
-	quoteField = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:` + quoteNames + `)` + fieldEnd + `\s*(?:>\s*)?(.+)`)
-	blockQuote = regexp.MustCompile(`(?m)(?:^[ \t]*>.*\n?)+`)
-	quoted     = regexp.MustCompile(`"([^"\n]+)"|“([^”\n]+)”|「([^」\n]+)」`)
-	noQuote    = regexp.MustCompile(`(?i)^[^\pL\d]*(n/?a|none(?: found)?|no quote|not (stated|mentioned|addressed).*|无)?[^\pL\d]*$`)
-	code       = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
-	ellipsis   = regexp.MustCompile(`\.{3,}|…+`)
+	quoteField = lazy(`(?i)(?:^|[^a-z])(?:` + quoteNames + `)` + fieldEnd + `\s*(?:>\s*)?(.+)`)
+	blockQuote = lazy(`(?m)(?:^[ \t]*>.*\n?)+`)
+	quoted     = lazy(`"([^"\n]+)"|“([^”\n]+)”|「([^」\n]+)」`)
+	noQuote    = lazy(`(?i)^[^\pL\d]*(n/?a|none(?: found)?|no quote|not (stated|mentioned|addressed).*|无)?[^\pL\d]*$`)
+	code       = lazy("(?s)```.*?```|`[^`\n]*`")
+	ellipsis   = lazy(`\.{3,}|…+`)
 )
 
 // quotesIn returns labelled quotes, then block quotes, then words in quotation marks.
@@ -48,14 +47,14 @@ func evidenceIn(text string) []string {
 
 func quotesByKind(text string) [3][]string {
 	var labelled, blocks, inline []string
-	for _, field := range quoteField.FindAllStringSubmatch(text, -1) {
+	for _, field := range quoteField().FindAllStringSubmatch(text, -1) {
 		labelled = append(labelled, quotesOfField(field[1])...)
 	}
-	text = quoteField.ReplaceAllString(text, "")
-	for _, block := range blockQuote.FindAllString(text, -1) {
+	text = quoteField().ReplaceAllString(text, "")
+	for _, block := range blockQuote().FindAllString(text, -1) {
 		blocks = append(blocks, quotesOfField(strings.Join(strings.Fields(strings.ReplaceAll(block, ">", "")), " "))...)
 	}
-	for _, m := range quoted.FindAllStringSubmatch(code.ReplaceAllString(text, ""), -1) {
+	for _, m := range quoted().FindAllStringSubmatch(code().ReplaceAllString(text, ""), -1) {
 		if words := m[1] + m[2] + m[3]; len(words) >= leastQuoteBytes {
 			inline = append(inline, unescape(words))
 		}
@@ -67,7 +66,7 @@ func quotesByKind(text string) [3][]string {
 func quotesOfField(value string) []string {
 	value = strings.Trim(value, "*_[] \t")
 	var quotes []string
-	spans := quoted.FindAllStringSubmatch(value, -1)
+	spans := quoted().FindAllStringSubmatch(value, -1)
 	for _, m := range spans {
 		if strings.HasPrefix(value, spans[0][0]) || len(m[0]) >= leastQuoteBytes {
 			quotes = append(quotes, m[1]+m[2]+m[3])
@@ -79,7 +78,7 @@ func quotesOfField(value string) []string {
 	for i, quote := range quotes {
 		quotes[i] = unescape(strings.Trim(quote, "\"“”'`*_ "))
 	}
-	return slices.DeleteFunc(quotes, noQuote.MatchString)
+	return slices.DeleteFunc(quotes, noQuote().MatchString)
 }
 
 // Document is the text under review, prepared for checking quotes.
@@ -101,7 +100,7 @@ func (d *Document) Absent(quotes []string) []string {
 // forgives case, spacing, punctuation and markup, and an ellipsis for what is left out.
 func (d *Document) contains(quote string) bool {
 	rest, found := d.essence, false
-	for _, part := range ellipsis.Split(quote, -1) {
+	for _, part := range ellipsis().Split(quote, -1) {
 		if words := essence(part); words != "" {
 			if _, rest, found = strings.Cut(rest, words); !found {
 				return false
@@ -117,10 +116,10 @@ func essence(text string) string {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, norm.NFKC.String(lineNumber.ReplaceAllString(text, "")))
+	}, norm.NFKC.String(lineNumber().ReplaceAllString(text, "")))
 }
 
 // lineNumber is how bundled code is numbered. A quote of it has no numbers, or other ones.
-var lineNumber = regexp.MustCompile(`(?m)^ *\d+\| `)
+var lineNumber = lazy(`(?m)^ *\d+\| `)
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

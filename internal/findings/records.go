@@ -2,7 +2,6 @@ package findings
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,25 +13,25 @@ type record []struct{ name, value string }
 const rowSeparator = "  \n"
 
 var (
-	titleColumns = []*regexp.Regexp{
-		regexp.MustCompile(`(?i)^(title|name|headline|标题|名称)$`),
-		regexp.MustCompile(`(?i)^(finding|issue|risk|problem|concern|option|gap|summary|问题|风险|风险点|发现|方案)s?$`),
-		regexp.MustCompile(`(?i)title|finding|issue|problem|description|问题|描述`),
+	titleColumns = []pattern{
+		lazy(`(?i)^(title|name|headline|标题|名称)$`),
+		lazy(`(?i)^(finding|issue|risk|problem|concern|option|gap|summary|问题|风险|风险点|发现|方案)s?$`),
+		lazy(`(?i)title|finding|issue|problem|description|问题|描述`),
 	}
-	severityColumn = regexp.MustCompile(`(?i)` + severityNames + `|^sev$`)
-	quoteColumn    = regexp.MustCompile(`(?i)` + quoteNames)
-	numberOnly     = regexp.MustCompile(`^[^\pL\d]*[A-Z]?-?\d*[^\pL\d]*$`)
-	tableRule      = regexp.MustCompile(`^[\s|:-]+$`)
-	indexColumn    = regexp.MustCompile(`(?i)^(#|id|no\.?|number|序号|编号|)$`)
+	severityColumn = lazy(`(?i)` + severityNames + `|^sev$`)
+	quoteColumn    = lazy(`(?i)` + quoteNames)
+	numberOnly     = lazy(`^[^\pL\d]*[A-Z]?-?\d*[^\pL\d]*$`)
+	tableRule      = lazy(`^[\s|:-]+$`)
+	indexColumn    = lazy(`(?i)^(#|id|no\.?|number|序号|编号|)$`)
 )
 
 func (r record) with(name, value string) record {
 	return append(r, struct{ name, value string }{name, strings.TrimSpace(value)})
 }
 
-func (r record) get(column *regexp.Regexp) string {
+func (r record) get(column pattern) string {
 	for _, field := range r {
-		if column.MatchString(field.name) {
+		if column().MatchString(field.name) {
 			return field.value
 		}
 	}
@@ -47,17 +46,17 @@ func (r record) titled() bool {
 func (r record) item(sectionSeverity Severity) (Item, bool) {
 	var title string
 	for _, column := range titleColumns {
-		if value := r.get(column); title == "" && !numberOnly.MatchString(value) && severityNamed(value) == "" {
+		if value := r.get(column); title == "" && !numberOnly().MatchString(value) && severityNamed(value) == "" {
 			title = value
 		}
 	}
 	var lines []string
 	for _, field := range r {
-		isNumber := numberOnly.MatchString(field.value)
-		if !hasWords(field.value) || (isNumber && indexColumn.MatchString(field.name)) {
+		isNumber := numberOnly().MatchString(field.value)
+		if !hasWords(field.value) || (isNumber && indexColumn().MatchString(field.name)) {
 			continue
 		}
-		if title == "" && !isNumber && !severityColumn.MatchString(field.name) {
+		if title == "" && !isNumber && !severityColumn().MatchString(field.name) {
 			title = field.value
 		}
 		lines = append(lines, strings.TrimPrefix(field.name+": "+field.value, ": "))
@@ -83,7 +82,7 @@ func cellsOf(row string) []string {
 func (r *reading) addTable(rows []line, sectionSeverity Severity) {
 	var header []string
 	var left []line
-	if len(rows) > 1 && tableRule.MatchString(rows[1].raw) {
+	if len(rows) > 1 && tableRule().MatchString(rows[1].raw) {
 		header, left, rows = cellsOf(emphasis.Replace(rows[0].raw)), slices.Clone(rows[:2]), rows[2:]
 	}
 	earlier, headerRows, widest := map[string]bool{}, len(left), 0

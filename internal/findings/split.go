@@ -3,7 +3,6 @@
 package findings
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -113,11 +112,11 @@ func wholeWithout(lines, praise []line) reading {
 	return r
 }
 
-var wrapped = regexp.MustCompile("(?s)^\\s*`{3,}(?:markdown|md|text)?\n(.*)\n`{3,}\\s*$")
+var wrapped = lazy("(?s)^\\s*`{3,}(?:markdown|md|text)?\n(.*)\n`{3,}\\s*$")
 
 // unwrap takes off a fence that is around the whole answer.
 func unwrap(answer string) string {
-	if inner := wrapped.FindStringSubmatch(answer); inner != nil {
+	if inner := wrapped().FindStringSubmatch(answer); inner != nil {
 		return inner[1]
 	}
 	return answer

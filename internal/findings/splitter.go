@@ -2,7 +2,6 @@ package findings
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -96,30 +95,30 @@ func (s *splitter) endOf(i int, ends func(line) bool) int {
 }
 
 func (s *splitter) skips(label string) bool {
-	return praiseLabel.MatchString(label) || (s.skipAsides && asideLabel.MatchString(label))
+	return praiseLabel().MatchString(label) || (s.skipAsides && asideLabel().MatchString(label))
 }
 
 func (s *splitter) skipAside(i int) int {
 	s.closeList()
 	heading := s.lines[i]
 	s.leaveSections(heading)
-	praise, bulleted := praiseLabel.MatchString(heading.content), false
+	praise, bulleted := praiseLabel().MatchString(heading.content), false
 	end := s.endOf(i, func(l line) bool {
 		// Numbers after bullets of praise begin the findings, even with no heading.
 		if bulleted = bulleted || l.rank == bulletRank; praise && bulleted && l.number > 0 && l.rank > 0 {
 			return true
 		}
 		if l.caption {
-			return heading.caption || turnsToFaults.MatchString(l.content)
+			return heading.caption || turnsToFaults().MatchString(l.content)
 		}
-		return l.rank >= cmp.Or(heading.rank, boldRank) || (l.rank >= boldRank && groupLabel.MatchString(l.content))
+		return l.rank >= cmp.Or(heading.rank, boldRank) || (l.rank >= boldRank && groupLabel().MatchString(l.content))
 	})
 	s.leaveAside(heading.content, s.lines[i:end])
 	return end
 }
 
 func (s *splitter) leaveAside(label string, lines []line) {
-	if s.leave(joinLines(lines)); praiseLabel.MatchString(label) {
+	if s.leave(joinLines(lines)); praiseLabel().MatchString(label) {
 		s.praise = append(s.praise, lines...)
 	}
 }
@@ -193,13 +192,13 @@ func paragraphIn(entry []line) int {
 	return 0
 }
 
-var leadLabel = regexp.MustCompile(`^[^:：]{1,40}[:：]`)
+var leadLabel = lazy(`^[^:：]{1,40}[:：]`)
 
 func (s *splitter) close() {
 	s.closeProse(s.section())
 	if len(s.current) > 0 {
 		s.spacious = s.spacious || paragraphIn(s.current) > 0
-		if label := leadLabel.FindString(s.current[0].content); s.current[0].number == 0 && s.skips(label) {
+		if label := leadLabel().FindString(s.current[0].content); s.current[0].number == 0 && s.skips(label) {
 			s.leaveAside(label, s.current)
 		} else {
 			s.items = append(s.items, itemFrom(s.current[0].content, joinLines(s.current), s.section().severity))
@@ -213,7 +212,7 @@ func (s *splitter) closeProse(under section) {
 	size, before := utf8.RuneCountInString(prose), len(s.items)
 	switch {
 	case !hasWords(prose):
-	case under.severity != "" && groupLabel.MatchString(under.content) && !noQuote.MatchString(prose), size >= topicProse && isTopic(under.content):
+	case under.severity != "" && groupLabel().MatchString(under.content) && !noQuote().MatchString(prose), size >= topicProse && isTopic(under.content):
 		s.items = append(s.items, itemFrom(firstLine(prose), prose, under.severity))
 	case size >= longProse || (size >= weightyPart && size*5 > s.size*2):
 		s.items = append(s.items, wholeItem(prose, under.severity))

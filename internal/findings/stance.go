@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -24,28 +23,28 @@ const (
 )
 
 var (
-	stanceWord = regexp.MustCompile(`(?i)(?P<unsure>\b(?:unsure|uncertain|not (?:\w+ly )?(?:sure|certain|convinced)|undecided|abstain|(?:partly|partially) (?:dis)?agree|neither agree nor disagree|can(?:not|[’']t) tell)\b|不确定|无法判断|部分同意|弃权|存疑)` +
+	stanceWord = lazy(`(?i)(?P<unsure>\b(?:unsure|uncertain|not (?:\w+ly )?(?:sure|certain|convinced)|undecided|abstain|(?:partly|partially) (?:dis)?agree|neither agree nor disagree|can(?:not|[’']t) tell)\b|不确定|无法判断|部分同意|弃权|存疑)` +
 		`|(?P<disagree>\b(?:disagreed?|not (?:an? )?(?:real|valid))\b|反对|不成立)` +
 		`|(?P<agree>\b(?:agreed?|concur)\b|同意|认同|赞成|赞同|认可)` +
 		`|(?P<withdraw>\b(?:withdraw(?:n|ing)?|retract(?:ed)?|concede|stand corrected)\b|撤回|撤销|收回)` +
 		`|(?P<stand>\b(?:stands?|standing|maintain)\b|坚持|维持)`)
 	// These mean a stance only as the first word.
-	openingWord = regexp.MustCompile(`(?i)^[^\pL✅❌]*(?:(?:vote|verdict|stance|position)[^\pL]+)?(?:(?P<unsure>maybe\b)` +
+	openingWord = lazy(`(?i)^[^\pL✅❌]*(?:(?:vote|verdict|stance|position)[^\pL]+)?(?:(?P<unsure>maybe\b)` +
 		`|(?P<disagree>(?:no|false(?: positive)?|invalid|reject(?:ed)?|against|not (?:true|an? (?:problem|issue|risk)))` + wordEnd + `|❌|否)` +
 		`|(?P<agree>(?:yes|true|valid|real|confirmed|accept(?:ed)?|support)` + wordEnd + `|✅|成立))`)
 
-	negated = regexp.MustCompile(`(?i)(?:(?:\b(?:not|never|cannot|no longer|hardly|unable|refuse|decline|no (?:reason|need))|n[’']t)[*_]*(?:\s+` + adverbs + `)*[\s*_]+` +
+	negated = lazy(`(?i)(?:(?:\b(?:not|never|cannot|no longer|hardly|unable|refuse|decline|no (?:reason|need))|n[’']t)[*_]*(?:\s+` + adverbs + `)*[\s*_]+` +
 		`|(?:不|无法|难以|未|没有?|拒绝)(?:再|能|会|太|予|敢|完全|打算)*)$`)
-	halfNegated = regexp.MustCompile(`(?i)(?:(?:fully|entirely|completely|wholly|quite)\s+|完全)$`)
-	emphatic    = regexp.MustCompile(`(?i)^\s+more\b`)
+	halfNegated = lazy(`(?i)(?:(?:fully|entirely|completely|wholly|quite)\s+|完全)$`)
+	emphatic    = lazy(`(?i)^\s+more\b`)
 	// ownVoice ends just before a stance that is the writer's, and not in a title or someone else's.
-	ownVoice = regexp.MustCompile(`(?i)(?:(?:^|[^\pL\s’'])[\s*_]*(?:(?:` + adverbs + `|do|not|no longer|cannot|\w+n[’']t)\s+|不|再|无法)*|\b(?:I|we)\b[^.,;:\n]*|我[^，。；]*)$`)
+	ownVoice = lazy(`(?i)(?:(?:^|[^\pL\s’'])[\s*_]*(?:(?:` + adverbs + `|do|not|no longer|cannot|\w+n[’']t)\s+|不|再|无法)*|\b(?:I|we)\b[^.,;:\n]*|我[^，。；]*)$`)
 	// verdictEnd follows "stand" or "withdraw" as a verdict, and not "withdraw funds".
-	verdictEnd = regexp.MustCompile(`(?i)^(?:` + wordEnd + `|\s+(?:by|behind|firm|it|this|that|my|the (?:finding|claim|point)|F\d+|because|since|as|and|but|given)\b)`)
-	notVerdict = regexp.MustCompile(`(?i)\b(?:as (?:it|things)|(?:objection|criticism|challenge)s?(?: still)?|to|can|could)\s+$`)
-	ofCritics  = regexp.MustCompile(`(?i)^\s*(?:with (?:the |this |that |these |their |your )?(?:objection|critic|challenge|other|reviewer)|(?:对方|该|这个|这些)?的?(?:反对|异议|质疑))`)
+	verdictEnd = lazy(`(?i)^(?:` + wordEnd + `|\s+(?:by|behind|firm|it|this|that|my|the (?:finding|claim|point)|F\d+|because|since|as|and|but|given)\b)`)
+	notVerdict = lazy(`(?i)\b(?:as (?:it|things)|(?:objection|criticism|challenge)s?(?: still)?|to|can|could)\s+$`)
+	ofCritics  = lazy(`(?i)^\s*(?:with (?:the |this |that |these |their |your )?(?:objection|critic|challenge|other|reviewer)|(?:对方|该|这个|这些)?的?(?:反对|异议|质疑))`)
 	// speaker is all that may come with a stance in brackets, if it is not a title.
-	speaker = regexp.MustCompile(`(?i)^(?:(?:I|we|do|not|no longer|\w+n[’']t|\w+ly)\s+|我|不)*$`)
+	speaker = lazy(`(?i)^(?:(?:I|we|do|not|no longer|\w+n[’']t|\w+ly)\s+|我|不)*$`)
 )
 
 var opposite = map[Stance]Stance{Agree: Disagree, Disagree: Agree, Unsure: Unsure}
@@ -60,20 +59,20 @@ type mention struct {
 
 func mentionsIn(statement string) []mention {
 	// Quoted words are the document's, not the writer's.
-	text := quoted.ReplaceAllStringFunc(statement, func(span string) string { return strings.Repeat(".", len(span)) })
+	text := quoted().ReplaceAllStringFunc(statement, func(span string) string { return strings.Repeat(".", len(span)) })
 	var mentions []mention
-	for _, m := range stanceWord.FindAllStringSubmatchIndex(text, 50) {
+	for _, m := range stanceWord().FindAllStringSubmatchIndex(text, 50) {
 		before, after, kind := text[max(0, m[0]-lookLimit):m[0]], text[m[1]:], groupMatched(stanceWord, m)
-		found := mention{stance: Stance(kind), own: ownVoice.MatchString(before), start: m[0], end: m[1]}
-		isNegated := negated.MatchString(before) && !emphatic.MatchString(after)
+		found := mention{stance: Stance(kind), own: ownVoice().MatchString(before), start: m[0], end: m[1]}
+		isNegated := negated().MatchString(before) && !emphatic().MatchString(after)
 		if stance, ok := map[string]Stance{"stand": Agree, "withdraw": Disagree}[kind]; ok {
-			plain := !hasWords(before) || verdictEnd.MatchString(after) || (found.own && hasHan(text[m[0]:m[1]]))
-			if !plain || (notVerdict.MatchString(before) && !found.own) {
+			plain := !hasWords(before) || verdictEnd().MatchString(after) || (found.own && hasHan(text[m[0]:m[1]]))
+			if !plain || (notVerdict().MatchString(before) && !found.own) {
 				continue
 			}
 			found.stance, found.verdict = stance, true
 		}
-		if isNegated && halfNegated.MatchString(before) {
+		if isNegated && halfNegated().MatchString(before) {
 			found.stance = Unsure
 		} else if isNegated {
 			found.stance = opposite[found.stance]
@@ -83,8 +82,8 @@ func mentionsIn(statement string) []mention {
 	return mentions
 }
 
-func groupMatched(pattern *regexp.Regexp, match []int) string {
-	for group, name := range pattern.SubexpNames() {
+func groupMatched(p pattern, match []int) string {
+	for group, name := range p().SubexpNames() {
 		if name != "" && match[2*group] >= 0 {
 			return name
 		}
@@ -98,7 +97,7 @@ func likeliest(mentions []mention) mention {
 }
 
 func stanceOf(statement string) (Stance, string) {
-	if m := openingWord.FindStringSubmatchIndex(statement); m != nil {
+	if m := openingWord().FindStringSubmatchIndex(statement); m != nil {
 		return Stance(groupMatched(openingWord, m)), statement[m[1]:]
 	}
 	if mentions := mentionsIn(statement); len(mentions) > 0 {
@@ -116,16 +115,16 @@ func lastWordOf(statement string) (Stance, string) {
 		return m.stance, statement[m.end:]
 	}
 	stance, after := stanceOf(statement)
-	if ofCritics.MatchString(after) {
+	if ofCritics().MatchString(after) {
 		stance = opposite[stance]
 	}
 	return stance, after
 }
 
 func isOnlyStance(words string) bool {
-	if m := openingWord.FindStringIndex(words); m != nil {
+	if m := openingWord().FindStringIndex(words); m != nil {
 		return m[1] == len(words)
 	}
 	mentions := mentionsIn(words)
-	return len(mentions) == 1 && mentions[0].end == len(words) && speaker.MatchString(words[:mentions[0].start])
+	return len(mentions) == 1 && mentions[0].end == len(words) && speaker().MatchString(words[:mentions[0].start])
 }

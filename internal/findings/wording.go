@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,8 +9,8 @@ import (
 )
 
 var (
-	titleWord    = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{Latin}\p{Cyrillic}\p{Greek}\p{Hangul}\p{Arabic}\p{Hebrew}\p{Thai}\p{Devanagari}\d]+`)
-	contractions = regexp.MustCompile(`\b[a-z]+n['’]t\b`)
+	titleWord    = lazy(`[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{Latin}\p{Cyrillic}\p{Greek}\p{Hangul}\p{Arabic}\p{Hebrew}\p{Thai}\p{Devanagari}\d]+`)
+	contractions = lazy(`\b[a-z]+n['’]t\b`)
 	fillers      = strings.Fields("a an the is are be do does can could may might has have there of in on for to with and or it its s 的 了 是 存 在 会 可 能 有 少 乏")
 	negations    = strings.Fields("no not non none nothing neither nor missing lack lacks lacking without never cannot unable absent 无 没 不 未 缺 非")
 )
@@ -27,11 +26,11 @@ type Wording []string
 
 // WordingOf prepares a title for comparing. A mere topic or label has no wording.
 func WordingOf(title string) Wording {
-	if isTopic(title) || groupLabel.MatchString(title) {
+	if isTopic(title) || groupLabel().MatchString(title) {
 		return nil
 	}
 	var words Wording
-	for _, word := range titleWord.FindAllString(contractions.ReplaceAllString(strings.ToLower(norm.NFKC.String(title)), "not"), -1) {
+	for _, word := range titleWord().FindAllString(contractions().ReplaceAllString(strings.ToLower(norm.NFKC.String(title)), "not"), -1) {
 		switch {
 		case slices.Contains(negations, word):
 			words = append(words, negation)
