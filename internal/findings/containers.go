@@ -12,7 +12,9 @@ var hanTopicEnding = lazy(`(?:问题|风险|方面|相关|类)\PL*$`)
 type contents struct {
 	// parts are the subheadings that are only a bold word or two, such as "**Blast radius**".
 	subheadings, parts, entries, numbered int
-	proseFirst                            bool
+	// rated counts the entries and subheadings that have a severity or a quote of their own.
+	rated      int
+	proseFirst bool
 	// firstField is a field that comes before any entry, and blocks how often it comes.
 	firstField string
 	blocks     int
@@ -21,6 +23,9 @@ type contents struct {
 func contentsOf(lines []line) contents {
 	var c contents
 	for _, l := range lines {
+		if l.rated {
+			c.rated++
+		}
 		switch {
 		case l.field != "" && c.firstField == "" && c.subheadings+c.entries == 0:
 			c.firstField, c.blocks = l.field, 1
@@ -29,7 +34,7 @@ func contentsOf(lines []line) contents {
 				c.blocks++
 			}
 		case l.rank >= boldRank:
-			if c.subheadings++; l.rank < headingRank && l.number == 0 && isBrief(l.content, 4) && !groupLabel().MatchString(l.content) && !isTopic(l.content) {
+			if c.subheadings++; l.rank < headingRank && l.number == 0 && isBrief(l.content, 4) && !isGroup(l.content) && !isTopic(l.content) {
 				c.parts++
 			}
 		case l.rank > 0, l.tableRow:
@@ -55,6 +60,10 @@ func (s *splitter) holdsItems(at int) bool {
 		return true
 	case c.firstField != "":
 		return c.blocks > 1 && opensBlocks(c.firstField) && (named || heading.number == 0)
+	case heading.rank >= boldRank && !heading.rated && (c.rated > 1 || (c.rated == 1 && !c.proseFirst && c.subheadings+c.entries == 1)):
+		return true
+	case heading.rank >= numberedRank && announcesMore(heading.content) && c.subheadings+c.entries > 0 && (!c.proseFirst || senses(heading.content).has(faults)):
+		return true
 	case named:
 		// With nothing under it, it is over the lines of its own rank that follow.
 		return c.subheadings+c.entries > 0 || (!c.proseFirst && heading.rank >= boldRank && end < len(s.lines))
@@ -94,7 +103,7 @@ func (s *splitter) nestedEnd(at int) int {
 }
 
 func opensBlocks(field string) bool {
-	return titleFields().MatchString(field) || severityColumn().MatchString(field)
+	return isTitleField(field) || isSeverityField(field)
 }
 
 // blockAt returns the leading field of a block of fields that begins at a line,
@@ -102,7 +111,7 @@ func opensBlocks(field string) bool {
 func (s *splitter) blockAt(at int) string {
 	l := s.lines[at]
 	titled := l.field == "" && hasWords(l.content) && (at == 0 || s.lines[at-1].blank()) && utf8.RuneCountInString(l.content) <= maxTitleChars
-	if titled && at+1 < len(s.lines) && !titleFields().MatchString(s.lines[at+1].field) {
+	if titled && at+1 < len(s.lines) && !isTitleField(s.lines[at+1].field) {
 		at++
 	}
 	field := s.lines[at].field
@@ -128,5 +137,5 @@ func (s *splitter) isFieldLikeEntry(at int) bool {
 	if l.styled != bulletRank || indentOf(l.raw) > 1 || (open && s.current[0].rank != bulletRank) {
 		return false
 	}
-	return isTopic(l.field) || (titleFields().MatchString(l.field) && (!open || s.current[0].field != "") && s.blockAt(at) == "")
+	return isTopic(l.field) || (isTitleField(l.field) && (!open || s.current[0].field != "") && s.blockAt(at) == "")
 }

@@ -2,88 +2,38 @@ package findings
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-// Severity is critical, high, medium or low, or empty if none was given.
-type Severity string
-
-// Severities are in order, the worst first.
-var Severities = []Severity{"critical", "high", "medium", "low", ""}
-
-var severityPatterns = []string{
-	`critical|blocker|severe|fatal|P0|严重|致命|紧急`, `high|major|P1|高危|高`, `medium|moderate|med|P2|中等|中危|中`, `low|minor|nit|P3|低危|轻微|低`,
-}
-
-const (
-	severityWords = `critical|blocker|severe|fatal|high|major|medium|moderate|med|low|minor|nit|P[0-3]|严重|致命|紧急|高危|中等|中危|低危|轻微|高|中|低`
-	severityNames = `severity|priority|risk level|level|严重程度|严重性|严重级别|严重度|风险等级|等级|级别|优先级`
-	titleNames    = `(?:the )?(?:problem|issue|risk|finding|concern)|问题描述|问题|风险点|风险`
-	otherNames    = `why it matters|why this matters|why|what to do(?: about it)?|impact|fix|suggested fix|mitigation|recommendations?|suggestion|description|details?|explanation|` +
-		`consequences?|scenario|example|root cause|cause|likelihood|remedy|remediation|solution|proposed (?:fix|solution)|how to fix(?: it)?|what (?:goes|could go) wrong|category|` +
-		`后果|场景|解决方案|修复|` + titleNames + `|location|section|rationale|pros|cons|gains?|costs?|说明|影响|建议|修复建议|原因|描述|位置`
-	// fieldEnd closes a field's name, however it was emphasised.
-	fieldEnd      = `[*_]*\s*[:：][*_]*[ \t]*`
-	maxTitleChars = 140
-	// titleField is the field of a "Title:" line, in any language.
-	titleField = "title"
-)
+const maxTitleChars = 140
 
 var (
-	fieldLine     = lazy(`(?i)^[*_]*(` + severityNames + `|` + quoteNames + `|` + otherNames + `)(?:` + fieldEnd + `|[*_]*$)`)
-	titleFields   = lazy(`(?i)^(?:` + titleField + `|` + titleNames + `)$`)
-	titlePrefix   = lazy(`(?i)^(\*\*)?(?:` + titleNames + `)(?:\*\*)?\s*[:：]`)
-	abbreviation  = lazy(`(?i)(?:^|[^\pL])(?:e\.g|i\.e|vs|etc|cf|approx|incl|excl|esp|fig|sec|resp|viz|u\.s|a\.k\.a|w\.r\.t)$`)
-	severityField = lazy(`(?i)(?:` + severityNames + `)` + fieldEnd + `[^\p{L}\n]{0,8}(` + severityWords + `)`)
-	severityTag   = lazy(`(?i)[*_]*[\[(（【]\s*[*_]*(?:(?:` + severityNames + `)` + fieldEnd + `)?(` + severityWords + `)(?: ?(?:severity|risk|priority|风险))?[*_]*\s*[\])）】][*_]*` +
-		`|^[*_]*(` + severityWords + `)[*_]*\s*(?:[:：|–—]|- )[*_]*|\s[-–—|]\s*[*_]*(?:(?:` + severityNames + `)` + fieldEnd + `)?(` + severityWords + `)[*_]*$`)
-	labelSeverity = lazy(`(?i)(?:^|[^a-z])(` + severityWords + `)(?:[^a-z]|$)`)
-	leadingBold   = lazy(`^\*\*(.+?)\*\*`)
-	titleEnd      = lazy(`[.!?]\s|[。！？：；]|:\s|\s[–—-]\s|—`)
-	escapedMark   = lazy(`\\([[:punct:]])`)
-	emphasis      = strings.NewReplacer("**", "", "`", "")
-	trafficLights = strings.NewReplacer("🔴", "[high]", "🟠", "[medium]", "🟡", "[medium]", "🟢", "[low]")
+	abbreviation = lazy(`(?i)(?:^|[^\pL])(?:e\.g|i\.e|vs|etc|cf|approx|incl|excl|esp|fig|sec|resp|viz|u\.s|a\.k\.a|w\.r\.t|z\. ?b|bzw)$`)
+	titleEnd     = lazy(`[.!?]\s|[。！？：；]|:\s|\s[–—-]\s|—`)
+	escapedMark  = lazy(`\\([[:punct:]])`)
+	emphasis     = strings.NewReplacer("**", "", "`", "")
 )
 
-func severityNamed(word string) Severity {
-	for i, pattern := range severityPatterns {
-		if slices.ContainsFunc(strings.Split(pattern, "|"), func(known string) bool { return strings.EqualFold(known, word) }) {
-			return Severities[i]
-		}
-	}
-	return ""
-}
-
-// severityOfLabel reads a section's heading or a table's cell.
-func severityOfLabel(label string) Severity {
-	if utf8.RuneCountInString(label) > 40 {
-		return ""
-	}
-	return cmp.Or(severityIn(labelSeverity, label), severityIn(labelSeverity, trafficLights.Replace(label)))
-}
-
-func severityIn(p pattern, text string) Severity {
-	if m := p().FindStringSubmatch(text); m != nil {
-		return severityNamed(strings.Join(m[1:], ""))
-	}
-	return ""
-}
-
-func itemFrom(heading, text string, sectionSeverity Severity) Item {
-	tagged := strings.TrimLeftFunc(heading, isDecoration)
+func entryFrom(head line, text string, sectionSeverity Severity) entry {
+	tagged := strings.TrimLeftFunc(head.content, isDecoration)
 	title := titleOf(tagged)
 	if title == "" {
 		title = titleInBody(text)
 	} else if isTopic(title) {
 		title = strings.TrimSuffix(title+": "+titleInBody(text), ": ")
 	}
-	return Item{
-		Title: cmp.Or(title, clip(strings.Join(strings.Fields(text), " "))), Text: text, Quotes: quotesIn(text),
-		Severity: cmp.Or(severityIn(severityField, text), severityIn(severityTag, tagged), sectionSeverity, severityIn(severityTag, trafficLights.Replace(heading))),
+	if title == "" {
+		title = clip(strings.Join(strings.Fields(text), " "))
 	}
+	own := cmp.Or(statedSeverity(text), taggedSeverity(tagged))
+	e := entry{head: head, formed: own != "" || head.fielded || head.leads()}
+	e.Item = Item{Title: title, Text: text, Quotes: quotesIn(text), Severity: cmp.Or(own, sectionSeverity)}
+	if e.Severity == "" {
+		e.Severity = cmp.Or(taggedSeverity(trafficLights.Replace(head.content)), severityInProse(text))
+	}
+	return e
 }
 
 // titleInBody finds the title under a heading such as "Finding 1": in a field
@@ -94,15 +44,15 @@ func titleInBody(text string) string {
 		l := classify(strings.TrimSpace(raw))
 		// A field's value may be on the line after its name.
 		field = cmp.Or(l.field, field)
-		value := fieldLine().ReplaceAllString(l.content, "")
+		_, value := fieldOf(l.content)
 		if !hasWords(value) {
 			continue
 		}
 		title := titleOf(value)
-		if titleFields().MatchString(field) && title != "" && severityNamed(title) == "" {
+		if isTitleField(field) && title != "" && severityNamed(title) == "" {
 			return title
 		}
-		if !opensBlocks(field) && !quoteColumn().MatchString(field) && !strings.HasPrefix(value, ">") {
+		if !opensBlocks(field) && !isQuoteField(field) && !strings.HasPrefix(value, ">") {
 			first = cmp.Or(first, title)
 		}
 		field = ""
@@ -116,18 +66,22 @@ func isDecoration(r rune) bool {
 
 func titleOf(heading string) string {
 	title := strings.TrimSpace(heading)
-	if m := titlePrefix().FindStringSubmatch(title); m != nil {
-		title = reopenBold(m[1], title[len(m[0]):])
+	if name, value := fieldOf(title); isTitleField(name) && value != "" {
+		title = reopenBold("**", value)
 	}
-	if bold := leadingBold().FindStringSubmatch(title); bold != nil && severityNamed(strings.Trim(bold[1], "[]():： ")) == "" && statesSomething(bold[1]) {
-		title = bold[1]
+	if bold := leadingBold(title); statesSomething(bold) && severityNamed(bold) == "" {
+		title = bold
 	}
-	title = strings.TrimLeft(severityTag().ReplaceAllString(title, " "), " :：–—-")
-	if bold := leadingBold().FindStringSubmatch(title); bold != nil && statesSomething(bold[1]) {
-		title = bold[1]
+	title, _ = untag(title)
+	title = strings.TrimLeftFunc(strings.TrimLeft(title, " :：–—-"), isDecoration)
+	if bold := leadingBold(title); statesSomething(bold) {
+		title = bold
 	}
-	if field := severityField().FindStringIndex(title); field != nil {
-		title = title[:field[0]]
+	for _, field := range labelled(title, severityNames) {
+		if leadingSeverity(title[field.value:]) != "" {
+			title = title[:field.name]
+			break
+		}
 	}
 	title = emphasis.Replace(title)
 	for _, end := range titleEnd().FindAllStringIndex(title, -1) {
@@ -141,13 +95,35 @@ func titleOf(heading string) string {
 			break
 		}
 	}
-	if numberOnly().MatchString(title) {
+	if isNumber(title) {
 		return ""
 	}
-	return clip(strings.Trim(unescape(strings.Join(strings.Fields(title), " ")), " .。:：,，;|*(（–—-"))
+	title = strings.TrimRightFunc(unescape(strings.Join(strings.Fields(title), " ")), func(r rune) bool { return r != '#' && isDecoration(r) })
+	return clip(strings.Trim(title, " .。:：,，;|*(（–—-"))
 }
 
-func statesSomething(lead string) bool { return !isTopic(lead) && !fieldLine().MatchString(lead) }
+func leadingBold(text string) string {
+	if rest, opens := strings.CutPrefix(text, "**"); opens {
+		if bold, _, closes := strings.Cut(rest, "**"); closes {
+			return bold
+		}
+	}
+	return ""
+}
+
+func statesSomething(lead string) bool {
+	name, _ := fieldOf(lead)
+	return lead != "" && name == "" && !isTopic(lead)
+}
+
+// isNumber reports text such as "3." or "R-2", with no word in it.
+func isNumber(text string) bool {
+	text = strings.TrimFunc(text, func(r rune) bool { return !isWordRune(r) })
+	if text != "" && text[0] >= 'A' && text[0] <= 'Z' {
+		text = text[1:]
+	}
+	return strings.Trim(strings.TrimPrefix(text, "-"), "0123456789") == ""
+}
 
 func clip(title string) string {
 	if runes := []rune(title); len(runes) > maxTitleChars {
@@ -156,10 +132,9 @@ func clip(title string) string {
 	return title
 }
 
-func unescape(text string) string { return escapedMark().ReplaceAllString(text, "$1") }
-
-func hasHan(text string) bool { return strings.ContainsFunc(text, isIdeographic) }
-
-func isIdeographic(r rune) bool {
-	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
+func unescape(text string) string {
+	if !strings.Contains(text, `\`) {
+		return text
+	}
+	return escapedMark().ReplaceAllString(text, "$1")
 }

@@ -14,7 +14,6 @@ const maxFaults = 500
 
 var (
 	trailingComma = lazy(`,(\s*[\]}])`)
-	jsonStart     = lazy(`(?m)(?:^|[:：,])[ \t]*([\[{])`)
 	listKey       = lazy(`"([^"]+)"\s*:\s*\[\s*$`)
 	looseKey      = lazy(`(?:^\{|,|\n|["”] )\s*(?:["'“]([\pL_ ]{1,30})["'”]\s*:\s*|(\w{1,30})\s*:\s*["'“])`)
 	objectEnd     = lazy("\\{\\s*[\"'“\\w]+[\"'”]?\\s*:|\\}\\s*(?:[,\\]\n]|$)|\n```")
@@ -37,6 +36,9 @@ type jsonPiece struct {
 }
 
 func scanJSON(answer string) jsonAnswer {
+	if !strings.ContainsAny(answer, "[{") {
+		return jsonAnswer{}
+	}
 	text := trailingComma().ReplaceAllString(answer, "$1")
 	if !strings.Contains(text, "```") && (strings.Contains(text, `\_`) || strings.Contains(text, `\[`)) {
 		// Unfenced JSON comes back from a page with markdown's escapes in it.
@@ -46,19 +48,17 @@ func scanJSON(answer string) jsonAnswer {
 	// Everything before placed is in a piece. key is that of a broken list.
 	key, placed, taken := "", 0, 0
 	for at, faults := 0, 0; faults < maxFaults; {
-		start := jsonStart().FindStringSubmatchIndex(text[at:])
-		if start == nil {
+		start := jsonStart(text[at:])
+		if start < 0 {
 			break
 		}
-		at += start[2]
-		if m := listKey().FindStringSubmatch(text[max(placed, at-80):at]); m != nil {
-			key = m[1]
-		}
+		at += start
+		key = cmp.Or(listKeyIn(text[max(placed, at-80):at]), key)
 		var value any
 		if decoder := json.NewDecoder(strings.NewReader(text[at:])); decoder.Decode(&value) == nil {
 			size := int(decoder.InputOffset())
 			a.addText(text[placed:at])
-			a.pieces = append(a.pieces, piecesOf(value, cmp.Or(keyBefore(text[max(placed, at-80):at]), key))...)
+			a.pieces = append(a.pieces, piecesOf(value, cmp.Or(listKeyIn(text[max(placed, at-80):at]+"["), key))...)
 			at, placed, taken = at+size, at+size, taken+size
 			continue
 		}
@@ -76,16 +76,34 @@ func scanJSON(answer string) jsonAnswer {
 	return a
 }
 
-// keyBefore returns the key of the value that follows, inside a broken object.
-func keyBefore(text string) string {
-	if m := listKey().FindStringSubmatch(text + "["); m != nil {
+// jsonStart finds a bracket that begins a line, or follows a colon or a comma.
+func jsonStart(text string) int {
+	opens := true
+	for at, r := range text {
+		if opens && (r == '[' || r == '{') {
+			return at
+		}
+		opens = strings.ContainsRune("\n:：,", r) || (opens && (r == ' ' || r == '\t'))
+	}
+	return -1
+}
+
+// listKeyIn returns the key of the list that a text ends by opening, inside a broken object.
+func listKeyIn(text string) string {
+	if !strings.Contains(text, ":") {
+		return ""
+	}
+	if m := listKey().FindStringSubmatch(text); m != nil {
 		return m[1]
 	}
 	return ""
 }
 
 func (a *jsonAnswer) addText(text string) {
-	a.pieces = append(a.pieces, jsonPiece{text: strings.TrimLeft(fenceLine().ReplaceAllString(text, ""), ", \n")})
+	if strings.Contains(text, "```") {
+		text = fenceLine().ReplaceAllString(text, "")
+	}
+	a.pieces = append(a.pieces, jsonPiece{text: strings.TrimLeft(text, ", \n")})
 }
 
 // salvage reads the named values of an object that is malformed or cut off, if one of them is a title.
@@ -103,7 +121,7 @@ func salvage(text string) (r record, size int) {
 			end = keys[i+1][0]
 		}
 		name, value := text[max(m[2], m[4]):max(m[3], m[5])], strings.Trim(text[m[1]:end], "\"'“”, \t\n")
-		if value == "[" && groupLabel().MatchString(name) {
+		if value == "[" && isGroup(name) {
 			return nil, 0 // It is the wrapper, and its title is the answer's.
 		}
 		r = r.with(name, strings.NewReplacer(`\"`, `"`, `\n`, " ").Replace(value))
@@ -123,10 +141,11 @@ func (a jsonAnswer) read(skipAsides bool) reading {
 			r.leave(piece.text)
 		case !ok:
 			r.leave(item.Text)
-		case praiseLabel().MatchString(piece.key), skipAsides && asideLabel().MatchString(piece.key):
+		case isPraise(piece.key), skipAsides && isSummary(piece.key):
 			r.leave(piece.key + ": " + item.Text)
+			r.skipped = true
 		default:
-			r.items = append(r.items, item)
+			r.add(item, line{})
 		}
 	}
 	return r
@@ -163,7 +182,7 @@ func piecesOfObject(object map[string]any, key string) []jsonPiece {
 		own = own.with(name, textOf(name, value))
 		list, isList := value.([]any)
 		_, isObject := value.(map[string]any)
-		labelled := isList && len(list) > 0 && (groupLabel().MatchString(name) || isTopic(name))
+		labelled := isList && len(list) > 0 && (isGroup(name) || isTopic(name))
 		switch {
 		case isObject || labelled || (isList && slices.ContainsFunc(list, isJSONObject)):
 			innerKey := name
@@ -195,7 +214,7 @@ func textOf(name string, value any) string {
 	case []any:
 		var texts []string
 		for _, element := range value {
-			if text, isText := element.(string); isText && quoteColumn().MatchString(name) {
+			if text, isText := element.(string); isText && quoteColumn(name) {
 				texts = append(texts, "“"+text+"”")
 			} else {
 				texts = append(texts, textOf(name, element))

@@ -6,70 +6,62 @@ import (
 	"unicode/utf8"
 )
 
-const (
-	groupNames = `my|the|key|main|top|other|additional|detailed|smaller|design|document|review|risk|severity|priority|and|of|by|nice to have|` + severityWords +
-		`|findings?|issues?|risks?|problems?|concerns?|gaps?|points?|options?|observations?|nits|weaknesses|areas for improvement` +
-		`|主要|其他|次要|的|级|优先级|风险|问题|发现|列表|评审|意见|结果|方案|不足|缺点`
-	topicNames = `security|reliability|performance|scalability|scaling|availability|resilience|durability|operations?|operational|operability|observability|monitoring|` +
-		`costs?|data|integrity|privacy|compliance|legal|maintainability|testing|testability|architecture|architectural|correctness|consistency|concurrency|usability|` +
-		`accessibility|authentication|authorization|auth|storage|deployment|infrastructure|networking|documentation|api|ux|general|miscellaneous|` +
-		`安全|可靠|性能|可扩展|扩展|高?可用|可维护|可观测|稳定|一致|正确|运维|监控|成本|数据|隐私|合规|架构|测试|部署|存储|高?并发|用户体验`
-	topicFiller = `(?:` + groupNames + `|considerations|related|性|方面|相关|类|与|和|及|设计|隐患)`
-	labelGap    = `[\s\p{P}\p{S}\d\x{fe0f}]*`
-)
+const groupSenses = filler | fault | faults | further | foremost | rating
 
 var (
-	groupLabel = lazy(`(?i)^` + labelGap + `(?:(?:` + groupNames + `)` + labelGap + `)+$`)
-	topicLabel = lazy(`(?i)^` + labelGap + `(?:` + topicFiller + labelGap + `)*(?:` + topicNames + `)` + labelGap +
-		`(?:(?:` + topicNames + `|` + topicFiller + `)` + labelGap + `)*$`)
-	// An aside may restate the findings, or be the only place where they are. Praise is never one.
-	asideLabel = lazy(`(?i)^\PL*(?:(?:executive|in|overall|final|closing|key|top|my|general|suggested|recommended|priority)[ _])?` +
-		`(?:summary|overview|overall|assessment|thoughts|conclusions?|verdict|bottom line|tl;?dr|next[ _]steps|recommendations|` +
-		`总结|小结|总体评价|总评|结论|概述|(?:改进|总体|后续)?建议|下一步)\PL*$`)
-	praiseLabel = lazy(`(?i)^\PL*(?:(?:the|key|main|notable|some|design|overall)[ _])?(?:strengths?|strong[ _]points|pros|positives?(?:[ _](?:aspects|points|notes|observations|feedback))?|` +
-		`good(?:[ _](?:parts|points|things|stuff|news|decisions|choices))?|highlights|praise|kudos|advantages|(?:things )?done (?:well|right)|` +
-		`(?:what|things)(?:[’']s| is| was| that)? (?:I liked?|good|(?:works?|working)(?: well)?|looks? good|went well|done (?:well|right)|(?:it|you|the \w+) (?:does|do|did|gets?|got) (?:well|right))|` +
-		`(?:主要|设计|方案)?的?(?:优点|优势|亮点|长处)|可取之处|值得肯定(?:的地方|之处|的方面)?|做得好的(?:地方|方面)?)\PL*$`)
-	// turnsToFaults is in a caption such as "However, some things worry me:".
-	turnsToFaults = lazy(`(?i)\b(?:however|but|issues|risks|problems|concerns|findings|weaknesses|gaps)\b|但|问题|风险|不足`)
-
-	faultWord   = lazy(`(?i)\b(?:loss|lost|races?|leaks?|weak|un\w+ed|injection|overflow|deadlocks?|bypass|stale|slow|broken|insecure|hard-?coded|plaintext)\b|丢失|泄[露漏]|注入|死锁|单点|明文`)
+	praiseClause = lazy(`(?i)^\PL*(?:what|things)(?:[’']s| is| was| that)? (?:I liked?|good|solid|(?:works?|working)(?: well)?|looks? (?:good|fine|solid)|went well|done (?:well|right)|` +
+		`(?:it|you|this|th(?:e|is) \w+) (?:does|do|did|gets?|got) (?:well|right))\PL*$`)
+	undoneWord  = lazy(`(?i)\bun\w+ed\b`)
 	answerTitle = lazy(`(?i)\b(?:review|notes|feedback|findings|assessment|analysis|comments|thoughts|risks|issues|options)\b|评审|审查|分析|意见`)
-
-	notASeverity    = lazy(`(?i)(?:high|low)[- ](?:availability|level|latency)|critical path|高可用|高并发`)
-	leadingSeverity = lazy(`(?i)^\PL*(` + severityWords + `)(?:\PL|$)`)
 )
 
 // isLabel reports a line that names a group, such as "High priority" or "Summary".
-func (l line) isLabel() bool { return groupLabel().MatchString(l.content) || isAside(l.content) }
+func (l line) isLabel() bool { return isGroup(l.content) || isAside(l.content) }
 
-func isAside(label string) bool {
-	return asideLabel().MatchString(label) || praiseLabel().MatchString(label)
-}
+func isGroup(label string) bool { return sensesIfOnly(label, groupSenses) != 0 }
 
 // isTopic reports a known field of concern, such as "Security risks", which names no fault.
-func isTopic(label string) bool { return topicLabel().MatchString(label) }
+func isTopic(label string) bool { return sensesIfOnly(label, groupSenses|topic|topicFiller).has(topic) }
+
+func isAside(label string) bool { return isSummary(label) || isPraise(label) }
+
+// isSummary reports a heading over what may restate the findings, or be the only place where they are.
+func isSummary(label string) bool {
+	s := sensesIfOnly(label, filler|fault|faults|foremost|aside|asideFiller|remedy)
+	return s.has(aside) || (s.has(remedy) && s.has(foremost))
+}
+
+func isPraise(label string) bool {
+	if first, _ := nextWord(label); (first == "what" || first == "things") && praiseClause().MatchString(label) {
+		return true
+	}
+	s := sensesIfOnly(label, filler|foremost|praise|asideFiller|fault|faults|aside)
+	// "Positive observations" is praise, and "Strengths and weaknesses" is not.
+	return s.has(praise) && (!s.has(faults) || !s.has(filler))
+}
+
+// announcesMore reports words that bring in further findings, such as "A few smaller gaps".
+func announcesMore(label string) bool {
+	if first, _ := nextWord(label); first == "this" || first == "it" {
+		return false
+	}
+	s := senses(label)
+	return s.has(overlooked) || (s.has(further|low) && s.has(faults)) || (s.has(further|rating) && isGroup(label))
+}
+
+// turnsToFaults reports a caption such as "However, some things worry me:".
+func turnsToFaults(caption string) bool { return senses(caption).has(turn | faults) }
+
+// statesFault reports words that say what is wrong, as far as single words can show it.
+func statesFault(text string) bool {
+	return senses(text).has(harm) || slices.Contains(wordsOf(text), negation) || undoneWord().MatchString(text)
+}
 
 // isBrief reports a few words, too few to state much, that do not say what is wrong.
 func isBrief(label string, words int) bool {
-	label = strings.Trim(label, "*:： ")
-	if slices.Contains(WordingOf(label), negation) || faultWord().MatchString(label) {
-		return false
-	}
+	label = strings.TrimLeftFunc(strings.Trim(label, "*:： "), isDecoration)
 	if hasHan(label) {
-		return utf8.RuneCountInString(label) <= 2*words+1
+		return utf8.RuneCountInString(label) <= 2*words+1 && !statesFault(label)
 	}
-	return len(strings.Fields(label)) <= words && utf8.RuneCountInString(label) <= 12*words
-}
-
-// severityOfHeading reads the severity that a heading gives to what is under it.
-func severityOfHeading(heading string) Severity {
-	heading = notASeverity().ReplaceAllString(heading, "")
-	if groupLabel().MatchString(heading) || isTopic(heading) {
-		return severityOfLabel(heading)
-	}
-	if tagged := severityIn(severityTag, trafficLights.Replace(heading)); tagged != "" {
-		return tagged
-	}
-	return severityIn(leadingSeverity, heading)
+	return len(strings.Fields(label)) <= words && utf8.RuneCountInString(label) <= 12*words && !statesFault(label)
 }

@@ -2,9 +2,7 @@ package findings
 
 import (
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 )
 
 // rank is how strongly a line opens something. What ranks lower belongs to it.
@@ -31,19 +29,12 @@ type line struct {
 	field  string
 	styled rank
 	// caption is a line such as "Minor points:".
-	caption, tableRow bool
+	caption, tableRow, rule bool
+	// fielded says that a severity or a quote comes next, and rated that too or a severity tag.
+	fielded, rated bool
+	// closing begins the words after the last finding.
+	closing bool
 }
-
-var (
-	headingLine  = lazy(`^(#{1,6})\s+(.*?)[\s#]*$`)
-	boldLine     = lazy(`^(?:[\p{So}\x{fe0f}]+\s*)?\*\*([^*]+)\*\*\s*[:：]?\s*(?:[(（\[][^)）\]]{1,30}[)）\]])?$`)
-	bulletLine   = lazy(`^(?:[-*+]\s+|[•·▪●]\s*)(.*)`)
-	numberedLine = lazy(`^(\*\*)?(?:[(（\[#]?(\d{1,3})(?:\\?[.)]\s+|\\?\.\B|[、．）\]]\s*|[:：]\s+)|[①-⑳]\s*|([(（]?[一二三四五六七八九十]{1,3})[、.）)]\s*)(.+)`)
-	namedLine    = lazy(`(?i)^(\*\*)?(?:(?:finding|issue|risk|problem|concern|option|问题|风险|发现|方案|[FR])\s*#?-?(?:[\d一二三四五六七八九十]{1,3}|[A-E]\b)|(title|标题))` +
-		`\s*(?:\*\*)?\s*(?:[:：.、)–—-]\s*(.*)|([(（\[【].*)|$)`)
-	leadLine = lazy(`(?i)^(?:\*\*[^*]{4,}\*\*|[\[【](?:` + severityWords + `)[\]】]|(?:` + severityWords + `)\s*[:：–—]|[🔴🟠🟡🟢])\s*\S`)
-	fence    = lazy("^\\s*(```|~~~)")
-)
 
 func (l line) blank() bool { return strings.TrimSpace(l.raw) == "" }
 
@@ -56,7 +47,7 @@ func outline(answer string) []line {
 	inCode, untitled, stepsUpTo := false, false, 0
 	for raw := range strings.SplitSeq(answer, "\n") {
 		l := line{raw: raw}
-		if fence().MatchString(raw) {
+		if start := strings.TrimSpace(raw); strings.HasPrefix(start, "```") || strings.HasPrefix(start, "~~~") {
 			inCode = !inCode
 		} else if !inCode {
 			l = list.classify(raw)
@@ -78,12 +69,17 @@ func outline(answer string) []line {
 	}
 	promoteClosingSections(lines)
 	rankHanNumbering(lines)
+	markRated(lines)
+	followSeries(lines)
+	markOffer(lines)
 	return lines
 }
 
-func (l line) opensField() bool {
-	ending := strings.TrimRight(l.raw, "* ")
-	return l.field != "" && (strings.HasSuffix(ending, ":") || strings.HasSuffix(ending, "："))
+func (l line) opensField() bool { return l.field != "" && endsInColon(l.raw) }
+
+func endsInColon(text string) bool {
+	text = strings.TrimRight(text, "* ")
+	return strings.HasSuffix(text, ":") || strings.HasSuffix(text, "：")
 }
 
 // promoteClosingSections makes a heading of a single "Recommendations". One in each finding is a field.
@@ -112,58 +108,4 @@ func rankHanNumbering(lines []line) {
 			lines[i].rank += l.hanLevel
 		}
 	}
-}
-
-func classify(raw string) line {
-	text := strings.TrimSpace(raw)
-	l := line{raw: raw, content: text, tableRow: strings.HasPrefix(text, "|")}
-	if m := headingLine().FindStringSubmatch(text); m != nil {
-		l.content, l.rank = m[2], headingRank+3*rank(6-len(m[1]))
-	} else if m := boldLine().FindStringSubmatch(text); m != nil {
-		l.rank = boldRank
-	} else if m := bulletLine().FindStringSubmatch(text); m != nil && strings.Trim(text, "-*_ ") != "" {
-		l.content, l.rank = m[1], bulletRank
-	}
-
-	if m := namedLine().FindStringSubmatch(l.content); m != nil {
-		if l.content = reopenBold(m[1], m[3]+m[4]); m[2] != "" {
-			l.field, l.styled, l.rank = titleField, l.rank, 0
-		} else {
-			l.rank, l.number = max(l.rank, boldRank), 1
-		}
-	} else if m := numberedLine().FindStringSubmatch(l.content); m != nil {
-		l.number, _ = strconv.Atoi(m[2])
-		l.content, l.number = reopenBold(m[1], m[4]), max(l.number, 1)
-		if l.rank = max(l.rank, numberedRank); m[1] != "" {
-			l.rank = max(l.rank, boldRank)
-		}
-		if strings.ContainsAny(m[3], "(（") {
-			l.hanLevel = 1
-		} else if m[3] != "" {
-			l.hanLevel = 2
-		}
-	} else if m := fieldLine().FindStringSubmatch(l.content); m != nil {
-		l.field, l.styled, l.rank = strings.ToLower(m[1]), l.rank, 0
-	} else if l.rank == 0 && leadLine().MatchString(text) {
-		l.rank = bulletRank
-	}
-
-	if indentOf(raw) > 1 {
-		l.rank = 0
-	}
-	ending, _ := utf8.DecodeLastRuneInString(text)
-	l.caption = l.rank == 0 && l.field == "" && text == raw && len(text) < 60 && (ending == ':' || ending == '：')
-	return l
-}
-
-// reopenBold keeps "**1. Title** more" as "**Title** more".
-func reopenBold(opening, rest string) string {
-	rest = strings.TrimSpace(rest)
-	if strings.HasPrefix(rest, "** ") || rest == "**" {
-		return strings.TrimSpace(rest[2:])
-	}
-	if strings.Count(rest, "**")%2 == 1 {
-		return opening + rest
-	}
-	return rest
 }

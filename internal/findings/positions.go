@@ -1,9 +1,9 @@
 package findings
 
 import (
+	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // Position is what an answer says of one finding.
@@ -17,32 +17,19 @@ type Position struct {
 	Text string
 }
 
-const idList = `F-?\d+(?:[*\s]*(?:,|，|、|/|&|and|和)[*\s]*(?:and\s+)?F-?\d+)*`
-
 var (
-	findingID = lazy(`(?i)\bF-?(\d+)\b`)
-	// An id opens a statement at the start of a line, or before a colon.
-	statementStart = lazy(`(?im)^[\s#>*_|•\[(-]*(?:\d+\\?[.)]\s*)?[*_]*(?:(?:finding|option|on|re|id|关于)[:：]?\s*)?(` + idList + `)\b|[.;。；][ \t]*[*_]*(` + idList + `)[*_]*\s*[:：]`)
 	// bracketedTitle follows an id, as in "F1 (Nodes disagree on time): agree".
 	bracketedTitle = lazy(`^[\s*_:：|\]–—-]*(\((?:[^()\n]|\([^()\n]*\))*\)|\\?\[[^\]\n]*\]|（[^）\n]*）|【[^】\n]*】|《[^》\n]*》|"[^"\n]*"|“[^”\n]*”|「[^」\n]*」|‘[^\n]*?’\B|'[^\n]*?'\B)`)
-	idColumn       = lazy(`(?i)^(id|finding|finding_id|option)$`)
-	stanceField    = lazy(`(?i)^(stance|position|vote|verdict|answer|立场|态度)$`)
-	reasonField    = lazy(`(?i)reason|why|explanation|理由`)
+	idColumn       = named("id", "finding", "finding_id", "option")
+	stanceColumn   = named("stance", "position", "vote", "verdict", "answer", "decision", "立场", "态度")
+	reasonColumn   = containing("reason", "why", "explanation", "理由")
 )
-
-func idsIn(text string) []string {
-	var ids []string
-	for _, m := range findingID().FindAllStringSubmatch(text, -1) {
-		ids = append(ids, "F"+m[1])
-	}
-	return ids
-}
 
 // Reader reads the positions in an answer.
 type Reader func(answer string, ids []string) (positions []Position, unused string)
 
 // Positions returns the first clear stance that an answer takes on each of the
-// given findings. What it cannot read for certain, it returns as unused.
+// given findings, or its correction. What it cannot read for certain, it returns as unused.
 func Positions(answer string, ids []string) (positions []Position, unused string) {
 	return readPositions(answer, ids, stanceOf)
 }
@@ -71,16 +58,17 @@ func readPositions(answer string, ids []string, stanceIn stanceReader) ([]Positi
 			rest.leave(p.Text)
 		}
 	}
-	if data := scanJSON(answer); data.dominant {
+	if data := scanData(answer); data.dominant {
 		for _, piece := range data.pieces {
 			r := piece.record
-			stance, _ := stanceIn(r.get(stanceField))
+			stance, _ := stanceIn(r.get(stanceColumn))
 			item, _ := r.item("")
 			text := piece.text + item.Text
-			if id := r.get(idColumn); !strings.Contains(text, id) {
+			id := cmp.Or(r.get(idColumn), strings.Join(idsIn(piece.key), ", "))
+			if !strings.Contains(text, id) {
 				text = id + rowSeparator + text
 			}
-			add(idsIn(r.get(idColumn)), Position{Stance: stance, Reason: r.get(reasonField), Evidence: quotesOfField(r.get(quoteColumn)), Text: text})
+			add(idsIn(id), Position{Stance: stance, Reason: r.get(reasonColumn), Evidence: quotesOfField(r.get(quoteColumn)), Text: text})
 		}
 	}
 	if len(positions) > 0 {
@@ -88,20 +76,25 @@ func readPositions(answer string, ids []string, stanceIn stanceReader) ([]Positi
 	}
 
 	rest = reading{}
-	starts := statementStart().FindAllStringSubmatchIndex(answer, -1)
-	if len(starts) == 0 {
-		rest.leave(answer)
-	} else {
-		rest.leave(answer[:starts[0][0]])
-	}
-	for i, m := range starts {
-		from, idsEnd, end := max(m[2], m[4]), max(m[3], m[5]), len(answer)
-		if i+1 < len(starts) {
-			end = starts[i+1][0]
-		}
-		body := withoutTitle(answer[idsEnd:end])
+	statements := statementsIn(answer)
+	read := make([]Position, len(statements))
+	// firmest is, for each id, the statement that counts.
+	firmest := map[string]int{}
+	for i, s := range statements {
+		body := withoutTitle(s.body)
 		stance, after := stanceIn(body)
-		add(idsIn(answer[from:idsEnd]), Position{Stance: stance, Reason: reasonIn(after), Evidence: evidenceIn(body), Text: strings.TrimSpace(emphasis.Replace(answer[from:end]))})
+		if given, _ := stanceIn(s.heading); given != "" && !beginsWithStance(body) {
+			stance, after = given, body
+		}
+		read[i] = Position{Stance: stance, Reason: reasonIn(after), Evidence: evidenceIn(body), Text: strings.TrimSpace(emphasis.Replace(s.text))}
+		for _, id := range s.ids {
+			if other, taken := firmest[id]; stance != "" && (!taken || s.weight > statements[other].weight) {
+				firmest[id] = i
+			}
+		}
+	}
+	for i, s := range statements {
+		add(slices.DeleteFunc(s.ids, func(id string) bool { return firmest[id] != i }), read[i])
 	}
 	return positions, strings.Join(rest.unused, "\n\n")
 }
@@ -120,11 +113,17 @@ func withoutTitle(statement string) string {
 	}
 }
 
+func beginsWithStance(statement string) bool {
+	statement = strings.TrimLeftFunc(statement, func(r rune) bool { return !isWordRune(r) })
+	if end := strings.IndexAny(statement, ".,;\n。，"); end >= 0 {
+		statement = statement[:end]
+	}
+	return isOnlyStance(statement)
+}
+
 func reasonIn(words string) string {
-	if field := quoteField().FindStringIndex(words); field != nil {
-		// The match begins with the character before the field's name.
-		_, size := utf8.DecodeRuneInString(words[field[0]:])
-		words = words[:field[0]+size]
+	if fields := labelled(words, quoteNames); len(fields) > 0 {
+		words = strings.TrimRight(words[:fields[0].name], "*_")
 	}
 	return strings.TrimRight(strings.TrimLeft(strings.Join(strings.Fields(emphasis.Replace(words)), " "), " .,:;|–—-。，：；"), " |-")
 }

@@ -3,24 +3,62 @@ package findings
 import (
 	"slices"
 	"strings"
-	"unicode"
-
-	"golang.org/x/text/unicode/norm"
+	"unicode/utf8"
 )
 
-const (
-	quoteNames      = `quotes?|quoted passage|passage|excerpt|evidence|citation|原文引用|原文|引用|依据|证据`
-	leastQuoteBytes = 15
-)
+const leastQuoteBytes = 15
 
 var (
-	quoteField = lazy(`(?i)(?:^|[^a-z])(?:` + quoteNames + `)` + fieldEnd + `\s*(?:>\s*)?(.+)`)
 	blockQuote = lazy(`(?m)(?:^[ \t]*>.*\n?)+`)
-	quoted     = lazy(`"([^"\n]+)"|“([^”\n]+)”|「([^」\n]+)」`)
-	noQuote    = lazy(`(?i)^[^\pL\d]*(n/?a|none(?: found)?|no quote|not (stated|mentioned|addressed).*|无)?[^\pL\d]*$`)
-	code       = lazy("(?s)```.*?```|`[^`\n]*`")
-	ellipsis   = lazy(`\.{3,}|…+`)
+	noQuote    = lazy(`(?i)^[^\pL\d]*(?:(?:n/a|na|none(?: found)?|无|なし|keine?s?)(?:\s*[(（–—,，;:.-].*)?|(?:no (?:direct |specific |relevant )?(?:quote|passage)|not (?:stated|mentioned|addressed|applicable|covered)|` +
+		`(?:文档|原文|全文)?中?未(?:提及|提到|涉及|说明)|該当なし|記載なし).*)?[^\pL\d]*$|^(?:\([^()]*\)|（[^（）]*）)\.?$`)
+	code    = lazy("(?s)```.*?```|`[^`\n]*`")
+	closers = map[rune]string{'"': `"`, '“': "”", '„': `“”"`, '«': "»", '「': "」", '『': "』"}
 )
+
+// span is a passage in quotation marks. Its bounds include them.
+type span struct {
+	start, end int
+	words      string
+}
+
+func spansIn(text string) []span {
+	var spans []span
+	for at := 0; ; {
+		open := strings.IndexAny(text[at:], `"“„«「『`)
+		if open < 0 {
+			return spans
+		}
+		mark, size := utf8.DecodeRuneInString(text[at+open:])
+		at += open + size
+		if end := closeOf(mark, text[at:]); end > 0 {
+			_, closer := utf8.DecodeRuneInString(text[at+end:])
+			spans = append(spans, span{at - size, at + end + closer, strings.TrimSpace(text[at : at+end])})
+			at += end + closer
+		}
+	}
+}
+
+// closeOf finds the mark that ends a quotation on its line, past any quotation inside it.
+func closeOf(mark rune, text string) int {
+	const longest = 4000
+	first, depth := -1, 0
+	for at, r := range text[:min(len(text), longest)] {
+		switch closes := strings.ContainsRune(closers[mark], r); {
+		case r == '\n':
+			return first
+		case r == mark && (!closes || (at > 0 && text[at-1] == ' ' && strings.IndexFunc(text[at+1:], isWordRune) == 0)):
+			depth++
+		case closes && depth == 0:
+			return at
+		case closes:
+			if depth--; first < 0 {
+				first = at
+			}
+		}
+	}
+	return first
+}
 
 // quotesIn returns labelled quotes, then block quotes, then words in quotation marks.
 func quotesIn(text string) []string {
@@ -46,30 +84,64 @@ func evidenceIn(text string) []string {
 }
 
 func quotesByKind(text string) [3][]string {
-	var labelled, blocks, inline []string
-	for _, field := range quoteField().FindAllStringSubmatch(text, -1) {
-		labelled = append(labelled, quotesOfField(field[1])...)
-	}
-	text = quoteField().ReplaceAllString(text, "")
-	for _, block := range blockQuote().FindAllString(text, -1) {
-		blocks = append(blocks, quotesOfField(strings.Join(strings.Fields(strings.ReplaceAll(block, ">", "")), " "))...)
-	}
-	for _, m := range quoted().FindAllStringSubmatch(code().ReplaceAllString(text, ""), -1) {
-		if words := m[1] + m[2] + m[3]; len(words) >= leastQuoteBytes {
-			inline = append(inline, unescape(words))
+	var cited, blocks, inline []string
+	var rest strings.Builder
+	from := 0
+	for _, field := range labelled(text, quoteNames) {
+		if field.name >= from {
+			value, size := passageAt(text[field.value:])
+			cited = append(cited, quotesOfField(value)...)
+			rest.WriteString(text[from:field.name])
+			from = field.value + size
 		}
 	}
-	return [3][]string{labelled, blocks, inline}
+	text = rest.String() + text[from:]
+	if strings.Contains(text, ">") {
+		for _, block := range blockQuote().FindAllString(text, -1) {
+			blocks = append(blocks, quotesOfField(unquoteBlock(block))...)
+		}
+	}
+	if strings.Contains(text, "`") {
+		text = code().ReplaceAllString(text, "")
+	}
+	for _, s := range spansIn(text) {
+		if len(s.words) >= leastQuoteBytes {
+			inline = append(inline, unescape(s.words))
+		}
+	}
+	return [3][]string{cited, blocks, inline}
+}
+
+// passageAt returns the value of a quote field: a block of code, a block quote, or the rest of the line.
+func passageAt(text string) (passage string, size int) {
+	first := firstLine(text)
+	switch name, _ := fieldOf(strings.TrimLeft(first, "-*# ")); {
+	case strings.HasPrefix(first, "```") && strings.Count(first, "```") == 1:
+		body, _, _ := strings.Cut(text[len(first):], "```")
+		return "“" + strings.Join(strings.Fields(body), " ") + "”", min(len(text), len(first)+len(body)+len("```"))
+	case strings.HasPrefix(first, ">"):
+		block := blockQuote().FindString(text)
+		return unquoteBlock(block), len(block)
+	case name != "" && strings.ContainsAny(first, ":："):
+		return "", 0
+	}
+	return strings.TrimRight(first, "| "), len(first)
+}
+
+func unquoteBlock(block string) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(block, ">", "")), " ")
 }
 
 // quotesOfField reads a value that is meant as a quote: its spans in quotation marks, or else all of it.
 func quotesOfField(value string) []string {
-	value = strings.Trim(value, "*_[] \t")
+	if value = strings.Trim(value, "*_[] \t"); value == "" {
+		return nil
+	}
 	var quotes []string
-	spans := quoted().FindAllStringSubmatch(value, -1)
-	for _, m := range spans {
-		if strings.HasPrefix(value, spans[0][0]) || len(m[0]) >= leastQuoteBytes {
-			quotes = append(quotes, m[1]+m[2]+m[3])
+	spans := spansIn(value)
+	for _, s := range spans {
+		if spans[0].start == 0 || s.end-s.start >= leastQuoteBytes {
+			quotes = append(quotes, s.words)
 		}
 	}
 	if len(quotes) == 0 {
@@ -80,46 +152,3 @@ func quotesOfField(value string) []string {
 	}
 	return slices.DeleteFunc(quotes, noQuote().MatchString)
 }
-
-// Document is the text under review, prepared for checking quotes.
-type Document struct {
-	essence string
-	// Partial says that some of it is in files that Parley does not read, so a quote that is not found may still be there.
-	Partial bool
-}
-
-// NewDocument prepares a document.
-func NewDocument(text string) *Document { return &Document{essence: essence(text)} }
-
-// Absent returns the quotes that are not in the document.
-func (d *Document) Absent(quotes []string) []string {
-	return slices.DeleteFunc(slices.Clone(quotes), d.contains)
-}
-
-// contains reports whether a quote's words are in the document, in order. It
-// forgives case, spacing, punctuation and markup, and an ellipsis for what is left out.
-func (d *Document) contains(quote string) bool {
-	rest, found := d.essence, false
-	for _, part := range ellipsis().Split(quote, -1) {
-		if words := essence(part); words != "" {
-			if _, rest, found = strings.Cut(rest, words); !found {
-				return false
-			}
-		}
-	}
-	return found
-}
-
-func essence(text string) string {
-	return strings.Map(func(r rune) rune {
-		if isWordRune(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, norm.NFKC.String(lineNumber().ReplaceAllString(text, "")))
-}
-
-// lineNumber is how bundled code is numbered. A quote of it has no numbers, or other ones.
-var lineNumber = lazy(`(?m)^ *\d+\| `)
-
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -12,26 +12,40 @@ type record []struct{ name, value string }
 // rowSeparator joins a record's values in a finding's text.
 const rowSeparator = "  \n"
 
-var (
-	titleColumns = []pattern{
-		lazy(`(?i)^(title|name|headline|标题|名称)$`),
-		lazy(`(?i)^(finding|issue|risk|problem|concern|option|gap|summary|问题|风险|风险点|发现|方案)s?$`),
-		lazy(`(?i)title|finding|issue|problem|description|问题|描述`),
+// column tells the values of one kind by their name.
+type column func(name string) bool
+
+func named(names ...string) column {
+	return func(name string) bool { return slices.Contains(names, strings.ToLower(name)) }
+}
+
+func containing(parts ...string) column {
+	return func(name string) bool {
+		name = strings.ToLower(name)
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
 	}
-	severityColumn = lazy(`(?i)` + severityNames + `|^sev$`)
-	quoteColumn    = lazy(`(?i)` + quoteNames)
-	numberOnly     = lazy(`^[^\pL\d]*[A-Z]?-?\d*[^\pL\d]*$`)
-	tableRule      = lazy(`^[\s|:-]+$`)
-	indexColumn    = lazy(`(?i)^(#|id|no\.?|number|序号|编号|)$`)
+}
+
+var (
+	titleColumns = []column{
+		named("title", "name", "headline", "标题", "名称", "タイトル", "titel", "titre", "título"),
+		named("finding", "findings", "issue", "issues", "risk", "risks", "problem", "problems", "concern", "concerns", "option", "options", "gap", "gaps", "summary",
+			"问题", "风险", "风险点", "发现", "方案", "問題", "問題点", "リスク", "指摘", "befund", "risiko", "problème", "problema"),
+		containing("title", "finding", "issue", "problem", "description", "问题", "描述"),
+	}
+	severityColumn = containing(severityNames...)
+	quoteColumn    = containing(quoteNames...)
+	indexColumn    = named("#", "id", "no", "no.", "nr.", "number", "序号", "编号", "")
+	cellMarkup     = strings.NewReplacer("\x00", "|", "<br>", " ")
 )
 
 func (r record) with(name, value string) record {
 	return append(r, struct{ name, value string }{name, strings.TrimSpace(value)})
 }
 
-func (r record) get(column pattern) string {
+func (r record) get(is column) string {
 	for _, field := range r {
-		if column().MatchString(field.name) {
+		if is(field.name) {
 			return field.value
 		}
 	}
@@ -40,31 +54,32 @@ func (r record) get(column pattern) string {
 
 // titled reports a value that is named as a title. A summary may be the whole answer's.
 func (r record) titled() bool {
-	return r.get(titleColumns[0])+r.get(titleFields) != ""
+	return r.get(titleColumns[0])+r.get(named(titleNames...)) != ""
 }
 
-func (r record) item(sectionSeverity Severity) (Item, bool) {
+func (r record) item(sectionSeverity Severity) (entry, bool) {
 	var title string
 	for _, column := range titleColumns {
-		if value := r.get(column); title == "" && !numberOnly().MatchString(value) && severityNamed(value) == "" {
+		if value := r.get(column); title == "" && !isNumber(value) && severityNamed(value) == "" {
 			title = value
 		}
 	}
 	var lines []string
 	for _, field := range r {
-		isNumber := numberOnly().MatchString(field.value)
-		if !hasWords(field.value) || (isNumber && indexColumn().MatchString(field.name)) {
+		numeric := isNumber(field.value)
+		if !hasWords(field.value) || (numeric && indexColumn(field.name)) {
 			continue
 		}
-		if title == "" && !isNumber && !severityColumn().MatchString(field.name) {
+		if title == "" && !numeric && !severityColumn(field.name) {
 			title = field.value
 		}
 		lines = append(lines, strings.TrimPrefix(field.name+": "+field.value, ": "))
 	}
-	item := itemFrom(title, strings.Join(lines, rowSeparator)+rowSeparator, sectionSeverity)
-	item.Severity = cmp.Or(severityOfLabel(r.get(severityColumn)), item.Severity)
-	if named := quotesOfField(r.get(quoteColumn)); len(named) > 0 {
-		item.Quotes = slices.Concat(named, slices.DeleteFunc(item.Quotes, func(quote string) bool { return slices.Contains(named, quote) }))
+	item := entryFrom(line{content: title, tableRow: true}, strings.Join(lines, rowSeparator)+rowSeparator, sectionSeverity)
+	item.Severity = cmp.Or(severityOfLabel(r.get(severityColumn)), severityNamed(r.get(named("sev", "risk", "impact", "rating"))), item.Severity)
+	item.formed = item.Severity != sectionSeverity
+	if cited := quotesOfField(r.get(quoteColumn)); len(cited) > 0 {
+		item.Quotes = slices.Concat(cited, slices.DeleteFunc(item.Quotes, func(quote string) bool { return slices.Contains(cited, quote) }))
 	}
 	return item, title != ""
 }
@@ -72,24 +87,20 @@ func (r record) item(sectionSeverity Severity) (Item, bool) {
 func cellsOf(row string) []string {
 	cells := strings.Split(strings.ReplaceAll(strings.Trim(strings.TrimSpace(row), "|"), `\|`, "\x00"), "|")
 	for i, cell := range cells {
-		cells[i] = strings.TrimSpace(strings.NewReplacer("\x00", "|", "<br>", " ").Replace(cell))
+		cells[i] = strings.TrimSpace(cellMarkup.Replace(cell))
 	}
 	return cells
 }
 
-// addTable makes an item of each row, and leaves those that repeat an earlier
-// item, since a closing table often only lists what came before.
-func (r *reading) addTable(rows []line, sectionSeverity Severity) {
+// addTable makes an item of each row.
+func (r *reading) addTable(rows []line, under section) {
 	var header []string
 	var left []line
-	if len(rows) > 1 && tableRule().MatchString(rows[1].raw) {
+	if len(rows) > 1 && isTableRule(rows[1].raw) {
 		header, left, rows = cellsOf(emphasis.Replace(rows[0].raw)), slices.Clone(rows[:2]), rows[2:]
 	}
-	earlier, headerRows, widest := map[string]bool{}, len(left), 0
-	for _, item := range r.items[:min(len(r.items), maxItems)] {
-		earlier[item.Title] = earlier[item.Title] || !strings.Contains(item.Text, rowSeparator)
-	}
-	for _, row := range rows {
+	headerRows, widest := len(left), 0
+	for n, row := range rows {
 		var cells record
 		for i, cell := range cellsOf(row.raw) {
 			var name string
@@ -99,8 +110,11 @@ func (r *reading) addTable(rows []line, sectionSeverity Severity) {
 			cells = cells.with(name, cell)
 		}
 		widest = max(widest, len(cells))
-		if item, ok := cells.item(sectionSeverity); ok && !earlier[item.Title] {
-			r.items = append(r.items, item)
+		if item, ok := cells.item(under.severity); ok {
+			if item.row = row.raw; n == 0 {
+				item.row = rawText(left) + row.raw
+			}
+			r.add(item, under.line)
 		} else {
 			left = append(left, row)
 		}

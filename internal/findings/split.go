@@ -31,19 +31,27 @@ func Split(answer string) (items []Item, unused string) {
 		return nil, ""
 	}
 	r := read(answer)
-	if len(r.items) > maxItems {
-		for _, item := range r.items[maxItems:] {
-			r.leave(item.Text)
+	for i, e := range r.items {
+		if i < maxItems {
+			items = append(items, e.Item)
+		} else {
+			r.leave(e.Text)
 		}
-		r.items = r.items[:maxItems]
 	}
-	return r.items, strings.Join(r.unused, "\n\n")
+	return items, strings.Join(r.unused, "\n\n")
 }
 
 // reading is one way to divide an answer.
 type reading struct {
-	items  []Item
+	items  []entry
 	unused []string
+	// skipped says that a summary or the like was passed over.
+	skipped bool
+}
+
+func (r *reading) add(e entry, under line) {
+	e.under, e.after = under, len(r.unused)
+	r.items = append(r.items, e)
 }
 
 func (r *reading) leave(text string) {
@@ -54,11 +62,14 @@ func (r *reading) leave(text string) {
 
 // listed counts the items that their author set apart.
 func (r *reading) listed() int {
-	return len(slices.DeleteFunc(slices.Clone(r.items), func(item Item) bool { return item.Whole }))
+	return len(slices.DeleteFunc(slices.Clone(r.items), func(e entry) bool { return e.Whole }))
 }
 
 func read(answer string) reading {
-	data := scanJSON(answer)
+	if findsNothing(answer) {
+		return reading{unused: []string{strings.TrimSpace(answer)}}
+	}
+	data := scanData(answer)
 	fromJSON := fuller(data.read)
 	if data.dominant && len(fromJSON.items) > 0 {
 		return fromJSON
@@ -68,6 +79,8 @@ func read(answer string) reading {
 	fromText := fuller(func(skipAsides bool) reading {
 		s := splitter{lines: lines, size: size, skipAsides: skipAsides}
 		s.run()
+		s.dropRepeats()
+		s.dropFraming()
 		praised = s.praise
 		return s.reading
 	})
@@ -77,15 +90,18 @@ func read(answer string) reading {
 	case data.listsFindings() && len(fromJSON.items) > 0:
 		return fromJSON
 	case len(praised) == 0:
-		return reading{items: []Item{wholeItem(strings.TrimSpace(answer), "")}}
+		return reading{items: []entry{wholeItem(strings.TrimSpace(answer), "")}}
 	}
 	return wholeWithout(lines, praised)
 }
 
 // fuller skips summaries and the like, unless most of the findings are in them.
 func fuller(read func(skipAsides bool) reading) reading {
-	skipping, all := read(true), read(false)
-	if all.listed() > 2*skipping.listed() {
+	skipping := read(true)
+	if !skipping.skipped {
+		return skipping
+	}
+	if all := read(false); all.listed() > 2*skipping.listed() {
 		return all
 	}
 	return skipping
@@ -107,25 +123,29 @@ func wholeWithout(lines, praise []line) reading {
 		}
 	}
 	if text := joinLines(rest); hasWords(text) {
-		r.items = []Item{wholeItem(text, "")}
+		r.items = []entry{wholeItem(text, "")}
 	}
 	return r
 }
 
-var wrapped = lazy("(?s)^\\s*`{3,}(?:markdown|md|text)?\n(.*)\n`{3,}\\s*$")
+var wrapped = lazy("(?s)^((?:[^\n`#]*\n){0,4}?) *`{3,}(markdown|md|text|plaintext)?\n(.*?)(?:\n`{3,} *(\n[^`]*)?)?$")
 
-// unwrap takes off a fence that is around the whole answer.
+// unwrap takes off a fence that is around all of the answer but a few words.
 func unwrap(answer string) string {
-	if inner := wrapped().FindStringSubmatch(answer); inner != nil {
-		return inner[1]
+	if !strings.Contains(answer, "```") {
+		return answer
 	}
-	return answer
+	m := wrapped().FindStringSubmatch(answer)
+	if m == nil || 2*len(m[3]) < len(answer) || (m[2] == "" && m[1] != "" && !strings.Contains(strings.ToLower(m[3]), "severity")) {
+		return answer
+	}
+	return m[1] + m[3] + "\n" + m[4]
 }
 
-func wholeItem(text string, severity Severity) Item {
-	item := itemFrom(firstLine(text), text, severity)
-	item.Whole = true
-	return item
+func wholeItem(text string, severity Severity) entry {
+	e := entryFrom(line{content: firstLine(text)}, text, severity)
+	e.Whole = true
+	return e
 }
 
 func joinLines(lines []line) string {

@@ -55,9 +55,14 @@ func (s *splitter) take(i int) int {
 		l.rank = bulletRank
 	}
 	opens := l.rank > 0 && (!open || l.rank >= s.current[0].rank)
-	captions := l.caption && (!open || (s.current[0].rank < boldRank && (l.isLabel() || isTopic(l.content))))
+	captions := l.caption && (!open || (s.current[0].rank < boldRank && (l.isLabel() || isTopic(l.content) || announcesMore(l.content))))
 	switch {
-	case (opens || captions) && s.skips(l.content):
+	case l.closing:
+		s.closeList()
+		end := s.endOf(i, func(l line) bool { return l.rank >= headingRank })
+		s.leave(joinLines(s.lines[i:end]))
+		return end
+	case (opens || captions) && s.skips(l.content) && !(l.leads() && l.fielded) && !s.isTitle(i):
 		return s.skipAside(i)
 	case opens && l.inList() && s.nestedEnd(i) > i:
 		return s.takeNested(i)
@@ -76,7 +81,7 @@ func (s *splitter) take(i int) int {
 	case l.tableRow && !open:
 		s.close()
 		end := s.endOf(i, func(l line) bool { return !l.tableRow })
-		s.addTable(s.lines[i:end], s.section().severity)
+		s.addTable(s.lines[i:end], s.section())
 		return end
 	case open:
 		s.current = append(s.current, l)
@@ -95,31 +100,42 @@ func (s *splitter) endOf(i int, ends func(line) bool) int {
 }
 
 func (s *splitter) skips(label string) bool {
-	return praiseLabel().MatchString(label) || (s.skipAsides && asideLabel().MatchString(label))
+	return isPraise(label) || (s.skipAsides && isSummary(label))
+}
+
+// isTitle reports a heading over the whole answer, such as "# Review summary".
+func (s *splitter) isTitle(at int) bool {
+	l := s.lines[at]
+	return at == 0 && l.rank >= headingRank && !isPraise(l.content) && s.endOf(at, func(next line) bool { return next.rank >= l.rank }) == len(s.lines)
 }
 
 func (s *splitter) skipAside(i int) int {
 	s.closeList()
 	heading := s.lines[i]
 	s.leaveSections(heading)
-	praise, bulleted := praiseLabel().MatchString(heading.content), false
+	praise, bulleted := isPraise(heading.content), false
 	end := s.endOf(i, func(l line) bool {
 		// Numbers after bullets of praise begin the findings, even with no heading.
 		if bulleted = bulleted || l.rank == bulletRank; praise && bulleted && l.number > 0 && l.rank > 0 {
 			return true
 		}
-		if l.caption {
-			return heading.caption || turnsToFaults().MatchString(l.content)
+		if l.leads() && l.fielded {
+			return true
 		}
-		return l.rank >= cmp.Or(heading.rank, boldRank) || (l.rank >= boldRank && groupLabel().MatchString(l.content))
+		if l.caption {
+			return heading.caption || turnsToFaults(l.content)
+		}
+		return l.rank >= cmp.Or(heading.rank, boldRank) || (l.rank >= boldRank && isGroup(l.content))
 	})
 	s.leaveAside(heading.content, s.lines[i:end])
 	return end
 }
 
 func (s *splitter) leaveAside(label string, lines []line) {
-	if s.leave(joinLines(lines)); praiseLabel().MatchString(label) {
+	if s.leave(joinLines(lines)); isPraise(label) {
 		s.praise = append(s.praise, lines...)
+	} else {
+		s.skipped = true
 	}
 }
 
@@ -131,7 +147,10 @@ func (s *splitter) takeNested(i int) int {
 	inner := splitter{lines: outline(dedent(rawText(s.lines[i+1 : end]))), size: s.size, skipAsides: s.skipAsides}
 	inner.sections = []section{{line: line{content: s.lines[i].content, rank: 100}, severity: s.section().severity}}
 	inner.run()
-	s.items, s.unused = append(s.items, inner.items...), append(s.unused, inner.unused...)
+	for _, e := range inner.items {
+		s.add(e, e.under)
+	}
+	s.unused, s.skipped = append(s.unused, inner.unused...), s.skipped || inner.skipped
 	s.sections, s.heading = s.sections[:len(s.sections)-1], nil
 	return end
 }
@@ -192,16 +211,23 @@ func paragraphIn(entry []line) int {
 	return 0
 }
 
-var leadLabel = lazy(`^[^:：]{1,40}[:：]`)
+// leadOf returns the words that a line sets off at its start, in bold or before a colon.
+func leadOf(content string) string {
+	content = strings.TrimLeftFunc(content, isDecoration)
+	if colon := strings.IndexAny(content, ":："); colon >= 0 && leadingBold(content) == "" {
+		return content[:colon]
+	}
+	return leadingBold(content)
+}
 
 func (s *splitter) close() {
 	s.closeProse(s.section())
 	if len(s.current) > 0 {
 		s.spacious = s.spacious || paragraphIn(s.current) > 0
-		if label := leadLabel().FindString(s.current[0].content); s.current[0].number == 0 && s.skips(label) {
+		if label := leadOf(s.current[0].content); s.current[0].number == 0 && s.skips(label) {
 			s.leaveAside(label, s.current)
 		} else {
-			s.items = append(s.items, itemFrom(s.current[0].content, joinLines(s.current), s.section().severity))
+			s.add(entryFrom(s.current[0], joinLines(s.current), s.section().severity), s.section().line)
 		}
 	}
 	s.current, s.blockField = nil, ""
@@ -212,10 +238,10 @@ func (s *splitter) closeProse(under section) {
 	size, before := utf8.RuneCountInString(prose), len(s.items)
 	switch {
 	case !hasWords(prose):
-	case under.severity != "" && groupLabel().MatchString(under.content) && !noQuote().MatchString(prose), size >= topicProse && isTopic(under.content):
-		s.items = append(s.items, itemFrom(firstLine(prose), prose, under.severity))
+	case under.severity != "" && isGroup(under.content) && !noQuote().MatchString(prose), size >= topicProse && isTopic(under.content):
+		s.add(entryFrom(line{content: firstLine(prose)}, prose, under.severity), under.line)
 	case size >= longProse || (size >= weightyPart && size*5 > s.size*2):
-		s.items = append(s.items, wholeItem(prose, under.severity))
+		s.add(wholeItem(prose, under.severity), under.line)
 	default:
 		s.leave(joinLines(slices.Concat(s.heading, s.prose)))
 		s.heading = nil

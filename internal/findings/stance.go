@@ -23,11 +23,12 @@ const (
 )
 
 var (
-	stanceWord = lazy(`(?i)(?P<unsure>\b(?:unsure|uncertain|not (?:\w+ly )?(?:sure|certain|convinced)|undecided|abstain|(?:partly|partially) (?:dis)?agree|neither agree nor disagree|can(?:not|[’']t) tell)\b|不确定|无法判断|部分同意|弃权|存疑)` +
-		`|(?P<disagree>\b(?:disagreed?|not (?:an? )?(?:real|valid))\b|反对|不成立)` +
-		`|(?P<agree>\b(?:agreed?|concur)\b|同意|认同|赞成|赞同|认可)` +
-		`|(?P<withdraw>\b(?:withdraw(?:n|ing)?|retract(?:ed)?|concede|stand corrected)\b|撤回|撤销|收回)` +
-		`|(?P<stand>\b(?:stands?|standing|maintain)\b|坚持|维持)`)
+	stanceWord = lazy(`(?i)(?P<unsure>\b(?:unsure|uncertain|not (?:\w+ly )?(?:sure|certain|convinced)|undecided|abstain|(?:partly|partially) (?:dis)?agree|neither agree nor disagree|can(?:not|[’']t) tell)\b|不确定|无法判断|无法确定|部分同意|弃权|存疑|` +
+		`判断でき(?:ません|ない)|不明|わかりません|保留意见|\b(?:unsicher|unentschieden|incertaine?|insegur[oa]|no estoy segur[oa])\b)` +
+		`|(?P<disagree>\b(?:disagreed?|not (?:an? )?(?:real|valid))\b|反对|不成立|反対|\b(?:stimme nicht zu|nicht einverstanden|widerspreche|widerspruch|ablehnung|pas d[’']accord|désaccord|(?:en )?desacuerdo|no estoy de acuerdo)\b)` +
+		`|(?P<agree>\b(?:agreed?|concur)\b|同意|认同|赞成|赞同|认可|賛成|\b(?:stimme zu|zustimmung|einverstanden|d[’']accord|de acuerdo)\b)` +
+		`|(?P<withdraw>\b(?:withdraw(?:n|ing)?|retract(?:ed)?|conceded?|stand corrected|ziehe (?:\w+ ){0,2}zurück|zurückgezogen|zurückziehen|retire|retiro)\b|撤回|撤销|收回|取り下げ)` +
+		`|(?P<stand>\b(?:stands?|standing|maintain(?:ed)?|uph[oe]ld|bleibe dabei|halte (?:\w+ )?fest|maintiens|mantengo)\b|坚持|维持|維持)`)
 	// These mean a stance only as the first word.
 	openingWord = lazy(`(?i)^[^\pL✅❌]*(?:(?:vote|verdict|stance|position)[^\pL]+)?(?:(?P<unsure>maybe\b)` +
 		`|(?P<disagree>(?:no|false(?: positive)?|invalid|reject(?:ed)?|against|not (?:true|an? (?:problem|issue|risk)))` + wordEnd + `|❌|否)` +
@@ -35,6 +36,16 @@ var (
 
 	negated = lazy(`(?i)(?:(?:\b(?:not|never|cannot|no longer|hardly|unable|refuse|decline|no (?:reason|need))|n[’']t)[*_]*(?:\s+` + adverbs + `)*[\s*_]+` +
 		`|(?:不|无法|难以|未|没有?|拒绝)(?:再|能|会|太|予|敢|完全|打算)*)$`)
+	negatedAfter = lazy(`^(?:は|いた)?(?:し|でき)(?:ません|ない|かね)`)
+	// former comes before a stance that is no longer held, or held only on a condition, and replaced after one.
+	former   = lazy(`(?i)(?:\b(?:from|previously|earlier|initially|originally|formerly|was|had)\b[\s:*_]*(?:(?:I|said|voted|marked|it|this|as)\s+)*|~~|(?:之前|此前|原先|原本|上一轮|从|由)[我的是为]*)$`)
+	replaced = lazy(`(?i)^[*_\s]*(?:→|-+>|=>|⇒|(?:only )?if\b|(?:earlier|before|previously|last round)\b|改为|变为)`)
+	// choices is the form that was asked for, given back.
+	choices = lazy(`(?i)\b(?:agree(?:,| or|\s*/)\s*disagree(?:(?:,? or|,|\s*/)\s*unsure)?|stand(?: or |\s*/\s*)withdraw)\b`)
+	// conceding follows a stance on some lesser point, and concluding comes before the one on the finding.
+	conceding   = lazy(`(?i)^\s+(?:that|it|the|this|there|in principle)\b`)
+	concluding  = lazy(`(?i)(?:[.:\n]|\b(?:so|therefore|overall),?)[\s*_]*(?:I\s+)?$`)
+	ofThings    = lazy(`(?i)^\s+(?:on|about|to|with each)\b`)
 	halfNegated = lazy(`(?i)(?:(?:fully|entirely|completely|wholly|quite)\s+|完全)$`)
 	emphatic    = lazy(`(?i)^\s+more\b`)
 	// ownVoice ends just before a stance that is the writer's, and not in a title or someone else's.
@@ -54,17 +65,28 @@ type mention struct {
 	stance Stance
 	// verdict marks "stand" and "withdraw", and own a word in the writer's own voice.
 	verdict, own bool
-	start, end   int
+	// concedes marks "I agree that…", and concludes a sentence that is only a stance.
+	concedes, concludes bool
+	start, end          int
 }
 
 func mentionsIn(statement string) []mention {
 	// Quoted words are the document's, not the writer's.
-	text := quoted().ReplaceAllStringFunc(statement, func(span string) string { return strings.Repeat(".", len(span)) })
+	masked := []byte(statement)
+	for _, s := range spansIn(statement) {
+		copy(masked[s.start:], strings.Repeat(".", s.end-s.start))
+	}
+	text := choices().ReplaceAllStringFunc(string(masked), func(form string) string { return strings.Repeat(".", len(form)) })
 	var mentions []mention
 	for _, m := range stanceWord().FindAllStringSubmatchIndex(text, 50) {
-		before, after, kind := text[max(0, m[0]-lookLimit):m[0]], text[m[1]:], groupMatched(stanceWord, m)
+		before, after, kind := text[max(0, m[0]-lookLimit):m[0]], text[m[1]:min(len(text), m[1]+lookLimit)], groupMatched(stanceWord, m)
 		found := mention{stance: Stance(kind), own: ownVoice().MatchString(before), start: m[0], end: m[1]}
-		isNegated := negated().MatchString(before) && !emphatic().MatchString(after)
+		if former().MatchString(before) || replaced().MatchString(after) || (!found.own && ofThings().MatchString(after)) {
+			continue
+		}
+		found.concedes = conceding().MatchString(after)
+		found.concludes = concluding().MatchString(before) && !hasWords(firstLine(strings.SplitN(after, ".", 2)[0]))
+		isNegated := (negated().MatchString(before) && !emphatic().MatchString(after)) || negatedAfter().MatchString(after)
 		if stance, ok := map[string]Stance{"stand": Agree, "withdraw": Disagree}[kind]; ok {
 			plain := !hasWords(before) || verdictEnd().MatchString(after) || (found.own && hasHan(text[m[0]:m[1]]))
 			if !plain || (notVerdict().MatchString(before) && !found.own) {
@@ -91,14 +113,23 @@ func groupMatched(p pattern, match []int) string {
 	return ""
 }
 
-// likeliest prefers the first in the writer's own voice.
+// likeliest prefers the first in the writer's own voice, unless that only grants a point before concluding.
 func likeliest(mentions []mention) mention {
-	return mentions[max(0, slices.IndexFunc(mentions, func(m mention) bool { return m.own }))]
+	first := mentions[max(0, slices.IndexFunc(mentions, func(m mention) bool { return m.own }))]
+	if last := slices.IndexFunc(mentions, func(m mention) bool { return m.concludes }); first.concedes && last >= 0 {
+		return mentions[last]
+	}
+	return first
 }
 
 func stanceOf(statement string) (Stance, string) {
 	if m := openingWord().FindStringSubmatchIndex(statement); m != nil {
-		return Stance(groupMatched(openingWord, m)), statement[m[1]:]
+		// In "No, I agree" the first word answers someone else.
+		rest := statement[m[1]:]
+		if said := mentionsIn(rest); len(said) > 0 && !said[0].concedes && speaker().MatchString(strings.TrimLeft(rest[:said[0].start], " *_")) {
+			return said[0].stance, rest[said[0].end:]
+		}
+		return Stance(groupMatched(openingWord, m)), rest
 	}
 	if mentions := mentionsIn(statement); len(mentions) > 0 {
 		m := likeliest(mentions)

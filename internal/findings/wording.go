@@ -3,16 +3,26 @@ package findings
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
 
 var (
-	titleWord    = lazy(`[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{Latin}\p{Cyrillic}\p{Greek}\p{Hangul}\p{Arabic}\p{Hebrew}\p{Thai}\p{Devanagari}\d]+`)
 	contractions = lazy(`\b[a-z]+n['’]t\b`)
-	fillers      = strings.Fields("a an the is are be do does can could may might has have there of in on for to with and or it its s 的 了 是 存 在 会 可 能 有 少 乏")
-	negations    = strings.Fields("no not non none nothing neither nor missing lack lacks lacking without never cannot unable absent 无 没 不 未 缺 非")
+	fillers      = strings.Fields("a an the is are be do does can could may might has have there of in on at for to with and or it its s 的 了 是 存 在 会 可 能 有 少 乏")
+	negations    = strings.Fields("no not non none nothing neither nor missing lack lacks lacking without never cannot unable absent absence 无 没 不 未 缺 非")
+	// spellings evens out what is written in two ways, and keeps what would be lost as punctuation.
+	spellings = strings.NewReplacer("isation", "ization", "ised", "ized", "缺失", "缺", "c++", "cpp", "c#", "csharp")
+	// kinds name a kind of fault and not where it is, so two members may mean different things.
+	kinds = sync.OnceValue(func() (all []Wording) {
+		for kind := range strings.SplitSeq("race condition,single point of failure,data loss,data loss risk,risk of data loss,memory leak,error handling,performance bottleneck,"+
+			"scalability bottleneck,security vulnerability,edge cases,单点故障,单点故障风险,竞态条件,性能瓶颈,数据丢失,数据丢失风险", ",") {
+			all = append(all, wordsOf(kind))
+		}
+		return all
+	})
 )
 
 const (
@@ -24,13 +34,22 @@ const (
 // Wording is the words of a title that carry its meaning, in order.
 type Wording []string
 
-// WordingOf prepares a title for comparing. A mere topic or label has no wording.
+// WordingOf prepares a title for comparing. A mere topic, label or kind of fault has no wording.
 func WordingOf(title string) Wording {
-	if isTopic(title) || groupLabel().MatchString(title) {
+	words := wordsOf(title)
+	if isTopic(title) || isGroup(title) || slices.ContainsFunc(kinds(), func(kind Wording) bool { return slices.Equal(kind, words) }) {
 		return nil
 	}
+	return words
+}
+
+func wordsOf(text string) Wording {
+	text = spellings.Replace(strings.ToLower(norm.NFKC.String(text)))
+	if strings.Contains(text, "n't") || strings.Contains(text, "n’t") {
+		text = contractions().ReplaceAllString(text, "not")
+	}
 	var words Wording
-	for _, word := range titleWord().FindAllString(contractions().ReplaceAllString(strings.ToLower(norm.NFKC.String(title)), "not"), -1) {
+	for word, rest := cutWord(text, isWordRune); word != ""; word, rest = cutWord(rest, isWordRune) {
 		switch {
 		case slices.Contains(negations, word):
 			words = append(words, negation)
@@ -56,8 +75,20 @@ func (w Wording) Similar(other Wording) bool {
 				return true
 			}
 		}
+	case n+1 == len(long) && short.compounds(long):
+		return true
 	case n+1 == len(long) && n >= leastShared:
 		return (slices.Equal(short, long[1:]) && !decisive(long[0])) || (slices.Equal(short, long[:n]) && !decisive(long[n]))
+	}
+	return false
+}
+
+// compounds reports whether the only difference is two words written as one, as in "hard-coded".
+func (w Wording) compounds(long Wording) bool {
+	for i, word := range w {
+		if word != long[i] {
+			return word == long[i]+long[i+1] && !decisive(word) && slices.Equal(w[i+1:], long[i+2:])
+		}
 	}
 	return false
 }

@@ -1,0 +1,38 @@
+package findings
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	noneOf = `(?:(?:significant|real|material|substantive|notable|serious|major|obvious) )?(?:risks|issues|problems|findings|faults|gaps|concerns)` +
+		`(?:,? (?:or |and )?(?:risks|issues|problems|faults|gaps|concerns))*`
+	sentenceEnd = `(?: (?:in|with) (?:the|this) \w+| to report| that matter| worth \w+)?[*_]*(?:[.!]|\n|$)`
+)
+
+var (
+	allClear = lazy(`(?i)^[^.\n]*?(?:\b(?:found|find|see|are|have) no|n(?:ot|[’']t) (?:find|see) any) ` + noneOf + sentenceEnd +
+		`|^\PL*no ` + noneOf + `(?: were)?(?: found| identified)?` + sentenceEnd +
+		`|^[^。\n]*?(?:未|没有)发现(?:任何|明显|重大|实质性?|的)*(?:问题|风险|缺陷)(?:[或和、](?:问题|风险|缺陷))*(?:。|\n|$)`)
+	declines = lazy(`(?i)^\PL*(?:(?:I[’']m |I am )?sorry\b[^.]{0,20})?I(?: can(?:not|[’']t)| won[’']t|[’']m (?:unable|not able) to| am (?:unable|not able) to) (?:help|assist|review|comply|access|open)\b` +
+		`|^[^.\n]*\b(?:(?:document|file|attachment) (?:did|has|was)(?: not|n[’']t) (?:come through|attached|included)|(?:don[’']t|do not|can[’']t|cannot) see (?:a|an|any|the) (?:\w+ )?(?:document|file|attachment)(?: attached| above| in your message)?[.,])` +
+		`|^[^。\n]*(?:我(?:暂时)?无法(?:回答|提供|协助|帮)|(?:没有|未)(?:看|收)到[^。]{0,8}(?:文档|附件))`)
+	advises = lazy(`(?i)\b(?:should|must|consider|recommend|suggest|only|still|worry|watch)\b|建议|应|注意`)
+)
+
+// findsNothing reports a short answer that declines or gives the all-clear, and
+// goes on to no fault. It would otherwise be a finding that only one member saw.
+func findsNothing(answer string) bool {
+	if utf8.RuneCountInString(answer) > longProse {
+		return false
+	}
+	answer = strings.TrimSpace(answer)
+	if opening := declines().FindString(answer); opening != "" {
+		return !senses(answer[len(opening):]).has(turn | harm | rating)
+	}
+	opening := allClear().FindString(answer)
+	rest := answer[len(opening):]
+	return opening != "" && !senses(opening).has(turn|further|harm) && !senses(rest).has(turn|fault|faults|further|overlooked|rating) && !statesFault(rest) && !advises().MatchString(rest) &&
+		(!strings.Contains(rest, "\n") || strings.Contains(rest, "checked") || strings.Contains(rest, "检查"))
+}

@@ -1,0 +1,131 @@
+package findings
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+const (
+	idRange = `F-?\d+(?:\s*(?:[–~-]|through|to|至|到)\s*F\d+)?`
+	idList  = idRange + `(?:[*\s]*(?:,|，|、|/|&|and|和)[*\s]*(?:and\s+)?` + idRange + `)*`
+)
+
+var (
+	findingID = lazy(`(?i)\bF-?(\d+)\b`)
+	idsInRow  = lazy(`(?i)\b` + idList + `\b`)
+	rangeOfID = lazy(`(?i)F-?(\d+)\s*(?:[–~-]|through|to|至|到)\s*F(\d+)`)
+	// idLead is all that may come before the id that opens a line.
+	idLead     = lazy(`(?i)^\PL*(?:(?:findings?|option|on|for|as for|regarding|re|id|关于|对于)\PL*)?$`)
+	correction = lazy(`(?i)^\PL*(?:correction|corrected|update|revised|edit|actually|on reflection|更正|修正|訂正)\PL*(?:(?:on|to|for)\PL*)?$`)
+	// stanceLead is a stance and what joins it to the ids after it, as in "I agree with".
+	stanceLead = lazy(`(?i)^\PL*(.*?)(?:\s+(?:with|on|about|by))?(?:\s+findings?)?\PL*$`)
+	setOff     = lazy(`^[\s*_"\]` + "`" + `]*(?:[:：|(（\[.–—→=-]|\n|$)`)
+	beforeID   = lazy(`(?:[.;。；"”」){]|["}],)[ \t]*[*_"]*$`)
+	afterID    = lazy(`^[*_"]*\s*[:：]`)
+	summing    = lazy(`(?i)^\PL*(?:overall|in summary|summary|in short|总结|总体\p{Han}{0,2}|综上)\PL*`)
+)
+
+// weight says which of two statements on a finding counts.
+type weight int
+
+const (
+	// passing is a sentence that happens to begin with an id.
+	passing weight = iota
+	formal
+	correcting
+)
+
+// statement is a part of an answer, and the findings that it is about, if any.
+type statement struct {
+	ids []string
+	// body is the text after the ids, and heading a stance that was given before them.
+	text, body, heading string
+	weight              weight
+}
+
+func idsIn(text string) []string {
+	var ids []string
+	for _, m := range findingID().FindAllStringSubmatch(text, -1) {
+		ids = append(ids, "F"+m[1])
+	}
+	return ids
+}
+
+// idsListed also gives those inside a range such as "F1–F3".
+func idsListed(list string) []string {
+	ids := idsIn(list)
+	for _, m := range rangeOfID().FindAllStringSubmatch(list, -1) {
+		from, _ := strconv.Atoi(m[1])
+		to, _ := strconv.Atoi(m[2])
+		for n := 1; n < min(to-from, maxItems); n++ {
+			ids = append(ids, fmt.Sprint("F", from+n))
+		}
+	}
+	return ids
+}
+
+// statementsIn divides all of an answer.
+func statementsIn(answer string) []statement {
+	statements := []statement{{}}
+	// from and bodyFrom are where the open statement and its body begin.
+	from, bodyFrom, at := 0, 0, 0
+	open := func(s statement, start, body int) {
+		last := &statements[len(statements)-1]
+		last.text, last.body = answer[from:start], answer[min(bodyFrom, start):start]
+		statements, from, bodyFrom = append(statements, s), start, body
+	}
+	// heading is set only in an answer that is arranged by stance, since in any other such a line is a verdict.
+	heading, begun, afterBlank := "", false, false
+	for text := range strings.Lines(answer) {
+		rows := idsInRow().FindAllStringIndex(text, -1)
+		if words := stanceBefore(text); rows == nil && words != "" && (!begun || heading != "") {
+			heading = words
+			open(statement{}, at, at)
+		} else if lead := summing().FindString(text); begun && afterBlank && lead != "" && !beginsWithStance(text[len(lead):]) {
+			open(statement{}, at, at)
+		} else if rows == nil && strings.HasPrefix(text, "#") {
+			if heading != "" {
+				open(statement{}, at, at)
+			}
+			heading = ""
+		}
+		for i, row := range rows {
+			before, after := text[:row[0]], text[row[1]:]
+			s, start := statement{ids: idsListed(text[row[0]:row[1]]), weight: formal}, at+row[0]
+			switch {
+			case i == 0 && idLead().MatchString(before):
+				if s.heading = heading; !setOff().MatchString(after) {
+					s.weight = passing
+				}
+			case i == 0 && correction().MatchString(before):
+				s.weight, start = correcting, at
+			case i == 0 && stanceBefore(before) != "":
+				s.heading, s.weight, start = stanceBefore(before), passing, at
+			case !afterID().MatchString(after) || !beforeID().MatchString(before[max(0, len(before)-lookLimit):]):
+				continue
+			}
+			if start > at && i == 0 && idLead().MatchString(before) {
+				// The marks before the id belong to no statement.
+				open(statement{}, at, at)
+				from = start
+			}
+			open(s, start, at+row[1])
+			begun = true
+		}
+		at, afterBlank = at+len(text), !hasWords(text)
+	}
+	open(statement{}, len(answer), len(answer))
+	return statements[:len(statements)-1]
+}
+
+// stanceBefore returns the stance that is all of a heading, or all that comes before some ids.
+func stanceBefore(text string) string {
+	if len(text) > lookLimit {
+		return ""
+	}
+	if m := stanceLead().FindStringSubmatch(text); m != nil && m[1] != "" && !openingWord().MatchString(m[1]) && isOnlyStance(m[1]) {
+		return m[1]
+	}
+	return ""
+}
