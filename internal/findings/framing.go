@@ -61,26 +61,33 @@ func (r *reading) dropFraming() {
 	if len(formed) == 0 || (len(formed) == 1 && !formed[0].head.fielded) {
 		return
 	}
-	first, last := formed[0], formed[len(formed)-1]
 	framing, begun := map[int]bool{}, 0
 	for _, bounds := range r.lists() {
 		list := r.items[bounds[0]:bounds[1]]
 		mixed := slices.ContainsFunc(list, func(e entry) bool { return e.formed })
+		// Burying a finding is worse than inventing one, so one sentence keeps a whole list.
+		asserts := !isAboutReview(list[0].under.content) && slices.ContainsFunc(list, func(e entry) bool { return e.head.inList() && isSentence(e.Title) })
+		continues := list[0].head.number > formed[len(formed)-1].head.number
 		for i, e := range list {
 			switch {
 			case e.formed:
 				begun++
-			case e.Severity != "" || isTopic(e.under.content) || (begun > 0 && begun < len(formed)):
+			case e.isPlaced() || (begun > 0 && begun < len(formed)):
 			case mixed:
-				framing[bounds[0]+i] = e.head.number == 0 && e.head.rank >= boldRank && senses(e.Title).has(personal|aside) && !statesFault(e.Title)
+				framing[bounds[0]+i] = e.head.number == 0 && e.head.rank >= boldRank && senses(e.Title).has(personal|aside) && !isSentence(e.Title) && !e.standsAlone()
 			case begun == 0:
-				framing[bounds[0]+i] = !e.isPeerOf(first) && !e.statesFault() && (e.head.rank == first.head.rank || !namesFindings(e.under.content) || e.Whole)
+				framing[bounds[0]+i] = !e.isPeerOf(formed[0]) && !e.standsAlone() && (e.Whole || !namesFindings(e.under.content))
 			default:
-				framing[bounds[0]+i] = !e.isPeerOf(last) && !e.statesFault() && !namesFindings(e.under.content) && !e.addsOne() && list[0].head.number <= last.head.number
+				framing[bounds[0]+i] = !asserts && !continues && !e.isPeerOf(formed[len(formed)-1]) && !e.standsAlone() && !namesFindings(e.under.content)
 			}
 		}
 	}
 	r.setAside(framing)
+}
+
+// isPlaced reports an entry under a topic, or with a severity. A plan's table has priorities too.
+func (e entry) isPlaced() bool {
+	return isTopic(e.under.content) || (e.Severity != "" && (e.row == "" || !isAboutReview(e.under.content)))
 }
 
 // isPeerOf reports an entry of the same style as a finding, where each is under a subject such as "Checkout".
@@ -89,14 +96,13 @@ func (e entry) isPeerOf(finding entry) bool {
 	return e.head.rank == finding.head.rank && e.under.rank == finding.under.rank && subject(e.under) && subject(finding.under)
 }
 
-// statesFault reports a heading that says what is wrong. A list may only be retelling it.
-func (e entry) statesFault() bool {
-	return e.head.rank >= boldRank && !senses(e.Title).has(personal|aside) && (statesFault(e.Title) || len(e.Quotes) > 0)
-}
-
-func (e entry) addsOne() bool {
-	s := senses(e.Title)
-	return (e.Whole || e.head.rank >= boldRank) && (s.has(overlooked) || (s.has(further) && s.has(fault|faults)))
+// standsAlone reports a heading or prose that shows by its own words that it is a finding.
+func (e entry) standsAlone() bool {
+	s, lead := senses(e.Title), e.head.rank >= boldRank
+	if s.has(overlooked|also) || (s.has(further) && s.has(fault|faults)) {
+		return lead || e.Whole
+	}
+	return lead && !s.has(personal|aside) && (isSentence(e.Title) || len(e.Quotes) > 0 || !isBrief(e.Title, 4))
 }
 
 // namesFindings reports a heading over findings that are not picked from others.

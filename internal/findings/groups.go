@@ -10,11 +10,12 @@ var (
 	array       = lazy(`\[[^\[\]]*\]`)
 	jsonKey     = lazy(`"[^"\n]+"\s*:`)
 	explanation = lazy(`\([^()]*\)|（[^（）]*）`)
-	comment     = lazy(`(?i)(F-?\d+[*\s\]]*)(?:[:：]|\s[–—-]\s|—|\b(?:because|since|both|all)\b).*`)
+	comment     = lazy(`(?i)(F-?\d+[*\s\]]*)(?:[:：]|\s[–—-]\s|—|(?:\.\s|\|)\s*[^F\s*|]|,\s*same [^a]|\b(?:because|since|both|all)\b).*`)
 	chain       = lazy(`(?i)F-?\d+(?:[*_\x60\s\\\]]*(?:=+|＝|≡|↔)[*_\x60\s\\\[]*F-?\d+)+`)
 	groupWords  = lazy(`(?i)^(?:[^\pL?？≠!]|and|group|same|as|are|is|the|duplicates?|和|与|组)*$`)
+	doubted     = lazy(`(?i)\b(?:possibl[ey]|maybe|perhaps|uncertain|unsure|borderline|arguably|(?:left|kept|keep|leave) (?:them |these )?(?:apart|separate))\b|不确定|存疑`)
 	// keptApart labels ids that are listed together because they are not one.
-	keptApart = lazy(`(?i)\b(?:apart|separate(?:ly)?|stands?[- _]?alone|alone|distinct|different|unique|unrelated|related|ungrouped|unmatched|unmerged|singles|singletons?|independent|leftovers?` +
+	keptApart = lazy(`(?i)\b(?:apart|separate(?:ly)?|stands?[- _]?alone|alone|distinct|different|unique|unrelated|related|ungrouped|unmatched|unmerged|singles|singletons?|independent|leftovers?|rejected` +
 		`|(?:not?|non|never|\w+n[’']t)[- _](?:be |an? |the |to )?(?:dup\w*|same|identical|equal|group\w*|merg\w*|match\w*|combin\w*|overlap\w*))\b|[a-z]_(?:apart|separate)` +
 		`|^\PL*(?:the |all )?(?:others?|rest|remaining|everything else)(?: findings| ids)?\PL*$|不同|独立|单独|分开|不重复|非重复|[不未]应?(?:合并|分组)|不是同一|其余`)
 )
@@ -28,14 +29,16 @@ func Groups(answer string, ids []string) [][]string {
 	answer = jsonKey().ReplaceAllString(answer, "\n$0")
 	var groups [][]string
 	// apart is set by a label such as "Keep apart:", for the list under it.
-	apart, listed := false, false
+	// A whole sentence that says so is only a remark, if ids with equals signs follow.
+	apart, remark, listed := false, false, false
 	for text := range strings.Lines(answer) {
 		switch {
 		case !findingID().MatchString(text):
 			if hasWords(text) || listed {
-				apart, listed = keptApart().MatchString(text), false
+				apart, listed = keptApart().MatchString(text) || doubted().MatchString(text), false
+				remark = strings.HasSuffix(strings.TrimSpace(text), ".") || strings.HasSuffix(strings.TrimSpace(text), "。")
 			}
-		case apart:
+		case apart && !(remark && chain().MatchString(text)):
 			listed = true
 		default:
 			for _, candidate := range candidatesIn(text) {
@@ -62,7 +65,7 @@ func candidatesIn(line string) []string {
 	}
 	label := text[:first[0]]
 	// An equals sign outweighs a remark such as "(different words, one fault)".
-	if keptApart().MatchString(label) || (!chain().MatchString(text) && keptApart().MatchString(line)) {
+	if keptApart().MatchString(label) || doubted().MatchString(line) || (!chain().MatchString(text) && keptApart().MatchString(line)) {
 		return nil
 	}
 	if colon := strings.LastIndexAny(label, ":："); colon >= 0 {

@@ -46,7 +46,10 @@ func announcesMore(label string) bool {
 		return false
 	}
 	s := senses(label)
-	return s.has(overlooked) || (s.has(further|low) && s.has(faults)) || (s.has(further|rating) && isGroup(label))
+	if s.has(also) && (s.has(faults|things) || !s.has(unknown)) && !s.has(finite) {
+		return true
+	}
+	return s.has(overlooked) || (s.has(further|low) && s.has(faults|things) && !s.has(finite)) || (s.has(further|rating) && isGroup(label))
 }
 
 // turnsToFaults reports a caption such as "However, some things worry me:".
@@ -55,6 +58,20 @@ func turnsToFaults(caption string) bool { return senses(caption).has(turn | faul
 // statesFault reports words that say what is wrong, as far as single words can show it.
 func statesFault(text string) bool {
 	return senses(text).has(harm) || slices.Contains(wordsOf(text), negation) || undoneWord().MatchString(text)
+}
+
+// isSentence reports a title that asserts something, where a step would command and a heading only name.
+func isSentence(title string) bool {
+	first, _ := nextWord(title)
+	if slices.Contains([]string{"what", "where", "how", "why", "if", "who"}, first) || strings.HasSuffix(title, "?") {
+		return false
+	}
+	return senses(title).has(finite) || statesFault(title) || (first == "the" && len(strings.Fields(title)) > 4)
+}
+
+// isAboutReview reports a heading that speaks of the findings or to their reader.
+func isAboutReview(heading string) bool {
+	return senses(heading).has(aside|personal|foremost|remedy|praise) && !announcesMore(heading)
 }
 
 // isBrief reports a few words, too few to state much, that do not say what is wrong.

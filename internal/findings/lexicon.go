@@ -32,6 +32,11 @@ const (
 	turn
 	// personal speaks of the review or its reader, and not of the design.
 	personal
+	// also adds something, and things may be what it adds.
+	also
+	things
+	// finite is a verb that makes a sentence of a title.
+	finite
 	// harm says what is wrong.
 	harm
 	critical
@@ -49,9 +54,9 @@ var vocabulary = map[sense]string{
 	fault: "finding,issue,risk,problem,concern,gap,point,option,observation,方案,risiko",
 	faults: "findings,issues,risks,problems,concerns,gaps,points,options,observations,nits,nitpicks,weaknesses,faults,flaws,omissions,areas for improvement,risk assessment,risk analysis," +
 		"风险,风险点,问题,发现,不足,缺点,缺陷,隐患,問題,問題点,リスク,課題,指摘,指摘事項,懸念,懸念点,risiken,probleme,befunde,mängel,lücken,risques,problèmes,constats,riesgos,problemas,hallazgos",
-	further: "other,additional,further,smaller,lesser,lower,secondary,remaining,minor,nits,nitpicks,其他,其它,其余,次要,补充,その他,weitere,sonstige,kleinere,autres,otros",
-	overlooked: "overlook,overlooked,might miss,may miss,will miss,to miss,easily missed,blind spots,less obvious,non obvious,honorable mentions,honourable mentions,also worth,worth noting,worth mentioning,worth flagging," +
-		"also noticed,bonus,one more,few more,two more,three more,smaller things,minor things,other things,small things,smaller items,minor items,minor notes,not covered,not addressed,what s missing,what is missing,missing from," +
+	further: "other,additional,further,small,smaller,lesser,lower,secondary,remaining,minor,nits,nitpicks,其他,其它,其余,次要,补充,その他,weitere,sonstige,kleinere,autres,otros",
+	overlooked: "overlook,overlooked,might miss,may miss,will miss,to miss,easily missed,blind spots,less obvious,non obvious,honorable mentions,honourable mentions,worth noting,worth mentioning,worth flagging," +
+		"bonus,one more,few more,two more,three more,briefly,not covered,not addressed,what s missing,what is missing,missing from," +
 		"易被忽,易忽,遗漏,見落と,übersehen",
 	foremost: "key,main,top,biggest,highest,most important,most urgent,priority,immediate,主要,核心,关键,优先,主な,優先,wichtigste",
 	topic: "security,reliability,performance,scalability,scaling,availability,resilience,durability,operation,operations,operational,operability,observability,monitoring," +
@@ -62,15 +67,19 @@ var vocabulary = map[sense]string{
 	topicFiller: "considerations,related,性,方面,层面,相关,类,与,和,及,设计",
 	aside: "summary,overview,overall,assessment,thoughts,conclusion,conclusions,verdict,bottom line,tldr,tl dr,next steps,next step,recommendations,recap,takeaway,takeaways,at a glance,in short," +
 		"priorities,priority order,fix order,order of work,action plan,action items,remediation plan,sources,references,citations," +
-		"总结,小结,评价,总评,结论,概述,概览,总览,汇总,摘要,综上,建议,下一步,优先级排序,修复顺序,まとめ,総評,総括,結論,概要,次のステップ,推奨事項," +
+		"what i d do first,what i d fix first,what to fix first,where to start,risk matrix,heat map,scorecard,themes,cross cutting themes,go no go,scope of this review," +
+		"总结,小结,评价,总评,结论,概述,概览,总览,汇总,摘要,综上,建议,下一步,优先级排序,修复顺序,まとめ,総評,所感,総括,結論,概要,次のステップ,推奨事項," +
 		"fazit,zusammenfassung,gesamtbewertung,überblick,empfehlungen,nächste schritte,résumé,synthèse,recommandations,resumen,conclusión,recomendaciones",
 	asideFiller: "executive,in,final,closing,general,suggested,recommended,quick,table,some,notable,aspects,notes,feedback,总体,整体,综合,改进,后续,修复,整改,表,设计,en",
 	remedy:      "fixes,actions,changes,steps,行动,対応",
 	praise: "strength,strengths,strong points,pros,positive,positives,good,good parts,good things,good stuff,good news,good decisions,good choices,highlights,praise,kudos,advantages," +
-		"done well,done right,things done well,things done right,优点,优势,亮点,长处,可取之处,值得肯定,值得肯定的地方,值得肯定之处,值得肯定的方面,做得好的,做得好的地方,做得好的方面," +
+		"non issues,not a problem,not problems,checked and fine,done well,done right,things done well,things done right,优点,优势,亮点,长处,可取之处,值得肯定,值得肯定的地方,值得肯定之处,值得肯定的方面,做得好的,做得好的地方,做得好的方面," +
 		"良い点,長所,stärken,points forts,fortalezas",
 	turn:     "however,but,though,although,except,that said,但,不过,然而,ただし,しかし,aber,jedoch,mais,cependant,pero",
 	personal: "i,me,my,you,your,these,above,我,你,您,以上,上述",
+	also:     "also,additionally,another,besides,另外,此外,还有,さらに,außerdem",
+	things:   "things,items,notes,ones,worth,noticed",
+	finite:   "is,are,was,were,has,have,can,could,may,might,will,would,does,isn,aren,doesn,won,会,导致,可能,存在,ist,sind,wird,werden,kann,est,sont,peut,puede",
 	harm: "loss,lost,loses,race,races,leak,leaks,weak,injection,overflow,deadlock,deadlocks,bypass,stale,slow,broken,insecure,hard coded,hardcoded,plaintext," +
 		"丢失,泄露,泄漏,注入,死锁,单点,明文",
 	critical: criticalWords, high: highWords, medium: mediumWords, low: lowWords,

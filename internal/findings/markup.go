@@ -18,7 +18,7 @@ var (
 
 func classify(raw string) line {
 	text := strings.TrimSpace(raw)
-	l := line{raw: raw, content: text, tableRow: strings.HasPrefix(text, "|"), rule: len(text) > 2 && strings.Trim(text, "-*_ ") == ""}
+	l := line{raw: raw, content: text, tableRow: strings.HasPrefix(text, "|"), rule: len(text) > 2 && strings.Trim(text, "-*_= ") == ""}
 	if l.rule || l.tableRow {
 		return l
 	}

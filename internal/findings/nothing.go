@@ -18,7 +18,8 @@ var (
 	declines = lazy(`(?i)^\PL*(?:(?:I[’']m |I am )?sorry\b[^.]{0,20})?I(?: can(?:not|[’']t)| won[’']t|[’']m (?:unable|not able) to| am (?:unable|not able) to) (?:help|assist|review|comply|access|open)\b` +
 		`|^[^.\n]*\b(?:(?:document|file|attachment) (?:did|has|was)(?: not|n[’']t) (?:come through|attached|included)|(?:don[’']t|do not|can[’']t|cannot) see (?:a|an|any|the) (?:\w+ )?(?:document|file|attachment)(?: attached| above| in your message)?[.,])` +
 		`|^[^。\n]*(?:我(?:暂时)?无法(?:回答|提供|协助|帮)|(?:没有|未)(?:看|收)到[^。]{0,8}(?:文档|附件))`)
-	advises = lazy(`(?i)\b(?:should|must|consider|recommend|suggest|only|still|worry|watch)\b|建议|应|注意`)
+	approves = lazy(`(?i)\b(?:sound|solid|good|fine|ready|thorough|well|covers|addresses|handles|checked)\b|合理|完善|完整|检查了`)
+	advises  = lazy(`(?i)\b(?:should|must|consider|recommend|suggest|only|still)\b|建议|应|注意`)
 )
 
 // findsNothing reports a short answer that declines or gives the all-clear, and
@@ -33,6 +34,20 @@ func findsNothing(answer string) bool {
 	}
 	opening := allClear().FindString(answer)
 	rest := answer[len(opening):]
-	return opening != "" && !senses(opening).has(turn|further|harm) && !senses(rest).has(turn|fault|faults|further|overlooked|rating) && !statesFault(rest) && !advises().MatchString(rest) &&
-		(!strings.Contains(rest, "\n") || strings.Contains(rest, "checked") || strings.Contains(rest, "检查"))
+	if opening == "" || senses(opening).has(turn|further|harm) || senses(rest).has(turn|fault|faults|further|overlooked|rating) || statesFault(rest) || advises().MatchString(rest) {
+		return false
+	}
+	checklist := false
+	for text := range strings.Lines(rest) {
+		if checklist && classify(text).inList() {
+			continue
+		}
+		for sentence := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(".;。；", r) }) {
+			if hasWords(sentence) && !approves().MatchString(sentence) {
+				return false
+			}
+		}
+		checklist = checklist || endsInColon(strings.TrimSpace(text))
+	}
+	return true
 }

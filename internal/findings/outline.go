@@ -67,6 +67,7 @@ func outline(answer string) []line {
 		}
 		lines = append(lines, l)
 	}
+	promoteUnderlined(lines)
 	promoteClosingSections(lines)
 	rankHanNumbering(lines)
 	markRated(lines)
@@ -80,6 +81,16 @@ func (l line) opensField() bool { return l.field != "" && endsInColon(l.raw) }
 func endsInColon(text string) bool {
 	text = strings.TrimRight(text, "* ")
 	return strings.HasSuffix(text, ":") || strings.HasSuffix(text, "：")
+}
+
+// promoteUnderlined makes a heading of a title between a blank line and a rule, if a field follows.
+func promoteUnderlined(lines []line) {
+	for i, l := range lines[:len(lines)-1] {
+		plain := l.rank == 0 && l.field == "" && hasWords(l.content) && (i == 0 || lines[i-1].blank())
+		if plain && lines[i+1].rule && lineAfter(lines, i+1).field != "" {
+			lines[i].rank, lines[i+1].rule = headingRank, false
+		}
+	}
 }
 
 // promoteClosingSections makes a heading of a single "Recommendations". One in each finding is a field.

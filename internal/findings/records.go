@@ -64,6 +64,7 @@ func (r record) item(sectionSeverity Severity) (entry, bool) {
 			title = value
 		}
 	}
+	titled := title != ""
 	var lines []string
 	for _, field := range r {
 		numeric := isNumber(field.value)
@@ -77,7 +78,7 @@ func (r record) item(sectionSeverity Severity) (entry, bool) {
 	}
 	item := entryFrom(line{content: title, tableRow: true}, strings.Join(lines, rowSeparator)+rowSeparator, sectionSeverity)
 	item.Severity = cmp.Or(severityOfLabel(r.get(severityColumn)), severityNamed(r.get(named("sev", "risk", "impact", "rating"))), item.Severity)
-	item.formed = item.Severity != sectionSeverity
+	item.formed = titled && item.Severity != sectionSeverity
 	if cited := quotesOfField(r.get(quoteColumn)); len(cited) > 0 {
 		item.Quotes = slices.Concat(cited, slices.DeleteFunc(item.Quotes, func(quote string) bool { return slices.Contains(cited, quote) }))
 	}

@@ -12,13 +12,14 @@ func (r *reading) dropRepeats() {
 	if len(lists) < 2 || len(r.items) > maxItems {
 		return
 	}
-	titles, texts := make([]Wording, len(r.items)), make([]Wording, len(r.items))
+	titles, texts := make([][]string, len(r.items)), make([][]string, len(r.items))
 	for i, e := range r.items {
 		titles[i], texts[i] = wordsOf(e.Title), wordsOf(e.Text)
 	}
 	repeats := map[int]bool{}
 	for _, bounds := range lists {
-		originals := map[int]int{}
+		originals, under := map[int]int{}, r.items[bounds[0]].under.content
+		adds := announcesMore(under) || isTopic(under)
 		for i := bounds[0]; i < bounds[1]; i++ {
 			best, most := -1, 0
 			for j, full := range r.items {
@@ -26,7 +27,9 @@ func (r *reading) dropRepeats() {
 					continue
 				}
 				inTitle, inText := shared(titles[i], titles[j]), shared(titles[i], texts[j])
-				retold := slices.Equal(titles[i], titles[j]) || (!announcesMore(r.items[i].under.content) && 2*inText >= len(titles[i]))
+				// "No limit on export" is as like "No limit on login" as can be, and is another finding.
+				sibling := len(titles[i]) == len(titles[j]) && inTitle == inText && r.items[i].row == ""
+				retold := slices.Equal(titles[i], titles[j]) || (!adds && !sibling && 2*inText >= len(titles[i]))
 				if retold && inTitle+inText > most {
 					best, most = j, inTitle+inText
 				}
@@ -56,7 +59,7 @@ func (e entry) mayRetell(full entry) bool {
 		(e.Severity == "" || full.Severity == "" || e.Severity == full.Severity)
 }
 
-func shared(words, others Wording) (n int) {
+func shared(words, others []string) (n int) {
 	for _, word := range words {
 		if word != negation && slices.Contains(others, word) {
 			n++

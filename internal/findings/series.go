@@ -20,7 +20,7 @@ func markRated(lines []line) {
 
 func lineAfter(lines []line, at int) line {
 	for _, l := range lines[at+1:] {
-		if !l.blank() {
+		if hasWords(l.raw) {
 			return l
 		}
 	}

@@ -65,6 +65,11 @@ func (r *reading) listed() int {
 	return len(slices.DeleteFunc(slices.Clone(r.items), func(e entry) bool { return e.Whole }))
 }
 
+// onlyRemarksOn reports lists that are beside some JSON, and have neither it nor a finding's form.
+func (r *reading) onlyRemarksOn(data entry) bool {
+	return !slices.ContainsFunc(r.items, func(e entry) bool { return !e.Whole && (e.formed || strings.Contains(e.Text, data.Title)) })
+}
+
 func read(answer string) reading {
 	if findsNothing(answer) {
 		return reading{unused: []string{strings.TrimSpace(answer)}}
@@ -85,10 +90,10 @@ func read(answer string) reading {
 		return s.reading
 	})
 	switch {
+	case data.listsFindings() && len(fromJSON.items) > 0 && (fromText.listed() == 0 || (len(fromJSON.items) > 1 && fromText.onlyRemarksOn(fromJSON.items[0]))):
+		return fromJSON
 	case fromText.listed() > 0:
 		return fromText
-	case data.listsFindings() && len(fromJSON.items) > 0:
-		return fromJSON
 	case len(praised) == 0:
 		return reading{items: []entry{wholeItem(strings.TrimSpace(answer), "")}}
 	}

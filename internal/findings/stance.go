@@ -23,28 +23,31 @@ const (
 )
 
 var (
-	stanceWord = lazy(`(?i)(?P<unsure>\b(?:unsure|uncertain|not (?:\w+ly )?(?:sure|certain|convinced)|undecided|abstain|(?:partly|partially) (?:dis)?agree|neither agree nor disagree|can(?:not|[’']t) tell)\b|不确定|无法判断|无法确定|部分同意|弃权|存疑|` +
+	stanceWord = lazy(`(?i)(?P<unsure>\b(?:unsure|uncertain|not (?:\w+ly )?(?:sure|certain|convinced)|undecided|abstain|(?:partly|partially) (?:dis)?agree|neither agree nor disagree|can(?:not|[’']t) (?:tell|determine|judge))\b|不确定|无法判断|无法确定|部分同意|弃权|存疑|` +
 		`判断でき(?:ません|ない)|不明|わかりません|保留意见|\b(?:unsicher|unentschieden|incertaine?|insegur[oa]|no estoy segur[oa])\b)` +
-		`|(?P<disagree>\b(?:disagreed?|not (?:an? )?(?:real|valid))\b|反对|不成立|反対|\b(?:stimme nicht zu|nicht einverstanden|widerspreche|widerspruch|ablehnung|pas d[’']accord|désaccord|(?:en )?desacuerdo|no estoy de acuerdo)\b)` +
-		`|(?P<agree>\b(?:agreed?|concur)\b|同意|认同|赞成|赞同|认可|賛成|\b(?:stimme zu|zustimmung|einverstanden|d[’']accord|de acuerdo)\b)` +
-		`|(?P<withdraw>\b(?:withdraw(?:n|ing)?|retract(?:ed)?|conceded?|stand corrected|ziehe (?:\w+ ){0,2}zurück|zurückgezogen|zurückziehen|retire|retiro)\b|撤回|撤销|收回|取り下げ)` +
+		`|(?P<disagree>\b(?:disagreed?|not (?:an? )?(?:real|valid)|not an? (?:problem|issue)|(?:stand by|maintain) my (?:objection|disagreement|dissent))\b|(?:坚持|维持)反对|反对|不成立|反対|\b(?:stimme nicht zu|nicht einverstanden|widerspreche|widerspruch|ablehnung|pas d[’']accord|désaccord|(?:en )?desacuerdo|no estoy de acuerdo)\b)` +
+		`|(?P<agree>\b(?:agreed?|concur|(?:withdraw|retract|drop) my (?:objection|disagreement|dissent))\b|撤回反对|同意|认同|赞成|赞同|认可|賛成|\b(?:stimme zu|zustimmung|einverstanden|d[’']accord|de acuerdo)\b)` +
+		`|(?P<withdraw>\b(?:withdraw(?:n|ing)?|retract(?:ed)?|drop(?:ping)? (?:this|it)|conceded?|stand corrected|ziehe (?:\w+ ){0,2}zurück|zurückgezogen|zurückziehen|retire|retiro)\b|撤回|撤销|收回|取り下げ)` +
 		`|(?P<stand>\b(?:stands?|standing|maintain(?:ed)?|uph[oe]ld|bleibe dabei|halte (?:\w+ )?fest|maintiens|mantengo)\b|坚持|维持|維持)`)
 	// These mean a stance only as the first word.
-	openingWord = lazy(`(?i)^[^\pL✅❌]*(?:(?:vote|verdict|stance|position)[^\pL]+)?(?:(?P<unsure>maybe\b)` +
-		`|(?P<disagree>(?:no|false(?: positive)?|invalid|reject(?:ed)?|against|not (?:true|an? (?:problem|issue|risk)))` + wordEnd + `|❌|否)` +
-		`|(?P<agree>(?:yes|true|valid|real|confirmed|accept(?:ed)?|support)` + wordEnd + `|✅|成立))`)
+	openingWord = lazy(`(?i)^[^\pL✅❌👍👎]*(?:(?:vote|verdict|stance|position)[^\pL]+)?(?:(?P<unsure>maybe\b)` +
+		`|(?P<disagree>(?:no|false(?: positive)?|invalid|reject(?:ed)?|against|not (?:true|an? (?:problem|issue|risk)))` + wordEnd + `|❌|👎|否)` +
+		`|(?P<agree>(?:yes|true|valid|real|confirmed|accept(?:ed)?|support|keep)` + wordEnd + `|✅|👍|成立))`)
 
 	negated = lazy(`(?i)(?:(?:\b(?:not|never|cannot|no longer|hardly|unable|refuse|decline|no (?:reason|need))|n[’']t)[*_]*(?:\s+` + adverbs + `)*[\s*_]+` +
 		`|(?:不|无法|难以|未|没有?|拒绝)(?:再|能|会|太|予|敢|完全|打算)*)$`)
 	negatedAfter = lazy(`^(?:は|いた)?(?:し|でき)(?:ません|ない|かね)`)
-	// former comes before a stance that is no longer held, or held only on a condition, and replaced after one.
-	former   = lazy(`(?i)(?:\b(?:from|previously|earlier|initially|originally|formerly|was|had)\b[\s:*_]*(?:(?:I|said|voted|marked|it|this|as)\s+)*|~~|(?:之前|此前|原先|原本|上一轮|从|由)[我的是为]*)$`)
-	replaced = lazy(`(?i)^[*_\s]*(?:→|-+>|=>|⇒|(?:only )?if\b|(?:earlier|before|previously|last round)\b|改为|变为)`)
+	// former comes before a stance that is not simply held now, and replaced after one.
+	former   = lazy(`(?i)(?:\b(?:from|previously|earlier|initially|originally|formerly|was|had)\b[\s:*_]*(?:(?:I|said|voted|marked|it|this|as)\s+)*|\bpart(?:ial)?ly\s+|~~|(?:之前|此前|原先|原本|上一轮|从|由)[我的是为]*)$`)
+	replaced = lazy(`(?i)^[*_\s]*(?:→|-+>|=>|⇒|only if\b|(?:earlier|before|previously|last round)\b|改为|变为)`)
 	// choices is the form that was asked for, given back.
 	choices = lazy(`(?i)\b(?:agree(?:,| or|\s*/)\s*disagree(?:(?:,? or|,|\s*/)\s*unsure)?|stand(?: or |\s*/\s*)withdraw)\b`)
 	// conceding follows a stance on some lesser point, and concluding comes before the one on the finding.
-	conceding   = lazy(`(?i)^\s+(?:that|it|the|this|there|in principle)\b`)
-	concluding  = lazy(`(?i)(?:[.:\n]|\b(?:so|therefore|overall),?)[\s*_]*(?:I\s+)?$`)
+	conceding  = lazy(`(?i)^\s+(?:that|it|the|this|there|in principle)\b`)
+	concluding = lazy(`(?i)(?:[.:\n]|\b(?:so|therefore|overall),?)[\s*_]*(?:I\s+)?$`)
+	ifClause   = lazy(`(?i)^\s+if\b`)
+	// unnamed is a stance from an earlier round, which may have been either.
+	unnamed     = lazy(`(?i)^\s*(?:by )?(?:my (?:\w+ )?(?:position|vote|view|stance|assessment)|原(?:判断|立场))`)
 	ofThings    = lazy(`(?i)^\s+(?:on|about|to|with each)\b`)
 	halfNegated = lazy(`(?i)(?:(?:fully|entirely|completely|wholly|quite)\s+|完全)$`)
 	emphatic    = lazy(`(?i)^\s+more\b`)
@@ -53,7 +56,9 @@ var (
 	// verdictEnd follows "stand" or "withdraw" as a verdict, and not "withdraw funds".
 	verdictEnd = lazy(`(?i)^(?:` + wordEnd + `|\s+(?:by|behind|firm|it|this|that|my|the (?:finding|claim|point)|F\d+|because|since|as|and|but|given)\b)`)
 	notVerdict = lazy(`(?i)\b(?:as (?:it|things)|(?:objection|criticism|challenge)s?(?: still)?|to|can|could)\s+$`)
-	ofCritics  = lazy(`(?i)^\s*(?:with (?:the |this |that |these |their |your )?(?:objection|critic|challenge|other|reviewer)|(?:对方|该|这个|这些)?的?(?:反对|异议|质疑))`)
+	// To agree with an objection is to disagree with the finding. For its author, any other reviewer is a critic.
+	ofObjection = lazy(`(?i)^\s*(?:with (?:the |this |that |these |their |your )?(?:objection|critic|challenge)|(?:对方|该|这个|这些)?的?(?:反对|异议|质疑))`)
+	ofOthers    = lazy(`(?i)^\s*with (?:the |this |that |these )?(?:other|reviewer)`)
 	// speaker is all that may come with a stance in brackets, if it is not a title.
 	speaker = lazy(`(?i)^(?:(?:I|we|do|not|no longer|\w+n[’']t|\w+ly)\s+|我|不)*$`)
 )
@@ -81,11 +86,12 @@ func mentionsIn(statement string) []mention {
 	for _, m := range stanceWord().FindAllStringSubmatchIndex(text, 50) {
 		before, after, kind := text[max(0, m[0]-lookLimit):m[0]], text[m[1]:min(len(text), m[1]+lookLimit)], groupMatched(stanceWord, m)
 		found := mention{stance: Stance(kind), own: ownVoice().MatchString(before), start: m[0], end: m[1]}
-		if former().MatchString(before) || replaced().MatchString(after) || (!found.own && ofThings().MatchString(after)) {
+		supposed := ifClause().MatchString(after) && strings.HasSuffix(before, "d ") // "would", "I'd"
+		if supposed || former().MatchString(before) || replaced().MatchString(after) || (!found.own && ofThings().MatchString(after)) {
 			continue
 		}
 		found.concedes = conceding().MatchString(after)
-		found.concludes = concluding().MatchString(before) && !hasWords(firstLine(strings.SplitN(after, ".", 2)[0]))
+		found.concludes = (concluding().MatchString(before) || strings.HasPrefix(text[m[0]:], "not ")) && !hasWords(firstLine(strings.SplitN(after, ".", 2)[0]))
 		isNegated := (negated().MatchString(before) && !emphatic().MatchString(after)) || negatedAfter().MatchString(after)
 		if stance, ok := map[string]Stance{"stand": Agree, "withdraw": Disagree}[kind]; ok {
 			plain := !hasWords(before) || verdictEnd().MatchString(after) || (found.own && hasHan(text[m[0]:m[1]]))
@@ -97,6 +103,9 @@ func mentionsIn(statement string) []mention {
 		if isNegated && halfNegated().MatchString(before) {
 			found.stance = Unsure
 		} else if isNegated {
+			found.stance = opposite[found.stance]
+		}
+		if !found.verdict && ofObjection().MatchString(after) {
 			found.stance = opposite[found.stance]
 		}
 		mentions = append(mentions, found)
@@ -131,7 +140,8 @@ func stanceOf(statement string) (Stance, string) {
 		}
 		return Stance(groupMatched(openingWord, m)), rest
 	}
-	if mentions := mentionsIn(statement); len(mentions) > 0 {
+	mentions := slices.DeleteFunc(mentionsIn(statement), func(m mention) bool { return m.verdict && unnamed().MatchString(statement[m.end:]) })
+	if len(mentions) > 0 {
 		m := likeliest(mentions)
 		return m.stance, statement[m.end:]
 	}
@@ -146,7 +156,7 @@ func lastWordOf(statement string) (Stance, string) {
 		return m.stance, statement[m.end:]
 	}
 	stance, after := stanceOf(statement)
-	if ofCritics().MatchString(after) {
+	if ofOthers().MatchString(after) {
 		stance = opposite[stance]
 	}
 	return stance, after

@@ -19,7 +19,7 @@ var (
 	idLead     = lazy(`(?i)^\PL*(?:(?:findings?|option|on|for|as for|regarding|re|id|关于|对于)\PL*)?$`)
 	correction = lazy(`(?i)^\PL*(?:correction|corrected|update|revised|edit|actually|on reflection|更正|修正|訂正)\PL*(?:(?:on|to|for)\PL*)?$`)
 	// stanceLead is a stance and what joins it to the ids after it, as in "I agree with".
-	stanceLead = lazy(`(?i)^\PL*(.*?)(?:\s+(?:with|on|about|by))?(?:\s+findings?)?\PL*$`)
+	stanceLead = lazy(`(?i)^\PL*(?:(?:findings|those|ones|points|where) (?:that )?)?(.*?)(?:\s+(?:with|on|about|by))?(?:\s+findings?)?\PL*$`)
 	setOff     = lazy(`^[\s*_"\]` + "`" + `]*(?:[:：|(（\[.–—→=-]|\n|$)`)
 	beforeID   = lazy(`(?:[.;。；"”」){]|["}],)[ \t]*[*_"]*$`)
 	afterID    = lazy(`^[*_"]*\s*[:：]`)

@@ -11,14 +11,15 @@ import (
 
 var (
 	contractions = lazy(`\b[a-z]+n['’]t\b`)
-	fillers      = strings.Fields("a an the is are be do does can could may might has have there of in on at for to with and or it its s 的 了 是 存 在 会 可 能 有 少 乏")
+	fillers      = strings.Fields("a an the is are be do does can could may might will has have there and or it its s 的 了 是 存 在 会 可 能 有 少 乏")
+	prepositions = strings.Fields("of in on at for to with via through")
 	negations    = strings.Fields("no not non none nothing neither nor missing lack lacks lacking without never cannot unable absent absence 无 没 不 未 缺 非")
 	// spellings evens out what is written in two ways, and keeps what would be lost as punctuation.
-	spellings = strings.NewReplacer("isation", "ization", "ised", "ized", "缺失", "缺", "c++", "cpp", "c#", "csharp")
+	spellings = strings.NewReplacer("isation", "ization", "ised", "ized", "缺失", "缺", "<", " below ", ">", " above ", "c++", "cpp", "c#", "csharp")
 	// kinds name a kind of fault and not where it is, so two members may mean different things.
-	kinds = sync.OnceValue(func() (all []Wording) {
+	kinds = sync.OnceValue(func() (all [][]string) {
 		for kind := range strings.SplitSeq("race condition,single point of failure,data loss,data loss risk,risk of data loss,memory leak,error handling,performance bottleneck,"+
-			"scalability bottleneck,security vulnerability,edge cases,单点故障,单点故障风险,竞态条件,性能瓶颈,数据丢失,数据丢失风险", ",") {
+			"scalability bottleneck,security vulnerability,edge cases,missing validation,单点故障,单点故障风险,竞态条件,性能瓶颈,数据丢失,数据丢失风险", ",") {
 			all = append(all, wordsOf(kind))
 		}
 		return all
@@ -32,50 +33,60 @@ const (
 )
 
 // Wording is the words of a title that carry its meaning, in order.
-type Wording []string
+type Wording struct {
+	words []string
+	// joints are the words that came after a preposition.
+	joints []int
+}
 
 // WordingOf prepares a title for comparing. A mere topic, label or kind of fault has no wording.
 func WordingOf(title string) Wording {
-	words := wordsOf(title)
-	if isTopic(title) || isGroup(title) || slices.ContainsFunc(kinds(), func(kind Wording) bool { return slices.Equal(kind, words) }) {
-		return nil
+	w := parseWording(title)
+	if isTopic(title) || isGroup(title) || slices.ContainsFunc(kinds(), func(kind []string) bool { return slices.Equal(kind, w.words) }) {
+		return Wording{}
 	}
-	return words
+	return w
 }
 
-func wordsOf(text string) Wording {
+func wordsOf(text string) []string { return parseWording(text).words }
+
+func parseWording(text string) Wording {
 	text = spellings.Replace(strings.ToLower(norm.NFKC.String(text)))
 	if strings.Contains(text, "n't") || strings.Contains(text, "n’t") {
 		text = contractions().ReplaceAllString(text, "not")
 	}
-	var words Wording
+	var w Wording
 	for word, rest := cutWord(text, isWordRune); word != ""; word, rest = cutWord(rest, isWordRune) {
 		switch {
 		case slices.Contains(negations, word):
-			words = append(words, negation)
+			w.words = append(w.words, negation)
+		case slices.Contains(prepositions, word):
+			w.joints = append(w.joints, len(w.words))
 		case !slices.Contains(fillers, word):
-			words = append(words, stem(word))
+			w.words = append(w.words, stem(word))
 		}
 	}
-	return words
+	return w
 }
 
 // Similar reports whether two titles are near-identical: the same words in the
 // same order, or rotated, or with one more at either end. It prefers to say no,
 // because joining two by mistake would hide the one that only one member saw.
 func (w Wording) Similar(other Wording) bool {
-	short, long := w, other
+	short, long := w.words, other.words
 	if len(short) > len(long) {
 		short, long = long, short
 	}
 	switch n := len(short); {
 	case n == len(long):
 		for turn := range n {
-			if slices.Equal(short[turn:], long[:n-turn]) && slices.Equal(short[:turn], long[n-turn:]) {
+			// "Retry on timeout" is not "Timeout on retry".
+			swapped := turn > 0 && slices.Contains(w.joints, turn) && slices.Contains(other.joints, n-turn)
+			if !swapped && slices.Equal(short[turn:], long[:n-turn]) && slices.Equal(short[:turn], long[n-turn:]) {
 				return true
 			}
 		}
-	case n+1 == len(long) && short.compounds(long):
+	case n+1 == len(long) && compounds(short, long):
 		return true
 	case n+1 == len(long) && n >= leastShared:
 		return (slices.Equal(short, long[1:]) && !decisive(long[0])) || (slices.Equal(short, long[:n]) && !decisive(long[n]))
@@ -84,10 +95,10 @@ func (w Wording) Similar(other Wording) bool {
 }
 
 // compounds reports whether the only difference is two words written as one, as in "hard-coded".
-func (w Wording) compounds(long Wording) bool {
-	for i, word := range w {
+func compounds(short, long []string) bool {
+	for i, word := range short {
 		if word != long[i] {
-			return word == long[i]+long[i+1] && !decisive(word) && slices.Equal(w[i+1:], long[i+2:])
+			return word == long[i]+long[i+1] && !decisive(word) && slices.Equal(short[i+1:], long[i+2:])
 		}
 	}
 	return false
