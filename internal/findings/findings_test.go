@@ -9,8 +9,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
-func answers(t testing.TB) []txtar.File {
-	archive, err := txtar.ParseFile("testdata/answers.txtar")
+func fixtures(t testing.TB, name string) []txtar.File {
+	archive, err := txtar.ParseFile("testdata/" + name + ".txtar")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -18,7 +18,7 @@ func answers(t testing.TB) []txtar.File {
 }
 
 func TestSplit(t *testing.T) {
-	for _, file := range answers(t) {
+	for _, file := range fixtures(t, "answers") {
 		answer, want, _ := strings.Cut(string(file.Data), "=====\n")
 		for _, lineEnd := range []string{"\n", "\r\n"} {
 			var got string
@@ -53,7 +53,7 @@ func kept(answer string) string {
 func TestNoWordVanishes(t *testing.T) {
 	const word = "zebra"
 	random := rand.New(rand.NewPCG(1, 0))
-	for _, file := range answers(t) {
+	for _, file := range fixtures(t, "answers") {
 		answer, _, _ := strings.Cut(string(file.Data), "=====\n")
 		for at, r := range answer {
 			if odds := map[rune]int{'\n': 3, ' ': 30}[r]; odds == 0 || random.IntN(odds) > 0 {
@@ -81,7 +81,7 @@ func TestARunawayAnswerIsCapped(t *testing.T) {
 }
 
 func FuzzReadingAnswers(f *testing.F) {
-	for _, file := range answers(f) {
+	for _, file := range append(fixtures(f, "answers"), fixtures(f, "stances")...) {
 		f.Add(string(file.Data))
 	}
 	f.Fuzz(func(t *testing.T, answer string) {
@@ -127,6 +127,11 @@ func TestSimilar(t *testing.T) {
 		{"主库覆盖从库", "从库覆盖主库", false},
 		{"管理员可以删除日志", "非管理员可以删除日志", false},
 		{"Security", "Security", false},
+		{"Hard-coded API credentials", "Hardcoded API credentials", true},
+		{"缺少幂等性设计", "幂等性设计缺失", true},
+		{"Retry on timeout", "Timeout on retry", false},
+		{"C++ client leaks memory", "C# client leaks memory", false},
+		{"Race condition", "Race conditions", false},
 		{"!!!", "???", false},
 	} {
 		if a, b := WordingOf(c.a), WordingOf(c.b); a.Similar(b) != c.same || b.Similar(a) != c.same {

@@ -99,10 +99,10 @@ func (e entry) isPeerOf(finding entry) bool {
 // standsAlone reports a heading or prose that shows by its own words that it is a finding.
 func (e entry) standsAlone() bool {
 	s, lead := senses(e.Title), e.head.rank >= boldRank
-	if s.has(overlooked|also) || (s.has(further) && s.has(fault|faults)) {
+	if s.has(overlooked | also | further) {
 		return lead || e.Whole
 	}
-	return lead && !s.has(personal|aside) && (isSentence(e.Title) || len(e.Quotes) > 0 || !isBrief(e.Title, 4))
+	return lead && !s.has(personal|aside) && (isSentence(e.Title) || len(e.Quotes) > 0 || (!isBrief(e.Title, 4) && !isAboutReview(e.Title)))
 }
 
 // namesFindings reports a heading over findings that are not picked from others.

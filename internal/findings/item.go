@@ -90,7 +90,7 @@ func titleOf(heading string) string {
 		if (title[end[0]] == '.' && abbreviation().MatchString(start[max(0, len(start)-8):])) || (len(start) < maxTitleChars && isTopic(start)) {
 			continue
 		}
-		if len(strings.Fields(start)) > 2 || (hasHan(start) && utf8.RuneCountInString(start) > 5) {
+		if words := len(strings.Fields(start)); words > 2 || (words == 2 && title[end[0]] == '.' && statesFault(start)) || (hasHan(start) && utf8.RuneCountInString(start) > 5) {
 			title = start
 			break
 		}

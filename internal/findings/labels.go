@@ -63,7 +63,7 @@ func statesFault(text string) bool {
 // isSentence reports a title that asserts something, where a step would command and a heading only name.
 func isSentence(title string) bool {
 	first, _ := nextWord(title)
-	if slices.Contains([]string{"what", "where", "how", "why", "if", "who"}, first) || strings.HasSuffix(title, "?") {
+	if slices.Contains([]string{"what", "where", "how", "why", "if", "who", "ensure", "make", "verify", "confirm", "add", "fix"}, first) || strings.HasSuffix(title, "?") {
 		return false
 	}
 	return senses(title).has(finite) || statesFault(title) || (first == "the" && len(strings.Fields(title)) > 4)

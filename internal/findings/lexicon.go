@@ -67,7 +67,7 @@ var vocabulary = map[sense]string{
 	topicFiller: "considerations,related,性,方面,层面,相关,类,与,和,及,设计",
 	aside: "summary,overview,overall,assessment,thoughts,conclusion,conclusions,verdict,bottom line,tldr,tl dr,next steps,next step,recommendations,recap,takeaway,takeaways,at a glance,in short," +
 		"priorities,priority order,fix order,order of work,action plan,action items,remediation plan,sources,references,citations," +
-		"what i d do first,what i d fix first,what to fix first,where to start,risk matrix,heat map,scorecard,themes,cross cutting themes,go no go,scope of this review," +
+		"what i d do first,what i d fix first,what to fix first,where to start,checklist,implementation checklist,risk matrix,heat map,scorecard,themes,cross cutting themes,go no go,scope of this review," +
 		"总结,小结,评价,总评,结论,概述,概览,总览,汇总,摘要,综上,建议,下一步,优先级排序,修复顺序,まとめ,総評,所感,総括,結論,概要,次のステップ,推奨事項," +
 		"fazit,zusammenfassung,gesamtbewertung,überblick,empfehlungen,nächste schritte,résumé,synthèse,recommandations,resumen,conclusión,recomendaciones",
 	asideFiller: "executive,in,final,closing,general,suggested,recommended,quick,table,some,notable,aspects,notes,feedback,总体,整体,综合,改进,后续,修复,整改,表,设计,en",
@@ -78,7 +78,7 @@ var vocabulary = map[sense]string{
 	turn:     "however,but,though,although,except,that said,但,不过,然而,ただし,しかし,aber,jedoch,mais,cependant,pero",
 	personal: "i,me,my,you,your,these,above,我,你,您,以上,上述",
 	also:     "also,additionally,another,besides,另外,此外,还有,さらに,außerdem",
-	things:   "things,items,notes,ones,worth,noticed",
+	things:   "things,items,notes,ones,worth,noticed,值得关注,值得注意,细节,事项",
 	finite:   "is,are,was,were,has,have,can,could,may,might,will,would,does,isn,aren,doesn,won,会,导致,可能,存在,ist,sind,wird,werden,kann,est,sont,peut,puede",
 	harm: "loss,lost,loses,race,races,leak,leaks,weak,injection,overflow,deadlock,deadlocks,bypass,stale,slow,broken,insecure,hard coded,hardcoded,plaintext," +
 		"丢失,泄露,泄漏,注入,死锁,单点,明文",

@@ -67,7 +67,7 @@ func outline(answer string) []line {
 		}
 		lines = append(lines, l)
 	}
-	promoteUnderlined(lines)
+	promotePlainHeadings(lines)
 	promoteClosingSections(lines)
 	rankHanNumbering(lines)
 	markRated(lines)
@@ -83,13 +83,22 @@ func endsInColon(text string) bool {
 	return strings.HasSuffix(text, ":") || strings.HasSuffix(text, "：")
 }
 
-// promoteUnderlined makes a heading of a title between a blank line and a rule, if a field follows.
-func promoteUnderlined(lines []line) {
+// promotePlainHeadings finds those with no marker: a title that is underlined, or a label over a list.
+func promotePlainHeadings(lines []line) {
+	var previous line
 	for i, l := range lines[:len(lines)-1] {
-		plain := l.rank == 0 && l.field == "" && hasWords(l.content) && (i == 0 || lines[i-1].blank())
-		if plain && lines[i+1].rule && lineAfter(lines, i+1).field != "" {
-			lines[i].rank, lines[i+1].rule = headingRank, false
+		if !hasWords(l.raw) {
+			continue
 		}
+		if l.rank == 0 && l.field == "" && !l.tableRow && indentOf(l.raw) == 0 && (i == 0 || lines[i-1].blank()) {
+			switch next := lineAfter(lines, i); {
+			case lines[i+1].rule && next.field != "":
+				lines[i].rank, lines[i+1].rule = headingRank, false
+			case next.inList() && l.isLabel() && !previous.opensField():
+				lines[i].caption = true
+			}
+		}
+		previous = l
 	}
 }
 

@@ -2,6 +2,7 @@ package findings
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,6 +27,24 @@ func TestPositions(t *testing.T) {
 		}
 		if strings.Join(got, "; ") != want {
 			t.Errorf("%q\ngot  %s\nwant %s", answer, strings.Join(got, "; "), want)
+		}
+	}
+}
+
+func TestWholeAnswersInADebate(t *testing.T) {
+	for _, file := range fixtures(t, "stances") {
+		answer, want, _ := strings.Cut(string(file.Data), "=====\n")
+		read := Positions
+		if strings.HasPrefix(file.Name, "rebuttal") {
+			read = Rebuttals
+		}
+		var got []string
+		positions, _ := read(answer, []string{"F1", "F2", "F3", "F4"})
+		for _, p := range positions {
+			got = append(got, p.ID+" "+string(p.Stance))
+		}
+		if slices.Sort(got); strings.Join(got, ", ")+"\n" != want {
+			t.Errorf("%s: got %s, want %s", file.Name, got, want)
 		}
 	}
 }
@@ -89,6 +108,8 @@ func TestGroups(t *testing.T) {
 	for answer, want := range map[string][][]string{
 		"F1 = F3\n- **F2, F4 and F10** (the cache)": {{"F1", "F3"}, {"F2", "F4", "F10"}},
 		"Group 1: F3 + F1":                          pair, `{"groups": [["F1","F3"],["F2"]]}`: pair, "F1 = F3: both are retries": pair,
+		"F1 = F3. Both are retries.\n\nConsidered but rejected:\nF2 = F4":              pair,
+		"I kept related findings apart.\n| 1 | F1 = F3 | Retries |\nPossibly: F2 = F4": pair,
 		"F1 = F2 = F3": {{"F1", "F2", "F3"}},
 		"F1 (retries) = F2 (double charge (twice)) = **F3** (unlike F4)": {{"F1", "F2", "F3"}},
 		"F1 = F3, F2 = F4":                               {{"F1", "F3"}, {"F2", "F4"}},

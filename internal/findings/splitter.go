@@ -123,7 +123,7 @@ func (s *splitter) skipAside(i int) int {
 			return true
 		}
 		if l.caption {
-			return heading.caption || turnsToFaults(l.content)
+			return heading.caption || ((praise || heading.rank < headingRank) && turnsToFaults(l.content))
 		}
 		return l.rank >= cmp.Or(heading.rank, boldRank) || (l.rank >= boldRank && isGroup(l.content))
 	})

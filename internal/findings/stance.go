@@ -38,7 +38,7 @@ var (
 		`|(?:不|无法|难以|未|没有?|拒绝)(?:再|能|会|太|予|敢|完全|打算)*)$`)
 	negatedAfter = lazy(`^(?:は|いた)?(?:し|でき)(?:ません|ない|かね)`)
 	// former comes before a stance that is not simply held now, and replaced after one.
-	former   = lazy(`(?i)(?:\b(?:from|previously|earlier|initially|originally|formerly|was|had)\b[\s:*_]*(?:(?:I|said|voted|marked|it|this|as)\s+)*|\bpart(?:ial)?ly\s+|~~|(?:之前|此前|原先|原本|上一轮|从|由)[我的是为]*)$`)
+	former   = lazy(`(?i)(?:\b(?:from|previously|earlier|initially|originally|formerly|was|had|wrong to)\b[\s:*_]*(?:(?:I|said|voted|marked|it|this|as)\s+)*|\bpart(?:ial)?ly\s+|~~|(?:之前|此前|原先|原本|上一轮|从|由)[我的是为]*)$`)
 	replaced = lazy(`(?i)^[*_\s]*(?:→|-+>|=>|⇒|only if\b|(?:earlier|before|previously|last round)\b|改为|变为)`)
 	// choices is the form that was asked for, given back.
 	choices = lazy(`(?i)\b(?:agree(?:,| or|\s*/)\s*disagree(?:(?:,? or|,|\s*/)\s*unsure)?|stand(?: or |\s*/\s*)withdraw)\b`)

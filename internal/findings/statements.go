@@ -91,10 +91,16 @@ func statementsIn(answer string) []statement {
 			heading = ""
 		}
 		for i, row := range rows {
-			before, after := text[:row[0]], text[row[1]:]
+			before, after := text[:row[0]], text[row[1]:min(len(text), row[1]+lookLimit)]
+			if i > 0 {
+				before = text[rows[i-1][1]:row[0]]
+			}
 			s, start := statement{ids: idsListed(text[row[0]:row[1]]), weight: formal}, at+row[0]
 			switch {
 			case i == 0 && idLead().MatchString(before):
+				// The marks before the id belong to no statement.
+				open(statement{}, at, at)
+				from = start
 				if s.heading = heading; !setOff().MatchString(after) {
 					s.weight = passing
 				}
@@ -102,13 +108,10 @@ func statementsIn(answer string) []statement {
 				s.weight, start = correcting, at
 			case i == 0 && stanceBefore(before) != "":
 				s.heading, s.weight, start = stanceBefore(before), passing, at
+			case beginsWithStance(after) && strings.HasPrefix(after, " ") && strings.TrimRight(before, ",;: ") != strings.TrimRight(before, " "):
+				s.weight = passing
 			case !afterID().MatchString(after) || !beforeID().MatchString(before[max(0, len(before)-lookLimit):]):
 				continue
-			}
-			if start > at && i == 0 && idLead().MatchString(before) {
-				// The marks before the id belong to no statement.
-				open(statement{}, at, at)
-				from = start
 			}
 			open(s, start, at+row[1])
 			begun = true
