@@ -20,7 +20,7 @@ var (
 	otherNames = strings.Split("why,what to do,what to do about it,impact,fix,the fix,suggested fix,mitigation,recommendation,recommendations,suggestion,description,detail,details,explanation,"+
 		"consequence,consequences,scenario,example,root cause,cause,likelihood,remedy,remediation,solution,proposed fix,proposed solution,how to fix,how to fix it,what goes wrong,"+
 		"what could go wrong,category,location,section,rationale,pros,cons,gain,gains,cost,costs,action,analysis,"+
-		"后果,场景,解决方案,修复,说明,影响,建议,修复建议,原因,描述,位置,分析,为什么重要,理由,影響,対策,auswirkung,begründung,empfehlung,lösung,recommandation,impacto,recomendación", ",")
+		"后果,场景,解决方案,修复,说明,影响,建议,修复建议,原因,描述,位置,分析,为什么重要,理由,影響,対策,auswirkung,begründung,empfehlung,lösung,impacto,recomendación", ",")
 )
 
 func isSeverityField(name string) bool { return slices.Contains(severityNames, name) }

@@ -24,6 +24,9 @@ var (
 // JSON arrays, that hold ids and little else. A sentence that merely names two
 // findings is not a group.
 func Groups(answer string, ids []string) [][]string {
+	if !mayHoldID(answer) {
+		return nil
+	}
 	// One line for each array, and for each key of an object.
 	answer = array().ReplaceAllStringFunc(answer, func(list string) string { return strings.ReplaceAll(list, "\n", " ") })
 	answer = jsonKey().ReplaceAllString(answer, "\n$0")
@@ -33,12 +36,12 @@ func Groups(answer string, ids []string) [][]string {
 	apart, remark, listed := false, false, false
 	for text := range strings.Lines(answer) {
 		switch {
-		case !findingID().MatchString(text):
+		case !mayHoldID(text) || !findingID().MatchString(text):
 			if hasWords(text) || listed {
 				apart, listed = keptApart().MatchString(text) || doubted().MatchString(text), false
 				remark = strings.HasSuffix(strings.TrimSpace(text), ".") || strings.HasSuffix(strings.TrimSpace(text), "。")
 			}
-		case apart && !(remark && chain().MatchString(text)):
+		case apart && (!remark || !chain().MatchString(text)):
 			listed = true
 		default:
 			for _, candidate := range candidatesIn(text) {

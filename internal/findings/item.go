@@ -78,7 +78,7 @@ func titleOf(heading string) string {
 		title = bold
 	}
 	for _, field := range labelled(title, severityNames) {
-		if leadingSeverity(title[field.value:]) != "" {
+		if leadingSeverity(ahead(title, field.value)) != "" {
 			title = title[:field.name]
 			break
 		}

@@ -41,11 +41,11 @@ func spansIn(text string) []span {
 
 // closeOf finds the mark that ends a quotation on its line, past any quotation inside it.
 func closeOf(mark rune, text string) int {
-	const longest = 4000
+	const longest, deepest = 4000, 3
 	first, depth := -1, 0
 	for at, r := range text[:min(len(text), longest)] {
 		switch closes := strings.ContainsRune(closers[mark], r); {
-		case r == '\n':
+		case r == '\n', depth > deepest:
 			return first
 		case r == mark && (!closes || (at > 0 && text[at-1] == ' ' && strings.IndexFunc(text[at+1:], isWordRune) == 0)):
 			depth++

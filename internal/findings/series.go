@@ -19,7 +19,8 @@ func markRated(lines []line) {
 }
 
 func lineAfter(lines []line, at int) line {
-	for _, l := range lines[at+1:] {
+	const furthest = 8
+	for _, l := range lines[at+1 : min(len(lines), at+furthest)] {
 		if hasWords(l.raw) {
 			return l
 		}

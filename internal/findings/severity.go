@@ -98,7 +98,7 @@ func taggedSeverity(heading string) Severity {
 // statedSeverity reads a finding's severity field.
 func statedSeverity(text string) Severity {
 	for _, field := range labelled(text, severityNames) {
-		if found := severityOfLabel(firstLine(text[field.value:])); found != "" {
+		if found := severityOfLabel(firstLine(ahead(text, field.value))); found != "" {
 			return found
 		}
 	}

@@ -170,4 +170,9 @@ func firstLine(text string) string {
 	return first
 }
 
+// lookLimit is how many bytes around a word are read, so that a runaway line costs no more than its length.
+const lookLimit = 80
+
+func ahead(text string, at int) string { return text[at:min(len(text), at+lookLimit)] }
+
 func hasWords(text string) bool { return strings.ContainsFunc(text, isWordRune) }

@@ -62,7 +62,7 @@ func (s *splitter) take(i int) int {
 		end := s.endOf(i, func(l line) bool { return l.rank >= headingRank })
 		s.leave(joinLines(s.lines[i:end]))
 		return end
-	case (opens || captions) && s.skips(l.content) && !(l.leads() && l.fielded) && !s.isTitle(i):
+	case (opens || captions) && s.skips(l.content) && (!l.leads() || !l.fielded) && !s.isTitle(i):
 		return s.skipAside(i)
 	case opens && l.inList() && s.nestedEnd(i) > i:
 		return s.takeNested(i)

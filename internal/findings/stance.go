@@ -17,9 +17,8 @@ const (
 
 const (
 	// adverbs may stand between a speaker, a negation and a stance.
-	adverbs   = `(?:\w+ly|quite|still|now|also|even|at all|in good conscience|be able to|going to|think (?:that )?(?:I|we)(?: can| would)?|say (?:that )?I|to)`
-	wordEnd   = `\s*(?:[^\pL\s-]|-\PL|-?$|\n)`
-	lookLimit = 80
+	adverbs = `(?:\w+ly|quite|still|now|also|even|at all|in good conscience|be able to|going to|think (?:that )?(?:I|we)(?: can| would)?|say (?:that )?I|to)`
+	wordEnd = `\s*(?:[^\pL\s-]|-\PL|-?$|\n)`
 )
 
 var (
@@ -76,6 +75,9 @@ type mention struct {
 }
 
 func mentionsIn(statement string) []mention {
+	if !hasWords(statement) {
+		return nil
+	}
 	// Quoted words are the document's, not the writer's.
 	masked := []byte(statement)
 	for _, s := range spansIn(statement) {
@@ -84,7 +86,7 @@ func mentionsIn(statement string) []mention {
 	text := choices().ReplaceAllStringFunc(string(masked), func(form string) string { return strings.Repeat(".", len(form)) })
 	var mentions []mention
 	for _, m := range stanceWord().FindAllStringSubmatchIndex(text, 50) {
-		before, after, kind := text[max(0, m[0]-lookLimit):m[0]], text[m[1]:min(len(text), m[1]+lookLimit)], groupMatched(stanceWord, m)
+		before, after, kind := text[max(0, m[0]-lookLimit):m[0]], ahead(text, m[1]), groupMatched(stanceWord, m)
 		found := mention{stance: Stance(kind), own: ownVoice().MatchString(before), start: m[0], end: m[1]}
 		supposed := ifClause().MatchString(after) && strings.HasSuffix(before, "d ") // "would", "I'd"
 		if supposed || former().MatchString(before) || replaced().MatchString(after) || (!found.own && ofThings().MatchString(after)) {

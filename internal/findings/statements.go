@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 const (
@@ -44,6 +45,16 @@ type statement struct {
 	weight              weight
 }
 
+// mayHoldID spares most lines the cost of a pattern.
+func mayHoldID(text string) bool {
+	for at, r := range text {
+		if (r == 'F' || r == 'f') && strings.IndexFunc(strings.TrimPrefix(ahead(text, at+1), "-"), unicode.IsDigit) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
 func idsIn(text string) []string {
 	var ids []string
 	for _, m := range findingID().FindAllStringSubmatch(text, -1) {
@@ -67,6 +78,9 @@ func idsListed(list string) []string {
 
 // statementsIn divides all of an answer.
 func statementsIn(answer string) []statement {
+	if !mayHoldID(answer) {
+		return []statement{{text: answer}}
+	}
 	statements := []statement{{}}
 	// from and bodyFrom are where the open statement and its body begin.
 	from, bodyFrom, at := 0, 0, 0
@@ -78,20 +92,20 @@ func statementsIn(answer string) []statement {
 	// heading is set only in an answer that is arranged by stance, since in any other such a line is a verdict.
 	heading, begun, afterBlank := "", false, false
 	for text := range strings.Lines(answer) {
-		rows := idsInRow().FindAllStringIndex(text, -1)
-		if words := stanceBefore(text); rows == nil && words != "" && (!begun || heading != "") {
-			heading = words
+		var rows [][]int
+		if mayHoldID(text) {
+			rows = idsInRow().FindAllStringIndex(text, maxItems)
+		}
+		switch {
+		case rows == nil && (!begun || heading != "") && stanceBefore(text) != "":
+			heading = stanceBefore(text)
 			open(statement{}, at, at)
-		} else if lead := summing().FindString(text); begun && afterBlank && lead != "" && !beginsWithStance(text[len(lead):]) {
-			open(statement{}, at, at)
-		} else if rows == nil && strings.HasPrefix(text, "#") {
-			if heading != "" {
-				open(statement{}, at, at)
-			}
+		case rows == nil && heading != "" && strings.HasPrefix(text, "#"), begun && afterBlank && sumsUp(text):
 			heading = ""
+			open(statement{}, at, at)
 		}
 		for i, row := range rows {
-			before, after := text[:row[0]], text[row[1]:min(len(text), row[1]+lookLimit)]
+			before, after := text[:row[0]], ahead(text, row[1])
 			if i > 0 {
 				before = text[rows[i-1][1]:row[0]]
 			}
@@ -122,9 +136,15 @@ func statementsIn(answer string) []statement {
 	return statements[:len(statements)-1]
 }
 
+// sumsUp reports a paragraph on all the findings, unless it is only the last one's verdict.
+func sumsUp(text string) bool {
+	lead := summing().FindString(ahead(text, 0))
+	return lead != "" && !beginsWithStance(text[len(lead):])
+}
+
 // stanceBefore returns the stance that is all of a heading, or all that comes before some ids.
 func stanceBefore(text string) string {
-	if len(text) > lookLimit {
+	if len(text) > lookLimit || !hasWords(text) {
 		return ""
 	}
 	if m := stanceLead().FindStringSubmatch(text); m != nil && m[1] != "" && !openingWord().MatchString(m[1]) && isOnlyStance(m[1]) {
