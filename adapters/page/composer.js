@@ -13,12 +13,16 @@ import {
 import { forgetSightings, noteIdleControls, sight } from "./learn.js";
 import { escapeHTML } from "./markup.js";
 import { notePageBeforeSend } from "./passages.js";
-import { closest, encloses } from "./tree.js";
+import { closest, encloses, once } from "./tree.js";
 
 /** @type {WeakRef<HTMLElement> | undefined} The box last typed in. A site may lock it while it replies. */
 let used;
 
-export function knownComposer() {
+const LINE_BLOCKS = new Set("p div pre li ul ol blockquote h1 h2 h3 h4 h5 h6".split(" "));
+
+export const knownComposer = () => once(profiledComposer, profiledComposer);
+
+function profiledComposer() {
   if (hints.pointed.includes("composer") && hintedComposer()) return undefined;
   const excluded = `${anyOf("decoy", "row")}, [inert], [disabled], [readonly]`;
   return bestMatches("composer", (element) => hasSize(element) && !closest(element, excluded)).at(-1);
@@ -71,13 +75,13 @@ export function editorText(editor) {
   };
   /** @param {Element} element */
   const read = (element) => {
-    for (const node of element.childNodes) {
+    for (let node = element.firstChild; node; node = node.nextSibling) {
       if (node instanceof Text) append(node.data);
       else if (node instanceof HTMLBRElement) {
         // A break that ends its block only holds the line open.
         append("");
         open = false;
-      } else if (node instanceof Element && node.matches("p, div, pre, li, ul, ol, blockquote, h1, h2, h3, h4, h5, h6")) {
+      } else if (node instanceof Element && LINE_BLOCKS.has(node.localName)) {
         const count = lines.length;
         open = false;
         read(node);

@@ -1,6 +1,6 @@
 // Finding things on a site's page. Nothing here holds an element between calls.
 
-import { childrenOf, closest, encloses, parentOf, queryAll } from "./tree.js";
+import { childrenOf, closest, encloses, NOTHING, once, parentOf, queryAll } from "./tree.js";
 
 /**
  * @typedef {object} Profile
@@ -31,7 +31,7 @@ export const hints = { parts: {}, pointed: [] };
  */
 export function hinted(part, element) {
   try {
-    return element.matches(hints.parts[part] ?? ":not(*)");
+    return element.matches(hints.parts[part] ?? NOTHING);
   } catch {
     return false; // The file was edited by hand.
   }
@@ -48,7 +48,7 @@ export const lettersOf = (text) => text.replace(/[^\p{L}\p{N}]/gu, "");
  * @param {...string} names
  */
 export function anyOf(...names) {
-  return names.flatMap((name) => profile.parts[name] ?? []).join(", ") || ":not(*)";
+  return names.flatMap((name) => profile.parts[name] ?? []).join(", ") || NOTHING;
 }
 
 /**
@@ -57,12 +57,12 @@ export function anyOf(...names) {
  * @returns {boolean}
  */
 export function displayed(element) {
-  if (element.checkVisibility({ visibilityProperty: true })) {
-    return !closest(element, anyOf("inactive"));
-  }
-  const boxless = getComputedStyle(element).display === "contents";
-  const parent = parentOf(element);
-  return boxless && parent !== null && displayed(parent);
+  return once(element, () => {
+    if (element.checkVisibility({ visibilityProperty: true })) return !closest(element, anyOf("inactive"));
+    const boxless = getComputedStyle(element).display === "contents";
+    const parent = parentOf(element);
+    return boxless && parent !== null && displayed(parent);
+  });
 }
 
 /** @param {Element} element */

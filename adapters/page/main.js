@@ -36,7 +36,7 @@ import {
 import { askToPoint, pointedAt } from "./point.js";
 import { controlsAfterAnswer, signsOf } from "./signs.js";
 import { skeleton } from "./skeleton.js";
-import { closest, findShadowRoots, hasShadowRoots } from "./tree.js";
+import { atOneMoment, closest, findShadowRoots, hasShadowRoots } from "./tree.js";
 import { allPrompts, bindEarly, findTurn, scrollTranscript, withoutByline } from "./turn.js";
 import {
   labelledPoint,
@@ -142,7 +142,7 @@ function look(anchor, afresh, learnt) {
  */
 function ofTurn(read) {
   return (anchor, ...rest) => {
-    const turn = ourTurn(anchor);
+    const turn = atOneMoment(() => ourTurn(anchor));
     return turn && read(turn, ...rest);
   };
 }
@@ -180,7 +180,8 @@ export function install(site) {
   world.parley?.retire();
   observer.observe(document, WATCHED);
   const api = {
-    look,
+    /** @type {typeof look} */
+    look: (...args) => atOneMoment(() => look(...args)),
     askToPoint,
     beginMessage,
     clearComposer,

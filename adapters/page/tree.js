@@ -1,7 +1,39 @@
 // The page as it is drawn: one tree, with open shadow roots and slots flattened into it.
 
+/** A selector that matches no element. */
+export const NOTHING = ":not(*)";
+
 /** @type {ShadowRoot[]} */
 let shadowRoots = [];
+
+/** @type {Map<unknown, unknown> | undefined} What the present reading has found. */
+let foundSoFar;
+
+/**
+ * Runs a reading that changes nothing and never waits, so that what it finds once still holds.
+ * @template T
+ * @param {() => T} read
+ */
+export function atOneMoment(read) {
+  foundSoFar = new Map();
+  try {
+    return read();
+  } finally {
+    foundSoFar = undefined;
+  }
+}
+
+/**
+ * Within atOneMoment, finds a thing only once for each key.
+ * @template T
+ * @param {unknown} key
+ * @param {() => T} find
+ */
+export function once(key, find) {
+  if (!foundSoFar) return find();
+  if (!foundSoFar.has(key)) foundSoFar.set(key, find());
+  return /** @type {T} */ (foundSoFar.get(key));
+}
 
 /** Looks for open shadow roots afresh. Attaching one causes no mutation that could be watched for. */
 export function findShadowRoots() {
@@ -15,6 +47,7 @@ export function findShadowRoots() {
     }
   };
   scan(document);
+  if (hasShadowRoots()) foundSoFar?.clear();
   return shadowRoots;
 }
 
@@ -43,8 +76,11 @@ export function parentOf(node) {
  * @returns {Node[]}
  */
 export function childrenOf(element) {
-  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-  const children = assigned.length > 0 ? assigned : [...(element.shadowRoot ?? element).childNodes];
+  const children = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  if (children.length === 0) {
+    // Much quicker than spreading childNodes.
+    for (let child = (element.shadowRoot ?? element).firstChild; child; child = child.nextSibling) children.push(child);
+  }
   return backwards.includes(element) ? children.reverse() : children;
 }
 
@@ -106,7 +142,8 @@ export function precedes(a, b) {
  * @returns {Element[]}
  */
 export function queryAll(selector, root) {
-  if (!hasShadowRoots()) return [...(root ?? document).querySelectorAll(selector)];
+  if (selector === NOTHING) return [];
+  if (!hasShadowRoots()) return [...(root?.querySelectorAll(selector) ?? once(selector, () => document.querySelectorAll(selector)))];
   if (!root) return inDocumentOrder([document, ...shadowRoots].flatMap((tree) => [...tree.querySelectorAll(selector)]));
   return elementsIn(root).flatMap((child) => [...(child.matches(selector) ? [child] : []), ...queryAll(selector, child)]);
 }
