@@ -30,34 +30,34 @@ var (
 		`|(?P<stand>\b(?:stands?|standing|maintain(?:ed)?|uph[oe]ld|bleibe dabei|halte (?:\w+ )?fest|maintiens|mantengo)\b|坚持|维持|維持)`)
 	// These mean a stance only as the first word.
 	openingWord = lazy(`(?i)^[^\pL✅❌👍👎]*(?:(?:vote|verdict|stance|position)[^\pL]+)?(?:(?P<unsure>maybe\b)` +
-		`|(?P<disagree>(?:no|false(?: positive)?|invalid|reject(?:ed)?|against|not (?:true|an? (?:problem|issue|risk)))` + wordEnd + `|❌|👎|否)` +
+		`|(?P<disagree>(?:no|false(?: positive)?|invalid|reject(?:ed)?|against|not (?:true|an? (?:problem|issue|risk))|否)` + wordEnd + `|❌|👎|否[定决])` +
 		`|(?P<agree>(?:yes|true|valid|real|confirmed|accept(?:ed)?|support|keep)` + wordEnd + `|✅|👍|成立))`)
 
-	negated = lazy(`(?i)(?:(?:\b(?:not|never|cannot|no longer|hardly|unable|refuse|decline|no (?:reason|need))|n[’']t)[*_]*(?:\s+` + adverbs + `)*[\s*_]+` +
-		`|(?:不|无法|难以|未|没有?|拒绝)(?:再|能|会|太|予|敢|完全|打算)*)$`)
+	negated = lazy(`(?i)(?:(?:\b(?:not|never|cannot|no longer|hardly|hard|difficult|unable|refuse|decline|no (?:reason|need|grounds))|n[’']t)[*_]*(?:\s+` + adverbs + `)*[\s*_]+` +
+		`|(?:不|无法|难以?|未|没有?|拒绝)(?:再|能|会|太|予|敢|是|很|完全|打算)*)$`)
 	negatedAfter = lazy(`^(?:は|いた)?(?:し|でき)(?:ません|ない|かね)`)
 	// former comes before a stance that is not simply held now, and replaced after one.
-	former   = lazy(`(?i)(?:\b(?:from|previously|earlier|initially|originally|formerly|was|had|wrong to)\b[\s:*_]*(?:(?:I|said|voted|marked|it|this|as)\s+)*|\bpart(?:ial)?ly\s+|~~|(?:之前|此前|原先|原本|上一轮|从|由)[我的是为]*)$`)
-	replaced = lazy(`(?i)^[*_\s]*(?:→|-+>|=>|⇒|only if\b|(?:earlier|before|previously|last round)\b|改为|变为)`)
+	former   = lazy(`(?i)(?:\b(?:from|previous(?:ly)?|earlier|initial(?:ly)?|original(?:ly)?|formerly|was|had|wrong to)\b[\s:*_]*(?:(?:I|said|voted?|marked|it|this|as|position|stance)[\s:*_]+)*|\bpart(?:ial)?ly\s+|~~|(?:之前|此前|原先|原本|上一轮|从|由)[我的是为]*)$`)
+	replaced = lazy(`(?i)^[*_\s]*(?:(?:\([^()]*\)\s*)?(?:→|-+>|=>|⇒)|\?|\|[*\s]*(?:agree|disagree|unsure)[*\s]*\||only if\b|(?:earlier|before|previously|last round)\b|改为|变为)`)
 	// choices is the form that was asked for, given back.
-	choices = lazy(`(?i)\b(?:agree(?:,| or|\s*/)\s*disagree(?:(?:,? or|,|\s*/)\s*unsure)?|stand(?: or |\s*/\s*)withdraw)\b`)
-	// conceding follows a stance on some lesser point, and concluding comes before the one on the finding.
-	conceding  = lazy(`(?i)^\s+(?:that|it|the|this|there|in principle)\b`)
-	concluding = lazy(`(?i)(?:[.:\n]|\b(?:so|therefore|overall),?)[\s*_]*(?:I\s+)?$`)
-	ifClause   = lazy(`(?i)^\s+if\b`)
+	choices  = lazy(`(?i)\b(?:agree(?:,| or|\s*/)\s*disagree(?:(?:,? or|,|\s*/)\s*unsure)?|stand(?: or |\s*/\s*)withdraw)\b`)
+	ifClause = lazy(`(?i)^\s+if\b`)
 	// unnamed is a stance from an earlier round, which may have been either.
 	unnamed     = lazy(`(?i)^\s*(?:by )?(?:my (?:\w+ )?(?:position|vote|view|stance|assessment)|原(?:判断|立场))`)
 	ofThings    = lazy(`(?i)^\s+(?:on|about|to|with each)\b`)
 	halfNegated = lazy(`(?i)(?:(?:fully|entirely|completely|wholly|quite)\s+|完全)$`)
 	emphatic    = lazy(`(?i)^\s+more\b`)
 	// ownVoice ends just before a stance that is the writer's, and not in a title or someone else's.
-	ownVoice = lazy(`(?i)(?:(?:^|[^\pL\s’'])[\s*_]*(?:(?:` + adverbs + `|do|not|no longer|cannot|\w+n[’']t)\s+|不|再|无法)*|\b(?:I|we)\b[^.,;:\n]*|我[^，。；]*)$`)
+	ownVoice = lazy(`(?i)(?:(?:^|[^\pL\s’']|\bbut\b|但是?)[\s*_]*(?:(?:` + adverbs + `|do|not|no longer|cannot|\w+n[’']t)\s+|不|再|无法)*|\b(?:I|we)\b[^.,;:\n]*|我[^，。；]*)$`)
 	// verdictEnd follows "stand" or "withdraw" as a verdict, and not "withdraw funds".
 	verdictEnd = lazy(`(?i)^(?:` + wordEnd + `|\s+(?:by|behind|firm|it|this|that|my|the (?:finding|claim|point)|F\d+|because|since|as|and|but|given)\b)`)
 	notVerdict = lazy(`(?i)\b(?:as (?:it|things)|(?:objection|criticism|challenge)s?(?: still)?|to|can|could)\s+$`)
 	// To agree with an objection is to disagree with the finding. For its author, any other reviewer is a critic.
-	ofObjection = lazy(`(?i)^\s*(?:with (?:the |this |that |these |their |your )?(?:objection|critic|challenge)|(?:对方|该|这个|这些)?的?(?:反对|异议|质疑))`)
-	ofOthers    = lazy(`(?i)^\s*with (?:the |this |that |these )?(?:other|reviewer)`)
+	ofObjection = lazy(`(?i)^\s*(?:with (?:the |this |that |these |their |your )?(?:reviewers?(?: \w)?[’']s? )?(?:objection|critic|challenge|counter-?(?:argument|point)|dissent)` +
+		`|(?:对方|该|这个|这些|(?:reviewer|评审\p{Han}?) ?\w ?)?的?(?:反对|反驳|异议|质疑))`)
+	ofOthers = lazy(`(?i)^\s*with (?:the |this |that |these )?(?:other|reviewer)`)
+	// ofExchange shows that a yes or a no may answer the objection, and not the finding.
+	ofExchange = lazy(`(?i)\b(?:objections?|reviewers?|critics?|(?:fair|good) point|you[’']?re right|you are right|I (?:misread|missed|overlooked|was wrong)|my mistake)\b|对方|反对意见|说得对`)
 	// speaker is all that may come with a stance in brackets, if it is not a title.
 	speaker = lazy(`(?i)^(?:(?:I|we|do|not|no longer|\w+n[’']t|\w+ly)\s+|我|不)*$`)
 )
@@ -69,9 +69,8 @@ type mention struct {
 	stance Stance
 	// verdict marks "stand" and "withdraw", and own a word in the writer's own voice.
 	verdict, own bool
-	// concedes marks "I agree that…", and concludes a sentence that is only a stance.
-	concedes, concludes bool
-	start, end          int
+	force        force
+	start, end   int
 }
 
 func mentionsIn(statement string) []mention {
@@ -92,8 +91,6 @@ func mentionsIn(statement string) []mention {
 		if supposed || former().MatchString(before) || replaced().MatchString(after) || (!found.own && ofThings().MatchString(after)) {
 			continue
 		}
-		found.concedes = conceding().MatchString(after)
-		found.concludes = (concluding().MatchString(before) || strings.HasPrefix(text[m[0]:], "not ")) && !hasWords(firstLine(strings.SplitN(after, ".", 2)[0]))
 		isNegated := (negated().MatchString(before) && !emphatic().MatchString(after)) || negatedAfter().MatchString(after)
 		if stance, ok := map[string]Stance{"stand": Agree, "withdraw": Disagree}[kind]; ok {
 			plain := !hasWords(before) || verdictEnd().MatchString(after) || (found.own && hasHan(text[m[0]:m[1]]))
@@ -110,6 +107,20 @@ func mentionsIn(statement string) []mention {
 		if !found.verdict && ofObjection().MatchString(after) {
 			found.stance = opposite[found.stance]
 		}
+		found.force = forceOf(before, after)
+		switch last := len(mentions) - 1; {
+		case kind == "disagree" && strings.HasPrefix(text[m[0]:], "not ") && denialEnd().MatchString(after):
+			// In "I agree that it is not real", the two make one stance.
+			if last >= 0 && thatClause().MatchString(text[mentions[last].end:m[0]]) {
+				mentions[last].stance = opposite[mentions[last].stance]
+				continue
+			}
+			if !reported().MatchString(before) {
+				found.own, found.force = true, max(found.force, onFinding)
+			}
+		case found.stance == Disagree && ofDetail().MatchString(after):
+			continue
+		}
 		mentions = append(mentions, found)
 	}
 	return mentions
@@ -124,42 +135,27 @@ func groupMatched(p pattern, match []int) string {
 	return ""
 }
 
-// likeliest prefers the first in the writer's own voice, unless that only grants a point before concluding.
-func likeliest(mentions []mention) mention {
-	first := mentions[max(0, slices.IndexFunc(mentions, func(m mention) bool { return m.own }))]
-	if last := slices.IndexFunc(mentions, func(m mention) bool { return m.concludes }); first.concedes && last >= 0 {
-		return mentions[last]
-	}
-	return first
-}
-
 func stanceOf(statement string) (Stance, string) {
-	if m := openingWord().FindStringSubmatchIndex(statement); m != nil {
-		// In "No, I agree" the first word answers someone else.
-		rest := statement[m[1]:]
-		if said := mentionsIn(rest); len(said) > 0 && !said[0].concedes && speaker().MatchString(strings.TrimLeft(rest[:said[0].start], " *_")) {
-			return said[0].stance, rest[said[0].end:]
-		}
-		return Stance(groupMatched(openingWord, m)), rest
-	}
 	mentions := slices.DeleteFunc(mentionsIn(statement), func(m mention) bool { return m.verdict && unnamed().MatchString(statement[m.end:]) })
-	if len(mentions) > 0 {
-		m := likeliest(mentions)
-		return m.stance, statement[m.end:]
+	if m := openingWord().FindStringSubmatchIndex(statement); m != nil {
+		mentions = slices.Insert(mentions, 0, mention{stance: Stance(groupMatched(openingWord, m)), own: true, force: opening, end: m[1]})
 	}
-	return "", statement
+	return strongest(statement, mentions)
 }
 
 // lastWordOf puts "stand" and "withdraw" first, since an author who writes
 // "I disagree" most often means with the objection.
 func lastWordOf(statement string) (Stance, string) {
 	if verdicts := slices.DeleteFunc(mentionsIn(statement), func(m mention) bool { return !m.verdict }); len(verdicts) > 0 {
-		m := likeliest(verdicts)
-		return m.stance, statement[m.end:]
+		return strongest(statement, verdicts)
 	}
 	stance, after := stanceOf(statement)
-	if ofOthers().MatchString(after) {
-		stance = opposite[stance]
+	first, _ := nextWord(statement)
+	switch {
+	case ofOthers().MatchString(after):
+		return opposite[stance], after
+	case stance != Unsure && first != "keep" && !ofObjection().MatchString(after) && ofExchange().MatchString(after):
+		return "", statement
 	}
 	return stance, after
 }
