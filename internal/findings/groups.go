@@ -13,9 +13,11 @@ var (
 	comment     = lazy(`(?i)(F-?\d+[*\s\]]*)(?:[:：]|\s[–—-]\s|—|(?:\.\s|\|)\s*[^F\s*|]|,\s*same [^a]|\b(?:because|since|both|all)\b).*`)
 	chain       = lazy(`(?i)F-?\d+(?:[*_\x60\s\\\]]*(?:=+|＝|≡|↔)[*_\x60\s\\\[]*F-?\d+)+`)
 	groupWords  = lazy(`(?i)^(?:[^\pL?？≠!]|and|group|same|as|are|is|the|duplicates?|和|与|组)*$`)
-	doubted     = lazy(`(?i)\b(?:possibl[ey]|maybe|perhaps|uncertain|unsure|borderline|arguably|(?:left|kept|keep|leave) (?:them |these )?(?:apart|separate))\b|不确定|存疑`)
+	doubted     = lazy(`(?i)\b(?:possibl[ey]|maybe|perhaps|uncertain|unsure|borderline|arguably|(?:left|kept|keep|leave) (?:them |these )?(?:apart|separate)|(?:these|they) differ|but (?:distinct|separate))\b` +
+		`|\bnot (?:\w+ly |quite )?(?:the same|identical|duplicates)(?: problem| issue)?\s*(?:[).,]|$)|不确定|存疑|不是同一`)
+	noGroups = lazy(`(?i)^\PL*(?:none|no groups|无)\PL*$`)
 	// keptApart labels ids that are listed together because they are not one.
-	keptApart = lazy(`(?i)\b(?:apart|separate(?:ly)?|stands?[- _]?alone|alone|distinct|different|unique|unrelated|related|ungrouped|unmatched|unmerged|singles|singletons?|independent|leftovers?|rejected` +
+	keptApart = lazy(`(?i)\b(?:apart|separate(?:ly)?|stands?[- _]?alone|alone|distinct|different|unique|unrelated|related|(?:its|their) own|ungrouped|unmatched|unmerged|singles|singletons?|independent|leftovers?|rejected` +
 		`|(?:not?|non|never|\w+n[’']t)[- _](?:be |an? |the |to )?(?:dup\w*|same|identical|equal|group\w*|merg\w*|match\w*|combin\w*|overlap\w*))\b|[a-z]_(?:apart|separate)` +
 		`|^\PL*(?:the |all )?(?:others?|rest|remaining|everything else)(?: findings| ids)?\PL*$|不同|独立|单独|分开|不重复|非重复|[不未]应?(?:合并|分组)|不是同一|其余`)
 )
@@ -24,7 +26,7 @@ var (
 // JSON arrays, that hold ids and little else. A sentence that merely names two
 // findings is not a group.
 func Groups(answer string, ids []string) [][]string {
-	if !mayHoldID(answer) {
+	if !mayHoldID(answer) || noGroups().MatchString(firstLine(strings.TrimSpace(answer))) {
 		return nil
 	}
 	// One line for each array, and for each key of an object.
@@ -34,14 +36,19 @@ func Groups(answer string, ids []string) [][]string {
 	// apart is set by a label such as "Keep apart:", for the list under it.
 	// A whole sentence that says so is only a remark, if ids with equals signs follow.
 	apart, remark, listed := false, false, false
+	// An author who has used equals signs, and then words, lists ids without them for some other reason.
+	chained, digressed := false, false
 	for text := range strings.Lines(answer) {
+		isChain := mayHoldID(text) && chain().MatchString(text)
+		first, _ := nextWord(text)
+		chained, digressed = chained || isChain, !isChain && (digressed || (chained && first != "" && first != "group" && !mayHoldID(first)))
 		switch {
 		case !mayHoldID(text) || !findingID().MatchString(text):
 			if hasWords(text) || listed {
 				apart, listed = keptApart().MatchString(text) || doubted().MatchString(text), false
 				remark = strings.HasSuffix(strings.TrimSpace(text), ".") || strings.HasSuffix(strings.TrimSpace(text), "。")
 			}
-		case apart && (!remark || !chain().MatchString(text)):
+		case digressed, apart && (!remark || !isChain):
 			listed = true
 		default:
 			for _, candidate := range candidatesIn(text) {
