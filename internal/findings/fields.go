@@ -68,7 +68,7 @@ func labelled(text string, names []string) []place {
 	var found []place
 	from := 0
 	for at, r := range text {
-		dash := (r == '-' || r == '–' || r == '—') && strings.HasSuffix(text[:at], "** ")
+		dash := (r == '-' || r == '–' || r == '—') && strings.HasSuffix(text[:at], " ") && at-from < lookLimit
 		if r != ':' && r != '：' && r != '|' && r != '\n' && !dash {
 			continue
 		}
@@ -81,7 +81,9 @@ func labelled(text string, names []string) []place {
 				found = append(found, place{name, len(text) - len(value)})
 			}
 		}
-		from = end
+		if !dash {
+			from = end
+		}
 	}
 	return found
 }

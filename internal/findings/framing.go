@@ -65,8 +65,7 @@ func (r *reading) dropFraming() {
 	for _, bounds := range r.lists() {
 		list := r.items[bounds[0]:bounds[1]]
 		mixed := slices.ContainsFunc(list, func(e entry) bool { return e.formed })
-		// Burying a finding is worse than inventing one, so one sentence keeps a whole list.
-		asserts := !isAboutReview(list[0].under.content) && slices.ContainsFunc(list, func(e entry) bool { return e.head.inList() && isSentence(e.Title) })
+		asserts := assertsFaults(list)
 		continues := list[0].head.number > formed[len(formed)-1].head.number
 		for i, e := range list {
 			switch {
@@ -76,13 +75,26 @@ func (r *reading) dropFraming() {
 			case mixed:
 				framing[bounds[0]+i] = e.head.number == 0 && e.head.rank >= boldRank && senses(e.Title).has(personal|aside) && !isSentence(e.Title) && !e.standsAlone()
 			case begun == 0:
-				framing[bounds[0]+i] = !e.isPeerOf(formed[0]) && !e.standsAlone() && (e.Whole || !namesFindings(e.under.content))
+				framing[bounds[0]+i] = !e.isPeerOf(formed[0]) && !e.standsAlone() && !e.namesOneFault() && (e.Whole || !namesFindings(e.under.content))
 			default:
 				framing[bounds[0]+i] = !asserts && !continues && !e.isPeerOf(formed[len(formed)-1]) && !e.standsAlone() && !namesFindings(e.under.content)
 			}
 		}
 	}
 	r.setAside(framing)
+}
+
+// assertsFaults reports a list after the findings that may hold more. Burying a finding is worse
+// than inventing one, so one sentence keeps a whole list, as does a heading that names some subject.
+func assertsFaults(list []entry) bool {
+	heading := list[0].under
+	if isAboutReview(heading.content) {
+		return false
+	}
+	subject := heading.rank >= boldRank && !planHeading().MatchString(heading.content)
+	return slices.ContainsFunc(list, func(e entry) bool {
+		return e.head.inList() && (isSentence(e.Title) || (subject && !asksOrCommands(e.Title)))
+	})
 }
 
 // isPlaced reports an entry under a topic, or with a severity. A plan's table has priorities too.
@@ -105,8 +117,14 @@ func (e entry) standsAlone() bool {
 	return lead && !s.has(personal|aside) && (isSentence(e.Title) || len(e.Quotes) > 0 || (!isBrief(e.Title, 4) && !isAboutReview(e.Title)))
 }
 
+// namesOneFault reports a heading such as "The fundamental flaw".
+func (e entry) namesOneFault() bool {
+	s := senses(e.Title)
+	return e.head.rank >= boldRank && s.has(fault) && !s.has(faults|aside|personal)
+}
+
 // namesFindings reports a heading over findings that are not picked from others.
 func namesFindings(heading string) bool {
 	s := senses(heading)
-	return announcesMore(heading) || (s.has(faults|rating) && !s.has(foremost|aside|personal))
+	return announcesMore(heading) || (s.has(fault|faults|rating) && !s.has(foremost|aside|personal))
 }

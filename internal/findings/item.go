@@ -87,7 +87,7 @@ func titleOf(heading string) string {
 	for _, end := range titleEnd().FindAllStringIndex(title, -1) {
 		start := title[:end[0]]
 		// What comes before a colon may be only a topic, as in "Auth: tokens never expire".
-		if (title[end[0]] == '.' && abbreviation().MatchString(start[max(0, len(start)-8):])) || (len(start) < maxTitleChars && isTopic(start)) {
+		if (title[end[0]] == '.' && abbreviation().MatchString(start[max(0, len(start)-8):])) || (len(start) < maxTitleChars && (isTopic(start) || onlyAnnounces(start))) {
 			continue
 		}
 		if words := len(strings.Fields(start)); words > 2 || (words == 2 && title[end[0]] == '.' && statesFault(start)) || (hasHan(start) && utf8.RuneCountInString(start) > 5) {

@@ -11,6 +11,7 @@ const groupSenses = filler | fault | faults | further | foremost | rating
 var (
 	praiseClause = lazy(`(?i)^\PL*(?:what|things)(?:[’']s| is| was| that)? (?:I liked?|good|solid|(?:works?|working)(?: well)?|looks? (?:good|fine|solid)|went well|done (?:well|right)|` +
 		`(?:it|you|this|th(?:e|is) \w+) (?:does|do|did|gets?|got) (?:well|right))\PL*$`)
+	planHeading = lazy(`(?i)\b(?:suggested|recommended|proposed|plan|roadmap|order|ranking|questions?|checked|reviewed)\b|计划|路线|顺序|澄清`)
 	undoneWord  = lazy(`(?i)\bun\w+ed\b`)
 	answerTitle = lazy(`(?i)\b(?:review|notes|feedback|findings|assessment|analysis|comments|thoughts|risks|issues|options)\b|评审|审查|分析|意见`)
 )
@@ -52,8 +53,18 @@ func announcesMore(label string) bool {
 	return s.has(overlooked) || (s.has(further|low) && s.has(faults|things) && !s.has(finite)) || (s.has(further|rating) && isGroup(label))
 }
 
+// onlyAnnounces reports words such as "One more thing", which say nothing of what it is.
+func onlyAnnounces(label string) bool { return isBrief(label, 3) && senses(label).has(overlooked) }
+
 // turnsToFaults reports a caption such as "However, some things worry me:".
 func turnsToFaults(caption string) bool { return senses(caption).has(turn | faults) }
+
+func opensWithTurn(text string) bool {
+	for first := range sensesIn(text) {
+		return first.has(turn)
+	}
+	return false
+}
 
 // statesFault reports words that say what is wrong, as far as single words can show it.
 func statesFault(text string) bool {
@@ -63,10 +74,13 @@ func statesFault(text string) bool {
 // isSentence reports a title that asserts something, where a step would command and a heading only name.
 func isSentence(title string) bool {
 	first, _ := nextWord(title)
-	if slices.Contains([]string{"what", "where", "how", "why", "if", "who", "ensure", "make", "verify", "confirm", "add", "fix"}, first) || strings.HasSuffix(title, "?") {
-		return false
-	}
-	return senses(title).has(finite) || statesFault(title) || (first == "the" && len(strings.Fields(title)) > 4)
+	return !asksOrCommands(title) && (senses(title).has(finite) || statesFault(title) || (first == "the" && len(strings.Fields(title)) > 4))
+}
+
+func asksOrCommands(title string) bool {
+	first, _ := nextWord(title)
+	return strings.HasSuffix(title, "?") || strings.HasSuffix(title, "？") ||
+		slices.Contains([]string{"what", "where", "how", "why", "if", "who", "ensure", "make", "verify", "confirm", "add", "fix"}, first)
 }
 
 // isAboutReview reports a heading that speaks of the findings or to their reader.

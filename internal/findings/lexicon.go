@@ -51,12 +51,13 @@ const (
 var vocabulary = map[sense]string{
 	filler: "my,the,a,and,of,by,detailed,details,design,document,review,severity,priority,level,identified,nice to have," +
 		"的,级,优先级,列表,清单,评审,意见,结果,详细,な,の,de,des,du,der,die,et,und,y,les,los",
-	fault: "finding,issue,risk,problem,concern,gap,point,option,observation,方案,risiko",
+	fault: "finding,issue,risk,problem,concern,gap,flaw,point,option,observation,方案,risiko",
 	faults: "findings,issues,risks,problems,concerns,gaps,points,options,observations,nits,nitpicks,weaknesses,faults,flaws,omissions,areas for improvement,risk assessment,risk analysis," +
 		"风险,风险点,问题,发现,不足,缺点,缺陷,隐患,問題,問題点,リスク,課題,指摘,指摘事項,懸念,懸念点,risiken,probleme,befunde,mängel,lücken,risques,problèmes,constats,riesgos,hallazgos",
 	further: "other,additional,further,small,smaller,lesser,lower,secondary,remaining,minor,nits,nitpicks,其他,其它,其余,次要,补充,その他,weitere,sonstige,kleinere,autres,otros",
 	overlooked: "overlook,overlooked,might miss,may miss,will miss,to miss,easily missed,blind spots,less obvious,non obvious,honorable mentions,honourable mentions,worth noting,worth mentioning,worth flagging," +
 		"bonus,one more,few more,two more,three more,briefly,not covered,not addressed,what s missing,what is missing,missing from," +
+		"beyond these,apart from these,less sure,less certain,lower confidence,unspecified in," +
 		"易被忽,易忽,遗漏,見落と,übersehen",
 	foremost: "key,main,top,biggest,highest,most important,most urgent,priority,immediate,主要,核心,关键,优先,主な,優先,wichtigste",
 	topic: "security,reliability,performance,scalability,scaling,availability,resilience,durability,operation,operations,operational,operability,observability,monitoring," +
@@ -67,8 +68,8 @@ var vocabulary = map[sense]string{
 	topicFiller: "considerations,related,性,方面,层面,相关,类,与,和,及,设计",
 	aside: "summary,overview,overall,assessment,thoughts,conclusion,conclusions,verdict,bottom line,tldr,tl dr,next steps,next step,recommendations,recap,takeaway,takeaways,at a glance,in short," +
 		"priorities,priority order,fix order,order of work,action plan,action items,remediation plan,sources,references,citations," +
-		"what i d do first,what i d fix first,what to fix first,where to start,checklist,implementation checklist,risk matrix,heat map,scorecard,themes,cross cutting themes,go no go,scope of this review," +
-		"总结,小结,评价,总评,结论,概述,概览,总览,汇总,摘要,综上,建议,下一步,优先级排序,修复顺序,まとめ,総評,所感,総括,結論,概要,次のステップ,推奨事項," +
+		"what i d do first,what i d fix first,what to fix first,where to start,checklist,implementation checklist,risk matrix,heat map,scorecard,themes,cross cutting themes,go no go,scope of this review,comparison," +
+		"总结,小结,对比,评价,总评,结论,概述,概览,总览,汇总,摘要,综上,建议,下一步,优先级排序,修复顺序,まとめ,総評,所感,総括,結論,概要,次のステップ,推奨事項," +
 		"fazit,zusammenfassung,gesamtbewertung,überblick,empfehlungen,nächste schritte,résumé,synthèse,resumen,conclusión,recomendaciones",
 	asideFiller: "executive,in,final,closing,general,suggested,recommended,quick,table,some,notable,aspects,notes,feedback,总体,整体,综合,改进,后续,修复,整改,表,设计,en",
 	remedy:      "fixes,actions,changes,steps,行动,対応",

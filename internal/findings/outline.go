@@ -44,12 +44,12 @@ func outline(answer string) []line {
 	var lines []line
 	var list margin
 	// untitled says that the last thing opened was only "Finding 1".
-	inCode, untitled, stepsUpTo := false, false, 0
-	for raw := range strings.SplitSeq(answer, "\n") {
+	untitled, stepsUpTo := false, 0
+	raws := strings.Split(answer, "\n")
+	inCode := codeIn(raws)
+	for i, raw := range raws {
 		l := line{raw: raw}
-		if start := strings.TrimSpace(raw); strings.HasPrefix(start, "```") || strings.HasPrefix(start, "~~~") {
-			inCode = !inCode
-		} else if !inCode {
+		if !inCode[i] {
 			l = list.classify(raw)
 		}
 		// A list of steps under "Fix:" is part of its finding, even if it is not indented.
@@ -74,6 +74,27 @@ func outline(answer string) []line {
 	followSeries(lines)
 	markOffer(lines)
 	return lines
+}
+
+// codeIn marks fences and what is between them. One that is never closed ends at the next numbered heading.
+func codeIn(raws []string) []bool {
+	inCode, opened := make([]bool, len(raws)), -1
+	for i, raw := range raws {
+		text := strings.TrimSpace(raw)
+		fence := strings.HasPrefix(text, "~~~") || (strings.HasPrefix(text, "```") && !strings.Contains(strings.TrimLeft(text, "`"), "```"))
+		if inCode[i] = fence || opened >= 0; fence && opened < 0 {
+			opened = i
+		} else if fence {
+			opened = -1
+		}
+	}
+	for i := opened; i >= 0 && i < len(raws); i++ {
+		if strings.HasPrefix(raws[i], "##") && classify(raws[i]).number > 0 {
+			clear(inCode[i:])
+			break
+		}
+	}
+	return inCode
 }
 
 func (l line) opensField() bool { return l.field != "" && endsInColon(l.raw) }

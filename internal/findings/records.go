@@ -71,7 +71,7 @@ func (r record) item(sectionSeverity Severity) (entry, bool) {
 		if !hasWords(field.value) || (numeric && indexColumn(field.name)) {
 			continue
 		}
-		if title == "" && !numeric && !severityColumn(field.name) {
+		if title == "" && !numeric && !severityColumn(field.name) && severityNamed(field.value) == "" {
 			title = field.value
 		}
 		lines = append(lines, strings.TrimPrefix(field.name+": "+field.value, ": "))

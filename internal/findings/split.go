@@ -100,13 +100,15 @@ func read(answer string) reading {
 	return wholeWithout(lines, praised)
 }
 
-// fuller skips summaries and the like, unless most of the findings are in them.
+// fuller skips summaries and the like, unless most of the findings are in them, or all but the lesser ones.
 func fuller(read func(skipAsides bool) reading) reading {
 	skipping := read(true)
 	if !skipping.skipped {
 		return skipping
 	}
-	if all := read(false); all.listed() > 2*skipping.listed() {
+	all := read(false)
+	onlyLesser := !slices.ContainsFunc(skipping.items, func(e entry) bool { return !senses(e.under.content).has(further) })
+	if all.listed() > 2*skipping.listed() || (onlyLesser && all.listed() > skipping.listed() && isSummary(all.items[0].under.content)) {
 		return all
 	}
 	return skipping

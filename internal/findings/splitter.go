@@ -122,6 +122,10 @@ func (s *splitter) skipAside(i int) int {
 		if l.leads() && l.fielded {
 			return true
 		}
+		// So does a paragraph such as "That said, two things need fixing."
+		if praise && l.rank == 0 && l.content == l.raw && opensWithTurn(l.content) {
+			return true
+		}
 		if l.caption {
 			return heading.caption || ((praise || heading.rank < headingRank) && turnsToFaults(l.content))
 		}
