@@ -3,7 +3,6 @@ package findings
 import (
 	"cmp"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -60,10 +59,6 @@ func titleInBody(text string) string {
 	return first
 }
 
-func isDecoration(r rune) bool {
-	return unicode.IsSpace(r) || unicode.Is(unicode.So, r) || r == '\ufe0f' || r == '#'
-}
-
 func titleOf(heading string) string {
 	title := strings.TrimSpace(heading)
 	if name, value := fieldOf(title); isTitleField(name) && value != "" {
@@ -100,15 +95,6 @@ func titleOf(heading string) string {
 	}
 	title = strings.TrimRightFunc(unescape(strings.Join(strings.Fields(title), " ")), func(r rune) bool { return r != '#' && isDecoration(r) })
 	return clip(strings.Trim(title, " .。:：,，;|*(（–—-"))
-}
-
-func leadingBold(text string) string {
-	if rest, opens := strings.CutPrefix(text, "**"); opens {
-		if bold, _, closes := strings.Cut(rest, "**"); closes {
-			return bold
-		}
-	}
-	return ""
 }
 
 func statesSomething(lead string) bool {

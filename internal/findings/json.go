@@ -9,45 +9,32 @@ import (
 	"strings"
 )
 
-// maxFaults bounds the work on text that only looks like JSON.
-const maxFaults = 500
+// maxFailures bounds the work on text that only looks like JSON.
+const maxFailures = 500
 
 var (
 	trailingComma = lazy(`,(\s*[\]}])`)
 	listKey       = lazy(`"([^"]+)"\s*:\s*\[\s*$`)
 	looseKey      = lazy(`(?:^\{|,|\n|["”] )\s*(?:["'“]([\pL_ ]{1,30})["'”]\s*:\s*|(\w{1,30})\s*:\s*["'“])`)
 	objectEnd     = lazy("\\{\\s*[\"'“\\w]+[\"'”]?\\s*:|\\}\\s*(?:[,\\]\n]|$)|\n```")
-	fenceLine     = lazy("(?m)^[ \t]*```\\w*[ \t]*$")
 	pageEscapes   = strings.NewReplacer(`\_`, "_", `\[`, "[", `\]`, "]", `\*`, "*", "\\`", "`", `\<`, "<")
 )
 
-// jsonAnswer is an answer read as JSON: an array, an object that holds arrays,
-// or one object after another, with or without a fence, whole or broken.
-type jsonAnswer struct {
-	pieces []jsonPiece
-	// dominant says that most of the answer is JSON. A sample inside a finding is not.
-	dominant bool
-}
-
-// jsonPiece is a record, with the key that it was listed under, or else other text.
-type jsonPiece struct {
-	record    record
-	key, text string
-}
-
-func scanJSON(answer string) jsonAnswer {
+// scanJSON reads an array, an object that holds arrays, or one object after
+// another, with or without a fence, whole or broken.
+func scanJSON(answer string) dataAnswer {
 	if !strings.ContainsAny(answer, "[{") {
-		return jsonAnswer{}
+		return dataAnswer{}
 	}
 	text := trailingComma().ReplaceAllString(answer, "$1")
 	if !strings.Contains(text, "```") && (strings.Contains(text, `\_`) || strings.Contains(text, `\[`)) {
 		// Unfenced JSON comes back from a page with markdown's escapes in it.
 		text = pageEscapes.Replace(text)
 	}
-	var a jsonAnswer
+	var a dataAnswer
 	// Everything before placed is in a piece. key is that of a broken list.
 	key, placed, taken := "", 0, 0
-	for at, faults := 0, 0; faults < maxFaults; {
+	for at, failures := 0, 0; failures < maxFailures; {
 		start := jsonStart(text[at:])
 		if start < 0 {
 			break
@@ -62,10 +49,10 @@ func scanJSON(answer string) jsonAnswer {
 			at, placed, taken = at+size, at+size, taken+size
 			continue
 		}
-		faults++
+		failures++
 		// What is salvaged stays in the other text too, since the reading is a guess.
 		if r, size := salvage(text[at:]); r != nil {
-			a.pieces = append(a.pieces, jsonPiece{record: r, key: key})
+			a.pieces = append(a.pieces, dataPiece{record: r, key: key})
 			at, taken = at+size, taken+size
 		} else {
 			at++
@@ -99,13 +86,6 @@ func listKeyIn(text string) string {
 	return ""
 }
 
-func (a *jsonAnswer) addText(text string) {
-	if strings.Contains(text, "```") {
-		text = fenceLine().ReplaceAllString(text, "")
-	}
-	a.pieces = append(a.pieces, jsonPiece{text: strings.TrimLeft(text, ", \n")})
-}
-
 // salvage reads the named values of an object that is malformed or cut off, if one of them is a title.
 func salvage(text string) (r record, size int) {
 	if text[0] != '{' {
@@ -132,36 +112,12 @@ func salvage(text string) (r record, size int) {
 	return r, len(text)
 }
 
-func (a jsonAnswer) read(skipAsides bool) reading {
-	var r reading
-	for _, piece := range a.pieces {
-		item, ok := piece.record.item(severityOfHeading(piece.key))
-		switch {
-		case piece.record == nil:
-			r.leave(piece.text)
-		case !ok:
-			r.leave(item.Text)
-		case isPraise(piece.key), skipAsides && isSummary(piece.key):
-			r.leave(piece.key + ": " + item.Text)
-			r.skipped = true
-		default:
-			r.add(item, line{})
-		}
-	}
-	return r
-}
-
-// listsFindings reports JSON that is plainly meant as findings, however much prose is around it.
-func (a jsonAnswer) listsFindings() bool {
-	return slices.ContainsFunc(a.pieces, func(p jsonPiece) bool { return p.record.titled() && p.record.get(severityColumn) != "" })
-}
-
-func piecesOf(value any, key string) []jsonPiece {
+func piecesOf(value any, key string) []dataPiece {
 	switch value := value.(type) {
 	case string:
-		return []jsonPiece{{record: record{}.with("", value), key: key}}
+		return []dataPiece{{record: record{}.with("", value), key: key}}
 	case []any:
-		var pieces []jsonPiece
+		var pieces []dataPiece
 		for _, element := range value {
 			pieces = append(pieces, piecesOf(element, key)...)
 		}
@@ -169,37 +125,37 @@ func piecesOf(value any, key string) []jsonPiece {
 	case map[string]any:
 		return piecesOfObject(value, key)
 	}
-	return []jsonPiece{{text: textOf(key, value)}}
+	return []dataPiece{{text: textOf(key, value)}}
 }
 
 // piecesOfObject tells a finding from a wrapper around findings.
-func piecesOfObject(object map[string]any, key string) []jsonPiece {
+func piecesOfObject(object map[string]any, key string) []dataPiece {
 	var own record
-	var inner []jsonPiece
+	var inner []dataPiece
 	nests, wraps := false, false
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		value := object[name]
 		own = own.with(name, textOf(name, value))
 		list, isList := value.([]any)
 		_, isObject := value.(map[string]any)
-		labelled := isList && len(list) > 0 && (isGroup(name) || isTopic(name))
+		namesGroup := isList && len(list) > 0 && (isGroup(name) || isTopic(name))
 		switch {
-		case isObject || labelled || (isList && slices.ContainsFunc(list, isJSONObject)):
+		case isObject || namesGroup || (isList && slices.ContainsFunc(list, isJSONObject)):
 			innerKey := name
 			if isAside(key) {
 				innerKey = key
 			}
 			pieces := piecesOf(value, innerKey)
 			nests, inner = true, append(inner, pieces...)
-			wraps = wraps || (isList && slices.ContainsFunc(pieces, func(p jsonPiece) bool { return p.record.titled() && !isAside(name) })) || (labelled && object["severity"] == nil)
+			wraps = wraps || (isList && slices.ContainsFunc(pieces, func(p dataPiece) bool { return p.record.titled() && !isAside(name) })) || (namesGroup && object["severity"] == nil)
 		case value != nil && own[len(own)-1].value != "":
-			inner = append(inner, jsonPiece{text: name + ": " + own[len(own)-1].value})
+			inner = append(inner, dataPiece{text: name + ": " + own[len(own)-1].value})
 		}
 	}
 	if nests && (wraps || (!own.titled() && own.get(severityColumn)+own.get(quoteColumn) == "")) {
 		return inner
 	}
-	return []jsonPiece{{record: own, key: key}}
+	return []dataPiece{{record: own, key: key}}
 }
 
 func isJSONObject(value any) bool {

@@ -4,8 +4,6 @@ import (
 	"iter"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 )
 
 // sense is what a word or phrase can mean in a heading. One may have several.
@@ -102,43 +100,21 @@ var lexicon = sync.OnceValue(func() map[string]sense {
 	return known
 })
 
-// nextWord is cutWord in lower case, passing over numbers.
-func nextWord(text string) (word, rest string) {
-	word, rest = cutWord(text, unicode.IsLetter)
-	return strings.ToLower(word), rest
-}
-
-// cutWord returns the next run of letters and digits, or one ideograph.
-func cutWord(text string, begins func(rune) bool) (word, rest string) {
-	start := strings.IndexFunc(text, begins)
-	if start < 0 {
-		return "", ""
-	}
-	text = text[start:]
-	end := strings.IndexFunc(text, func(r rune) bool { return !isWordRune(r) || isIdeographic(r) })
-	if end == 0 {
-		_, end = utf8.DecodeRuneInString(text)
-	} else if end < 0 {
-		end = len(text)
-	}
-	return text[:end], text[end:]
-}
-
 // sensesIn reads a text as the longest phrases that are known, and unknown words.
 func sensesIn(text string) iter.Seq[sense] {
 	return func(yield func(sense) bool) {
 		known := lexicon()
 		for word, rest := nextWord(text); word != ""; word, rest = nextWord(rest) {
 			found := unknown
-			for key, ahead := word+" ", rest; word != ""; key += word + " " {
+			for key, beyond := word+" ", rest; word != ""; key += word + " " {
 				meaning, begins := known[key]
 				if !begins {
 					break
 				}
 				if meaning != 0 {
-					found, rest = meaning, ahead
+					found, rest = meaning, beyond
 				}
-				word, ahead = nextWord(ahead)
+				word, beyond = nextWord(beyond)
 			}
 			if !yield(found) {
 				return
@@ -167,11 +143,3 @@ func sensesIfOnly(text string, allowed sense) (all sense) {
 }
 
 func (s sense) has(oneOf sense) bool { return s&oneOf != 0 }
-
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-
-func hasHan(text string) bool { return strings.ContainsFunc(text, isIdeographic) }
-
-func isIdeographic(r rune) bool {
-	return r >= '⺀' && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
-}

@@ -125,3 +125,21 @@ func reopenBold(opening, rest string) string {
 	}
 	return rest
 }
+
+func leadingBold(text string) string {
+	if rest, opens := strings.CutPrefix(text, "**"); opens {
+		if bold, _, closes := strings.Cut(rest, "**"); closes {
+			return bold
+		}
+	}
+	return ""
+}
+
+// leadOf returns the words that a line sets off at its start, in bold or before a colon.
+func leadOf(content string) string {
+	content = strings.TrimLeftFunc(content, isDecoration)
+	if colon := strings.IndexAny(content, ":："); colon >= 0 && leadingBold(content) == "" {
+		return content[:colon]
+	}
+	return leadingBold(content)
+}

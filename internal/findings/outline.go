@@ -76,33 +76,7 @@ func outline(answer string) []line {
 	return lines
 }
 
-// codeIn marks fences and what is between them. One that is never closed ends at the next numbered heading.
-func codeIn(raws []string) []bool {
-	inCode, opened := make([]bool, len(raws)), -1
-	for i, raw := range raws {
-		text := strings.TrimSpace(raw)
-		fence := strings.HasPrefix(text, "~~~") || (strings.HasPrefix(text, "```") && !strings.Contains(strings.TrimLeft(text, "`"), "```"))
-		if inCode[i] = fence || opened >= 0; fence && opened < 0 {
-			opened = i
-		} else if fence {
-			opened = -1
-		}
-	}
-	for i := opened; i >= 0 && i < len(raws); i++ {
-		if strings.HasPrefix(raws[i], "##") && classify(raws[i]).number > 0 {
-			clear(inCode[i:])
-			break
-		}
-	}
-	return inCode
-}
-
 func (l line) opensField() bool { return l.field != "" && endsInColon(l.raw) }
-
-func endsInColon(text string) bool {
-	text = strings.TrimRight(text, "* ")
-	return strings.HasSuffix(text, ":") || strings.HasSuffix(text, "：")
-}
 
 // promotePlainHeadings finds those with no marker: a title that is underlined, or a label over a list.
 func promotePlainHeadings(lines []line) {
@@ -149,4 +123,16 @@ func rankHanNumbering(lines []line) {
 			lines[i].rank += l.hanLevel
 		}
 	}
+}
+
+func joinLines(lines []line) string {
+	return strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(rawText(lines)), "\n---"))
+}
+
+func rawText(lines []line) string {
+	var text strings.Builder
+	for _, l := range lines {
+		text.WriteString(l.raw + "\n")
+	}
+	return text.String()
 }

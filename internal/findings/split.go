@@ -65,7 +65,7 @@ func (r *reading) listed() int {
 	return len(slices.DeleteFunc(slices.Clone(r.items), func(e entry) bool { return e.Whole }))
 }
 
-// onlyRemarksOn reports lists that are beside some JSON, and have neither it nor a finding's form.
+// onlyRemarksOn reports lists that are beside some JSON or YAML, and have neither it nor a finding's form.
 func (r *reading) onlyRemarksOn(data entry) bool {
 	return !slices.ContainsFunc(r.items, func(e entry) bool { return !e.Whole && (e.formed || strings.Contains(e.Text, data.Title)) })
 }
@@ -75,9 +75,9 @@ func read(answer string) reading {
 		return reading{unused: []string{strings.TrimSpace(answer)}}
 	}
 	data := scanData(answer)
-	fromJSON := fuller(data.read)
-	if data.dominant && len(fromJSON.items) > 0 {
-		return fromJSON
+	fromData := fuller(data.read)
+	if data.dominant && len(fromData.items) > 0 {
+		return fromData
 	}
 	lines, size := outline(unwrap(answer)), utf8.RuneCountInString(answer)
 	var praised []line
@@ -90,8 +90,8 @@ func read(answer string) reading {
 		return s.reading
 	})
 	switch {
-	case data.listsFindings() && len(fromJSON.items) > 0 && (fromText.listed() == 0 || (len(fromJSON.items) > 1 && fromText.onlyRemarksOn(fromJSON.items[0]))):
-		return fromJSON
+	case data.listsFindings() && len(fromData.items) > 0 && (fromText.listed() == 0 || (len(fromData.items) > 1 && fromText.onlyRemarksOn(fromData.items[0]))):
+		return fromData
 	case fromText.listed() > 0:
 		return fromText
 	case len(praised) == 0:
@@ -135,46 +135,8 @@ func wholeWithout(lines, praise []line) reading {
 	return r
 }
 
-var wrapped = lazy("(?s)^((?:[^\n`#]*\n){0,4}?) *`{3,}(markdown|md|text|plaintext)?\n(.*?)(?:\n`{3,} *(\n[^`]*)?)?$")
-
-// unwrap takes off a fence that is around all of the answer but a few words.
-func unwrap(answer string) string {
-	if !strings.Contains(answer, "```") {
-		return answer
-	}
-	m := wrapped().FindStringSubmatch(answer)
-	if m == nil || 2*len(m[3]) < len(answer) || (m[2] == "" && m[1] != "" && !strings.Contains(strings.ToLower(m[3]), "severity")) {
-		return answer
-	}
-	return m[1] + m[3] + "\n" + m[4]
-}
-
 func wholeItem(text string, severity Severity) entry {
 	e := entryFrom(line{content: firstLine(text)}, text, severity)
 	e.Whole = true
 	return e
 }
-
-func joinLines(lines []line) string {
-	return strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(rawText(lines)), "\n---"))
-}
-
-func rawText(lines []line) string {
-	var text strings.Builder
-	for _, l := range lines {
-		text.WriteString(l.raw + "\n")
-	}
-	return text.String()
-}
-
-func firstLine(text string) string {
-	first, _, _ := strings.Cut(text, "\n")
-	return first
-}
-
-// lookLimit is how many bytes around a word are read, so that a runaway line costs no more than its length.
-const lookLimit = 80
-
-func ahead(text string, at int) string { return text[at:min(len(text), at+lookLimit)] }
-
-func hasWords(text string) bool { return strings.ContainsFunc(text, isWordRune) }

@@ -215,15 +215,6 @@ func paragraphIn(entry []line) int {
 	return 0
 }
 
-// leadOf returns the words that a line sets off at its start, in bold or before a colon.
-func leadOf(content string) string {
-	content = strings.TrimLeftFunc(content, isDecoration)
-	if colon := strings.IndexAny(content, ":："); colon >= 0 && leadingBold(content) == "" {
-		return content[:colon]
-	}
-	return leadingBold(content)
-}
-
 func (s *splitter) close() {
 	s.closeProse(s.section())
 	if len(s.current) > 0 {

@@ -5,8 +5,8 @@ import "strings"
 var yamlKey = lazy(`^(\s*(- +)?)([a-z_]+):(?:\s+|$)`)
 
 // scanYAML reads lists of mappings as records. It is no parser: models break YAML as they do JSON.
-func scanYAML(answer string) jsonAnswer {
-	var a jsonAnswer
+func scanYAML(answer string) dataAnswer {
+	var a dataAnswer
 	if !strings.Contains(answer, "- ") {
 		return a
 	}
@@ -18,7 +18,7 @@ func scanYAML(answer string) jsonAnswer {
 			m = yamlKey().FindStringSubmatch(raw)
 		}
 		if m != nil && m[2] != "" && (column == 0 || len(m[1]) <= column) {
-			column, a.pieces = len(m[1]), append(a.pieces, jsonPiece{key: key})
+			column, a.pieces = len(m[1]), append(a.pieces, dataPiece{key: key})
 		} else if column == 0 || (indentOf(raw) < column && strings.TrimSpace(raw) != "") {
 			if column = 0; m != nil {
 				key = m[3]
@@ -48,12 +48,4 @@ func yamlScalar(value string) string {
 		return ""
 	}
 	return value
-}
-
-// scanData reads an answer as JSON or YAML.
-func scanData(answer string) jsonAnswer {
-	if data := scanYAML(answer); data.dominant {
-		return data
-	}
-	return scanJSON(answer)
 }
