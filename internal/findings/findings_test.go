@@ -3,6 +3,7 @@ package findings
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -152,8 +153,13 @@ func TestQuotesAreCheckedAgainstTheDocument(t *testing.T) {
 	}
 }
 
-func TestEveryPatternCompiles(*testing.T) {
-	for _, p := range patterns {
-		p()
+func TestEveryPatternCompiles(t *testing.T) {
+	if len(expressions) == 0 {
+		t.Fatal("no patterns are registered")
+	}
+	for _, expr := range expressions {
+		if _, err := regexp.Compile(expr); err != nil {
+			t.Error(err)
+		}
 	}
 }
