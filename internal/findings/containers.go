@@ -13,7 +13,9 @@ type contents struct {
 	// parts are the subheadings that are only a bold word or two, such as "**Blast radius**".
 	subheadings, parts, entries, numbered int
 	// rated counts the entries and subheadings that have a severity or a quote of their own.
-	rated      int
+	rated int
+	// titled counts the entries that begin in bold.
+	titled     int
 	proseFirst bool
 	// firstField is a field that comes before any entry, and blocks how often it comes.
 	firstField string
@@ -40,6 +42,9 @@ func contentsOf(lines []line) contents {
 		case l.rank > 0, l.tableRow:
 			if c.entries++; l.number > 0 {
 				c.numbered++
+			}
+			if leadingBold(l.content) != "" {
+				c.titled++
 			}
 		case c.entries == 0 && !l.blank():
 			c.proseFirst = true
@@ -73,6 +78,10 @@ func (s *splitter) holdsItems(at int) bool {
 		return false
 	case heading.number > 0:
 		return c.subheadings > max(1, c.parts) && !c.proseFirst
+	}
+	// After a numbered, rated finding, titled entries under a mere name are further findings.
+	if len(s.current) > 0 && s.current[0].leads() && s.current[0].fielded && c.titled > 1 && !c.proseFirst && len(strings.Fields(heading.content)) <= 3 && !senses(heading.content).has(finite) {
+		return true
 	}
 	// A heading of a word or two is a topic too; so is an answer's own title.
 	only := end == len(s.lines) && !slices.ContainsFunc(s.lines[:at], outranks)

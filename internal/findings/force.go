@@ -54,8 +54,11 @@ func strongest(statement string, mentions []mention) (Stance, string) {
 		return "", statement
 	}
 	best := slices.MaxFunc(mentions, func(a, b mention) int { return int(a.force - b.force) })
-	for _, m := range mentions {
-		if best.force < opening && m.force == best.force && m.stance == opposite[best.stance] && m.stance != Unsure && contrast().MatchString(statement[:m.start]) {
+	if best.force < opening {
+		// With no "but", what comes later explains the first stance and does not overrule it.
+		if !contrast().MatchString(statement[:mentions[len(mentions)-1].start]) {
+			best = mentions[0]
+		} else if slices.ContainsFunc(mentions, func(m mention) bool { return m.force == best.force && m.stance != best.stance }) {
 			return "", statement
 		}
 	}

@@ -12,7 +12,7 @@ var (
 	explanation = lazy(`\([^()]*\)|（[^（）]*）`)
 	comment     = lazy(`(?i)(F-?\d+[*\s\]]*)(?:[:：]|\s[–—-]\s|—|(?:\.\s|\|)\s*[^F\s*|]|,\s*same [^a]|\b(?:because|since|both|all)\b).*`)
 	chain       = lazy(`(?i)F-?\d+(?:[*_\x60\s\\\]]*(?:=+|＝|≡|↔)[*_\x60\s\\\[]*F-?\d+)+`)
-	groupWords  = lazy(`(?i)^(?:[^\pL?？≠!]|and|group|same|as|are|is|the|duplicates?|和|与|组)*$`)
+	groupWords  = lazy(`(?i)^(?:[^\pL?？≠≈~!]|and|group|same|as|are|is|the|duplicates?|和|与|组)*$`)
 	doubted     = lazy(`(?i)\b(?:possibl[ey]|maybe|perhaps|uncertain|unsure|borderline|arguably|(?:left|kept|keep|leave) (?:them |these )?(?:apart|separate)|(?:these|they) differ|but (?:distinct|separate))\b` +
 		`|\bnot (?:\w+ly |quite )?(?:the same|identical|duplicates)(?: problem| issue)?\s*(?:[).,]|$)|不确定|存疑|不是同一`)
 	noGroups = lazy(`(?i)^\PL*(?:none|no groups|无)\PL*$`)
@@ -75,7 +75,7 @@ func candidatesIn(line string) []string {
 	}
 	label := text[:first[0]]
 	// An equals sign outweighs a remark such as "(different words, one fault)".
-	if keptApart().MatchString(label) || doubted().MatchString(line) || (!chain().MatchString(text) && keptApart().MatchString(line)) {
+	if keptApart().MatchString(label) || doubted().MatchString(line) || (!chain().MatchString(text) && (keptApart().MatchString(line) || senses(line).has(turn))) {
 		return nil
 	}
 	if colon := strings.LastIndexAny(label, ":："); colon >= 0 {

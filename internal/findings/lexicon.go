@@ -47,7 +47,7 @@ const (
 
 // vocabulary is English, then Chinese, Japanese, German, French and Spanish.
 var vocabulary = map[sense]string{
-	filler: "my,the,a,and,of,by,detailed,details,design,document,review,severity,priority,level,identified,nice to have," +
+	filler: "my,the,a,and,of,by,detailed,details,design,document,review,severity,priority,level,identified,nice to have,must fix,should fix,before launch," +
 		"的,级,优先级,列表,清单,评审,意见,结果,详细,な,の,de,des,du,der,die,et,und,y,les,los",
 	fault: "finding,issue,risk,problem,concern,gap,flaw,point,option,observation,方案,risiko",
 	faults: "findings,issues,risks,problems,concerns,gaps,points,options,observations,nits,nitpicks,weaknesses,faults,flaws,omissions,areas for improvement,risk assessment,risk analysis," +

@@ -126,11 +126,13 @@ func TestGroups(t *testing.T) {
 		"F1 = F3\nF2 = F4 (related, but not the same problem)":                                       pair,
 		"F1 = F3 (not the same as F2)":                                                               pair,
 		"None.\n\nF1, F2, F3":                                                                        nil,
-		"F1, F3: different problems":                                                                 nil,
-		"Others: F1, F3":                                                                             nil,
-		"I would not say F1 = F3":                                                                    nil,
-		"F1 != F3":                                                                                   nil,
-		"F1 and F3 are different.":                                                                   nil, "F1: disagree, F3: disagree": nil, "F1 ≠ F3": nil, "F1 = F99": nil, "1. First\n2. Second": nil, "none": nil,
+		"F1 and F3 both concern logs, but one is about volume.":                                      nil,
+		"F1 ≈ F3":                    nil,
+		"F1, F3: different problems": nil,
+		"Others: F1, F3":             nil,
+		"I would not say F1 = F3":    nil,
+		"F1 != F3":                   nil,
+		"F1 and F3 are different.":   nil, "F1: disagree, F3: disagree": nil, "F1 ≠ F3": nil, "F1 = F99": nil, "1. First\n2. Second": nil, "none": nil,
 	} {
 		if diff := cmp.Diff(want, Groups(answer, []string{"F1", "F2", "F3", "F4", "F10"})); diff != "" {
 			t.Errorf("%q: %s", answer, diff)
