@@ -57,7 +57,8 @@ tasks:
     cmds:
       # The first runs alone, since some of its tests have a short timeout to meet. golangci-lint does the vetting.
       - '{{.RACE}} go test -race -vet=off -count=1 -parallel 4 -timeout 40m ./internal/e2e {{.CLI_ARGS}}'
-      - '{{.RACE}} go test -race -vet=off -count=1 $(go list ./... | grep -v /internal/e2e)'
+      # The slowest of the rest goes first, so that the others run beside it.
+      - '{{.RACE}} go test -race -vet=off -count=1 ./internal/pilot $(go list ./... | grep -v /internal/e2e)'
 
   bench:
     desc: Measure speed and memory on the stand-in sites (Linux)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/parley-chat/parley/internal/browser"
 	"github.com/parley-chat/parley/internal/markdown"
+	"github.com/parley-chat/parley/internal/replica"
 )
 
 const (
@@ -80,9 +81,7 @@ func newViewer(t *testing.T) viewer {
 	t.Cleanup(server.Close)
 	profileDir, _ := os.MkdirTemp("", "parley-test-")
 	t.Cleanup(func() { _ = os.RemoveAll(profileDir) })
-	driver := New(Options{ProfileDir: profileDir, Headless: true, ChromeFlags: []string{
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--disable-background-networking", "--disable-component-update", "--disable-sync",
-	}})
+	driver := New(Options{ProfileDir: profileDir, Headless: true, ChromeFlags: append(replica.LoopbackFlags(), "--disable-gpu")})
 	t.Cleanup(driver.Close)
 	return viewer{t: t, driver: driver, url: server.URL, pages: pages}
 }

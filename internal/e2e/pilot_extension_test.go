@@ -17,6 +17,7 @@ import (
 	"github.com/parley-chat/parley/internal/browser"
 	"github.com/parley-chat/parley/internal/pilot"
 	"github.com/parley-chat/parley/internal/relay"
+	"github.com/parley-chat/parley/internal/replica"
 )
 
 // internal/pilot tests the rules. This is for what the extension adds to holding a request.
@@ -50,7 +51,7 @@ func TestHoldingThroughTheExtension(t *testing.T) {
 	tabs := browser.New(browser.Options{Kind: "extension", Extension: paired})
 	defer tabs.Close()
 	must(0, paired.Pair(server.Listener.Addr().String(), "the-token", func(relay.Status) {}))
-	loopbackOnly := []string{"--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND,EXCLUDE 127.0.0.1,EXCLUDE localhost"}
+	loopbackOnly := replica.LoopbackFlags("EXCLUDE localhost")
 	chrome := startExtensionChrome(t, loopbackOnly, folder)
 
 	ctx := t.Context()

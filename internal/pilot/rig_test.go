@@ -17,6 +17,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/parley-chat/parley/internal/browser"
+	"github.com/parley-chat/parley/internal/replica"
 )
 
 // chrome is shared by every test, and starts when the first needs it.
@@ -27,10 +28,7 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		panic(err)
 	}
-	chrome = browser.New(browser.Options{Kind: "managed", ProfileDir: profile, Headless: true, Flags: []string{
-		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu",
-		"--host-resolver-rules=MAP * ~NOTFOUND,EXCLUDE 127.0.0.1,EXCLUDE localhost",
-	}})
+	chrome = browser.New(browser.Options{Kind: "managed", ProfileDir: profile, Headless: true, Flags: append(replica.LoopbackFlags("EXCLUDE localhost"), "--disable-gpu")})
 	// The tests mostly wait for pages to settle, so more of them fit than there are cores.
 	_ = flag.Set("test.parallel", "5")
 	code := m.Run()

@@ -109,9 +109,13 @@ func (s *Server) ChromeFlags() []string {
 	for _, host := range hosts() {
 		rules = append(rules, "MAP "+host+" "+s.address)
 	}
+	return append(LoopbackFlags(rules...), "--ignore-certificate-errors-spki-list="+s.keyHash)
+}
+
+// LoopbackFlags keep a browser to 127.0.0.1, and to the names that the resolver rules allow.
+func LoopbackFlags(rules ...string) []string {
 	return []string{
 		"--host-resolver-rules=" + strings.Join(append(rules, "MAP * ~NOTFOUND", "EXCLUDE 127.0.0.1"), ", "),
-		"--ignore-certificate-errors-spki-list=" + s.keyHash,
 		"--no-proxy-server", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync",
 		"--password-store=basic", "--use-mock-keychain",
 		// Chrome's own pages and spare processes are over half the cost of starting it.
