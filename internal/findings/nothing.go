@@ -22,6 +22,11 @@ var (
 	advises  = lazy(`(?i)\b(?:should|must|consider|recommend|suggest|only|still)\b|建议|应|注意`)
 )
 
+// Declines reports a short answer that refuses, or asks for the document, and so is no review.
+func Declines(answer string) bool {
+	return findsNothing(answer) && declines().MatchString(strings.TrimSpace(answer))
+}
+
 // findsNothing reports a short answer that declines or gives the all-clear, and
 // goes on to no fault. It would otherwise be a finding that only one member saw.
 func findsNothing(answer string) bool {
