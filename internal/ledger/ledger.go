@@ -44,6 +44,8 @@ type Claim struct {
 	Whole bool `json:"whole,omitempty"`
 	// Superseded marks a claim of an earlier attempt that the retry did not repeat.
 	Superseded bool `json:"superseded,omitempty"`
+	// Opened is the ID of the finding that it began, which it gets back when a merge is undone.
+	Opened string `json:"opened,omitempty"`
 }
 
 // Finding is the claims that say the same thing.
@@ -82,8 +84,12 @@ type Position struct {
 }
 
 func (l *Ledger) open(claimID string) {
-	l.Issued++
-	l.Findings = append(l.Findings, Finding{ID: fmt.Sprint("F", l.Issued), Claims: []string{claimID}})
+	claim := l.claim(claimID)
+	if claim.Opened == "" || slices.ContainsFunc(l.Findings, func(f Finding) bool { return f.ID == claim.Opened }) {
+		l.Issued++
+		claim.Opened = fmt.Sprint("F", l.Issued)
+	}
+	l.Findings = append(l.Findings, Finding{ID: claim.Opened, Claims: []string{claimID}})
 }
 
 func (l *Ledger) claim(id string) *Claim {
@@ -173,7 +179,8 @@ func (l *Ledger) Merge(ids []string, by string) error {
 	return nil
 }
 
-// Split moves one claim out of a finding, into a new one.
+// Split moves one claim out of a finding, into a new one. Both keep the IDs
+// that members knew them by, where they had their own.
 func (l *Ledger) Split(id, claimID string) error {
 	i, err := l.index(id)
 	if err != nil {
@@ -188,6 +195,11 @@ func (l *Ledger) Split(id, claimID string) error {
 	default:
 		if l.Findings[i].Claims = slices.Delete(claims, at, at+1); len(claims) == 2 {
 			l.Findings[i].GroupedBy = ""
+		}
+	}
+	if f := &l.Findings[i]; l.claim(claimID).Opened == f.ID {
+		if heir := slices.IndexFunc(f.Claims, func(id string) bool { return l.claim(id).Opened != "" }); heir >= 0 {
+			f.ID = l.claim(f.Claims[heir]).Opened
 		}
 	}
 	l.open(claimID)

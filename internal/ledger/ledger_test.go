@@ -84,3 +84,29 @@ func TestManyLongAnswers(t *testing.T) {
 		t.Errorf("got %d findings and %d asides", len(l.Findings), len(l.Asides))
 	}
 }
+
+func TestAMergeIsNoChangeOfMindAndCanBeUndone(t *testing.T) {
+	var l Ledger
+	l.Add("ann", "m1", "- No backups", design)
+	l.Add("bo", "m2", "- The disk is a single point of failure", design)
+	questions := []Question{{ID: "F1", Claims: []string{"c1"}}, {ID: "F2", Claims: []string{"c2"}}}
+	l.Record(Position{MemberID: "bo", MessageID: "m3"}, questions[:1], "F1: disagree", findings.Positions, design)
+	l.Record(Position{MemberID: "cy", MessageID: "m4"}, questions, "F1: unsure\nF2: agree", findings.Positions, design)
+	for _, claim := range []string{"c1", "c2"} {
+		if err := l.Merge([]string{"F1", "F2"}, ByUser); err != nil {
+			t.Fatal(err)
+		}
+		statements := l.Statements(l.Findings[0])
+		if len(statements) != 3 || !statements[0].BeforeMerge || l.Disputed(l.Findings[0]) || slices.ContainsFunc(statements, func(s Statement) bool { return s.ChangedFrom != "" }) {
+			t.Errorf("got %+v", statements)
+		}
+		if err := l.Split(l.Findings[0].ID, claim); err != nil {
+			t.Fatal(err)
+		}
+		for _, f := range l.Findings {
+			if f.ID[1:] != f.Claims[0][1:] || l.Disputed(f) != (f.ID == "F1") {
+				t.Errorf("after splitting off %s, got %+v", claim, l.Findings)
+			}
+		}
+	}
+}

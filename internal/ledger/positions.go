@@ -48,6 +48,8 @@ type Statement struct {
 	// ChangedFrom is the member's previous stance, if this one differs. Raising
 	// a finding counts as agreeing with it.
 	ChangedFrom findings.Stance `json:"changed_from,omitempty"`
+	// BeforeMerge marks what an author said of another's claim, when the two were still apart. It is not counted.
+	BeforeMerge bool `json:"before_merge,omitempty"`
 }
 
 // Verdict is the stance in the words that it was asked for.
@@ -58,6 +60,9 @@ func (p Position) Verdict() string {
 	return cmp.Or(string(p.Stance), "no answer")
 }
 
+// Counts reports whether it takes a stance on the finding as that now is.
+func (s Statement) Counts() bool { return s.Stance != "" && !s.BeforeMerge }
+
 // Unsupported reports a change of position that names no evidence.
 func (s Statement) Unsupported() bool { return s.ChangedFrom != "" && s.Evidence == "" }
 
@@ -65,22 +70,32 @@ func (s Statement) Unsupported() bool { return s.ChangedFrom != "" && s.Evidence
 // finding is left out, even if it only became so through a merge.
 func (l *Ledger) Statements(f Finding) []Statement {
 	raisers := l.Raisers(f)
-	held := map[string]findings.Stance{}
-	for _, id := range raisers {
-		held[id] = findings.Agree
+	// Stances are held by claim, or a merge would make two opinions look like a change of mind.
+	type holding struct{ member, claim string }
+	held := map[holding]findings.Stance{}
+	for _, claim := range l.Current(f) {
+		held[holding{claim.MemberID, claim.ID}] = findings.Agree
 	}
 	var statements []Statement
 	for _, p := range l.Positions {
-		about := slices.ContainsFunc(p.Claims, func(id string) bool { return slices.Contains(f.Claims, id) })
-		if !about || (p.Vote && slices.Contains(raisers, p.MemberID)) {
+		about := slices.DeleteFunc(slices.Clone(p.Claims), func(id string) bool { return !slices.Contains(f.Claims, id) })
+		raised := slices.Contains(raisers, p.MemberID)
+		if len(about) == 0 || (p.Vote && raised) {
 			continue
 		}
 		statement := Statement{Position: p}
-		if p.Stance != "" {
-			if held[p.MemberID] != p.Stance {
-				statement.ChangedFrom = held[p.MemberID]
+		statement.BeforeMerge = raised && !slices.ContainsFunc(about, func(id string) bool { return l.claim(id).MemberID == p.MemberID })
+		if statement.Counts() {
+			var before []findings.Stance
+			for _, id := range about {
+				if stance, ok := held[holding{p.MemberID, id}]; ok {
+					before = append(before, stance)
+				}
+				held[holding{p.MemberID, id}] = p.Stance
 			}
-			held[p.MemberID] = p.Stance
+			if len(before) > 0 && !slices.Contains(before, p.Stance) {
+				statement.ChangedFrom = before[0]
+			}
 		}
 		statements = append(statements, statement)
 	}
@@ -91,7 +106,7 @@ func (l *Ledger) Statements(f Finding) []Statement {
 func Latest(statements []Statement) map[string]Statement {
 	latest := map[string]Statement{}
 	for _, s := range statements {
-		if s.Stance != "" {
+		if s.Counts() {
 			latest[s.MemberID] = s
 		}
 	}
@@ -114,7 +129,7 @@ func (l *Ledger) Moved(order int) bool {
 	for _, f := range l.Findings {
 		spoke := map[string]bool{}
 		for _, s := range l.Statements(f) {
-			if s.Stance == "" {
+			if !s.Counts() {
 				continue
 			}
 			if s.Order == order && (s.ChangedFrom != "" || (!spoke[s.MemberID] && s.Stance != findings.Agree)) {
