@@ -38,7 +38,7 @@ func (s *screen) drawFlow(ctx context.Context, room orchestrator.Room, sites []s
 		}
 	}
 	s.redraw(ctx, "flow-bar", flowBar(report))
-	if report.Steps, report.Status, report.Pausing = nil, "", false; !reflect.DeepEqual(&report, s.report) {
+	if report.Steps, report.Pausing = nil, false; !reflect.DeepEqual(&report, s.report) {
 		s.report = &report
 		s.add(ctx, "replace", "report", reportView(report, sites))
 	}

@@ -153,10 +153,10 @@ func clipWords(text string, limit int) string {
 // answered returns the members whose own reviews are in the ledger, even if they found nothing.
 func (r *run) answered() []participant {
 	return slices.DeleteFunc(slices.Clone(r.Members), func(p participant) bool {
-		return !slices.ContainsFunc(r.Ledger.Claims, func(c ledger.Claim) bool { return c.MemberID == p.ID }) &&
+		return !slices.ContainsFunc(r.Ledger.Claims, func(c ledger.Claim) bool { return c.MemberID == p.ID && !c.Superseded }) &&
 			!slices.ContainsFunc(r.Stages, func(s stage) bool {
 				reply, _ := s.replyBy(p.ID)
-				return r.step(s).gathers() && s.Read[reply.ID] != 0
+				return r.step(s).gathers() && s.Read[reply.ID] != 0 && !slices.Contains(s.Declined, reply.ID)
 			})
 	})
 }

@@ -106,7 +106,7 @@ func formatFor(step Step) string {
 func (r *run) material(index int, reader participant, seat int, scrub func(string) string) (sections []string, informed bool) {
 	step := r.Definition.Steps[index]
 	for i, s := range r.Stages {
-		lastRound := i == len(r.Stages)-1 || r.Stages[i+1].Step != s.Step
+		lastRound := !slices.ContainsFunc(r.Stages[i+1:], func(later stage) bool { return later.Step == s.Step })
 		named := lastRound && slices.Contains(step.Inputs, r.step(s).ID)
 		if !named && (step.Mode != orchestrator.Collaborative || i != len(r.Stages)-1) {
 			continue

@@ -164,11 +164,15 @@ func (e *Engine) Wait(ctx context.Context, roomID string) (Report, error) {
 	}
 }
 
-// SetPaused holds a run before its next step, or lets it go on. Replies under way finish.
+// SetPaused holds a run before its next step, or lets it go on. Replies under way
+// finish. A run that is over goes on only for members that are behind.
 func (e *Engine) SetPaused(ctx context.Context, roomID string, paused bool) (Report, error) {
 	return e.change(ctx, roomID, func(r *run) error {
 		r.Hold, r.Imported = paused && r.Status != Done, r.Imported && paused
-		return nil
+		if paused {
+			return nil
+		}
+		return r.goBack()
 	})
 }
 
@@ -227,13 +231,12 @@ func (r *run) pending() *stage {
 // update advances a run that is not over. One that is over stays so: a reply
 // retried later joins the report, and starts no further step.
 func (r *run) update(present []orchestrator.Member) {
-	retrying := slices.ContainsFunc(r.Stages, func(s stage) bool { return s.any(orchestrator.Status.Running) })
 	if !r.Over {
 		r.advance(present)
 		r.Over = r.Status == Done
 	}
 	if r.Over {
-		if r.Status = Done; retrying {
+		if r.Status = Done; r.anyRunning() {
 			r.Status = Running
 		}
 	}

@@ -322,13 +322,17 @@ func TestAUsersFlowRepeatsAndStopsForThem(t *testing.T) {
 	if _, err := b.Start(t.Context(), Request{Flow: "broken", Text: design}); err == nil || !strings.Contains(err.Error(), "broken.toml, line 1: this step has no prompt") {
 		t.Errorf("a broken flow gave %v", err)
 	}
+	must(0, os.WriteFile(filepath.Join(b.folder, "slip.toml"), []byte("[[step]]\nprompt = \"Go\"\nmembers = [\"north\", \"west\", \"nroth\"]\n"), 0o600))
+	if _, err := b.Start(t.Context(), Request{Flow: "slip", Text: design, Members: []o.MemberSpec{{Site: "north"}}}); err == nil || !strings.Contains(err.Error(), "is for nroth,") {
+		t.Errorf("a misspelt member gave %v", err)
+	}
 }
 
 func TestPreflightSendsNothingAndMakesNoRoom(t *testing.T) {
 	b := newBench(t, nil)
-	members := []o.MemberSpec{{Site: "north"}, {Name: "Small", Site: "north", Budget: 100}, {Site: "west"}}
+	members := []o.MemberSpec{{Site: "north"}, {Name: "Small", Site: "north", Budget: 100}, {Site: "west", Budget: 5000}}
 	got := must(b.Preflight(t.Context(), Request{Text: design, Members: members, Rounds: new(3), Close: "vote"}))
-	if !got.Members[0].Ready || got.Members[1].Fits || got.Messages["north"] != 11 || got.Messages["west"] != 5 || len(b.hub.Rooms()) != 0 {
+	if !got.Members[0].Ready || got.Members[0].Tight || got.Members[1].Fits || !got.Members[2].Tight || got.Messages["north"] != 11 || got.Messages["west"] != 5 || len(b.hub.Rooms()) != 0 {
 		t.Errorf("got %+v", got)
 	}
 }

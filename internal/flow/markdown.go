@@ -14,18 +14,30 @@ import (
 func (r Report) WithMarkdown() Report {
 	var w page
 	w.add("# %s", markdown.Plain(r.Name))
+	w.add("%s", r.proceedings())
 	if r.Status != Done {
 		w.add("> [!NOTE]\n> This is not final: the flow is %s.", strings.ReplaceAll(r.Status, "needs_user", "waiting for you"))
 	}
 	for _, m := range r.Missing {
-		warning := fmt.Sprintf("> [!WARNING]\n> **%s is missing from: %s** (%s).", markdown.Plain(m.Member), markdown.Plain(m.Step), m.Status)
+		warning := fmt.Sprintf("> [!WARNING]\n> **%s is missing from: %s**", markdown.Plain(m.Member), markdown.Plain(m.Step))
+		if !complete(m.Status) {
+			warning += fmt.Sprintf(" (%s)", m.Status)
+		}
+		if warning += "."; m.LeftOut {
+			warning += " The later steps ran without it."
+		}
 		if m.Error != nil {
 			warning += fmt.Sprintf(" %s (`%s`)", markdown.Plain(m.Error.Message), m.Error.Code)
 		}
 		w.add("%s", warning)
 	}
-	if len(r.Findings) > 0 {
+	if len(r.Behind) > 0 {
+		w.add("> [!WARNING]\n> %s", markdown.Plain(r.BehindNote()))
+	}
+	if r.Concluded() {
 		w.add("%s %s", r.Summary(), Caveat)
+	}
+	if len(r.Findings) > 0 {
 		for _, section := range r.Sections() {
 			w.add("## %s\n\n%s", SectionTitles[section.Name], r.matrix(section.Findings))
 		}
@@ -45,6 +57,25 @@ func (r Report) WithMarkdown() Report {
 	}
 	r.Markdown = strings.Join(w, "\n\n") + "\n"
 	return r
+}
+
+// proceedings says when the flow ran, who took part, and how many answered each step.
+func (r Report) proceedings() string {
+	var members, steps []string
+	for _, m := range r.Members {
+		if strings.EqualFold(m.Name, m.Site) {
+			members = append(members, m.Name)
+		} else {
+			members = append(members, fmt.Sprintf("%s (%s)", m.Name, m.Site))
+		}
+	}
+	for _, step := range r.Steps {
+		if step.Asked > 0 {
+			steps = append(steps, fmt.Sprintf("%s (%d/%d)", step.Title, step.Answered, step.Asked))
+		}
+	}
+	return fmt.Sprintf("- Started: %s\n- Members: %s\n- Steps: %s", r.StartedAt.UTC().Format("2006-01-02 15:04 MST"),
+		markdown.Plain(strings.Join(members, ", ")), markdown.Plain(strings.Join(steps, "; ")))
 }
 
 type page []string
@@ -76,6 +107,9 @@ func (r Report) matrix(rows []Finding) string {
 	lines := []string{tableRow(header), strings.Repeat("|---", len(header)) + "|"}
 	for _, f := range rows {
 		cells := []string{fmt.Sprintf("**%s** %s", f.ID, markdown.Plain(f.Title)), string(f.Severity), r.Standing(f)}
+		if f.Misquotes() {
+			cells[0] += " *(" + MisquoteNote + ")*"
+		}
 		for i, member := range r.Members {
 			switch cell := f.CellOf(member.Name); {
 			case cell.Kind == "raised":
@@ -100,7 +134,8 @@ func (r Report) writeWords(w *page, f Finding) {
 	if f.GroupedBy != "" {
 		w.add("*Grouped by %s.*", markdown.Plain(f.GroupedBy))
 	}
-	for i, member := range r.Members {
+	for _, i := range r.AuthorsFirst(f) {
+		member := r.Members[i]
 		anchor := fmt.Sprintf(`<a id="%s"></a>`, Anchor(f, i))
 		write := func(did string, remarks []string, text string) {
 			line := fmt.Sprintf("%s**%s** %s", anchor, markdown.Plain(member.Name), did)

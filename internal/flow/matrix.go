@@ -46,6 +46,40 @@ func (r Report) Standing(f Finding) string {
 	return standing
 }
 
+// MisquoteNote marks a finding in the matrix.
+const MisquoteNote = "quotes words that are not in the document"
+
+// Misquotes reports a finding that rests on words that are not in the document.
+func (f Finding) Misquotes() bool {
+	return slices.ContainsFunc(f.Claims, func(c Claim) bool { return !c.Superseded && len(c.AbsentQuotes) > 0 })
+}
+
+// AuthorsFirst returns the places of the members, so ordered that a finding is read before the replies to it.
+func (r Report) AuthorsFirst(f Finding) []int {
+	var authors, others []int
+	for i, member := range r.Members {
+		if slices.ContainsFunc(f.Claims, func(c Claim) bool { return c.Member == member.Name }) {
+			authors = append(authors, i)
+		} else {
+			others = append(others, i)
+		}
+	}
+	return append(authors, others...)
+}
+
+// Concluded reports whether there are findings, or a finished review found none.
+func (r Report) Concluded() bool { return len(r.Findings) > 0 || (r.Status == Done && r.Vendors > 0) }
+
+// BehindNote is the warning that goes with Behind.
+func (r Report) BehindNote() string {
+	return fmt.Sprintf("Answers from %s came after later steps had run. Until those run again, a shared finding may show as lone, or as undisputed.", strings.Join(r.Behind, ", "))
+}
+
+// Unfinished reports whether a missing reply has text that could be accepted as it is.
+func (r Report) Unfinished(m Missing) bool {
+	return slices.ContainsFunc(r.AlsoSaid, func(a Aside) bool { return a.Unfinished && a.MessageID == m.MessageID })
+}
+
 // Summary counts the findings by section.
 func (r Report) Summary() string {
 	var counts []string
@@ -57,7 +91,7 @@ func (r Report) Summary() string {
 	if r.Vendors == 1 {
 		vendors = "vendor"
 	}
-	return fmt.Sprintf("From %d %s: %s.", r.Vendors, vendors, strings.Join(counts, ", "))
+	return fmt.Sprintf("From %d %s: %s.", r.Vendors, vendors, cmp.Or(strings.Join(counts, ", "), "no findings"))
 }
 
 // Cell is where a member stands on a finding.
@@ -79,7 +113,7 @@ func (f Finding) CellOf(member string) Cell {
 		cell.Kind, kinds = "raised", map[findings.Stance]string{findings.Agree: "raised", findings.Disagree: "withdrew", findings.Unsure: "raised"}
 	}
 	for _, s := range f.Positions {
-		if s.Member == member {
+		if s.Member == member && !s.BeforeMerge {
 			cell.Kind = cmp.Or(kinds[s.Stance], cell.Kind, "silent")
 			cell.Changed, cell.NoEvidence = cell.Changed || s.ChangedFrom != "", cell.NoEvidence || s.NoEvidence
 		}
@@ -90,6 +124,9 @@ func (f Finding) CellOf(member string) Cell {
 // Remarks are what a reader should know about a statement.
 func (s Statement) Remarks() []string {
 	var remarks []string
+	if s.BeforeMerge {
+		remarks = append(remarks, "said of another's finding before the two were merged, so not counted")
+	}
 	if s.ChangedFrom != "" {
 		remarks = append(remarks, "changed from "+string(s.ChangedFrom))
 	}
@@ -135,6 +172,9 @@ func (r Report) AsidesOf(member string) []Aside {
 func (a Aside) Label() string {
 	if a.Superseded {
 		return a.Step + ", earlier attempt"
+	}
+	if a.Unfinished {
+		return a.Step + ", unfinished"
 	}
 	return a.Step
 }

@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/parley-chat/parley/internal/findings"
 	"github.com/parley-chat/parley/internal/ledger"
@@ -28,10 +29,11 @@ const Caveat = "A count says who raised a point, not that it is true. Models can
 
 // Report is a run as it stands: its progress and, once there are any, its findings.
 type Report struct {
-	RoomID string `json:"room_id"`
-	Name   string `json:"name"`
-	Flow   string `json:"flow"`
-	Status string `json:"status"`
+	RoomID    string    `json:"room_id"`
+	Name      string    `json:"name"`
+	Flow      string    `json:"flow"`
+	Status    string    `json:"status"`
+	StartedAt time.Time `json:"started_at"`
 	// Pausing says that the run will pause once the step under way has ended.
 	Pausing bool `json:"pausing"`
 	// Complete says that the run is done, and that no reply is missing.
@@ -44,6 +46,8 @@ type Report struct {
 	Vendors  int       `json:"vendors"`
 	Findings []Finding `json:"findings"`
 	Missing  []Missing `json:"missing"`
+	// Behind names the members that answered too late for the steps after. Resuming runs those again.
+	Behind []string `json:"behind"`
 	// AlsoSaid is what members wrote that was read as no finding and no position.
 	AlsoSaid []Aside `json:"also_said"`
 	// Outputs are the answers of the steps that collect nothing.
@@ -69,13 +73,15 @@ type Progress struct {
 	Shown map[string][]string `json:"shown,omitempty"`
 }
 
-// Missing is a reply that is not complete.
+// Missing is a reply that is not complete, or that declined to review.
 type Missing struct {
 	Member    string                `json:"member"`
 	Step      string                `json:"step"`
 	MessageID string                `json:"message_id"`
 	Status    orchestrator.Status   `json:"status"`
 	Error     *orchestrator.Problem `json:"error,omitempty"`
+	// LeftOut says that the flow went on without asking its member again.
+	LeftOut bool `json:"left_out,omitempty"`
 }
 
 // Output is one answer, whole.
@@ -91,6 +97,8 @@ type Aside struct {
 	Output
 	// Superseded says that the answer has since been retried.
 	Superseded bool `json:"superseded,omitempty"`
+	// Unfinished marks all the text of an answer that broke off, none of which was read.
+	Unfinished bool `json:"unfinished,omitempty"`
 }
 
 // Finding is one row of the matrix.
@@ -135,6 +143,7 @@ func (r *run) report(room orchestrator.Room) Report {
 	report := Report{
 		RoomID: r.RoomID, Name: room.Name, Flow: r.Definition.Name, Status: r.Status, Pausing: r.Hold && r.Status == Running,
 		Steps: []Progress{}, Findings: []Finding{}, Missing: []Missing{}, Outputs: []Output{}, AlsoSaid: r.asides(),
+		StartedAt: room.CreatedAt, Behind: r.behind(),
 	}
 	answered := r.answered()
 	report.Vendors = countVendors(answered)
@@ -168,26 +177,32 @@ func (r *run) rename(present []orchestrator.Member) {
 }
 
 func (r *run) reportStages(report *Report) {
-	nextStep, nextRound := 0, 1
-	for _, s := range r.Stages {
+	for order, s := range r.Stages {
 		progress := Progress{Title: s.Title, Asked: len(s.replies), Running: s.any(orchestrator.Status.Running), Shown: map[string][]string{}}
 		for _, reply := range s.replies {
 			name := r.member(reply.MemberID).Name
 			if questions := s.Questions[reply.MemberID]; len(questions) > 0 {
 				progress.Shown[name] = idsOf(questions)
 			}
+			output := Output{Member: name, Step: s.Title, MessageID: reply.ID, Text: withArtifacts(reply)}
 			switch {
-			case complete(reply.Status):
+			case s.gave(reply):
 				if progress.Answered++; r.step(s).Collect == "" {
-					report.Outputs = append(report.Outputs, Output{Member: name, Step: s.Title, MessageID: reply.ID, Text: withArtifacts(reply)})
+					report.Outputs = append(report.Outputs, output)
 				}
 			case !reply.Status.Running():
-				report.Missing = append(report.Missing, Missing{Member: name, Step: s.Title, MessageID: reply.ID, Status: reply.Status, Error: reply.Error})
+				missing := Missing{Member: name, Step: s.Title, MessageID: reply.ID, Status: reply.Status, Error: reply.Error, LeftOut: r.leftOutAfter(order, reply.MemberID)}
+				if complete(reply.Status) {
+					missing.Error = orchestrator.Problemf(orchestrator.NotAccepted, "%s declined, or said that it had no document. Its words are under Also said.", name)
+				} else if output.Text != "" {
+					report.AlsoSaid = append(report.AlsoSaid, Aside{Output: output, Unfinished: true})
+				}
+				report.Missing = append(report.Missing, missing)
 			}
 		}
-		report.Steps, nextStep, nextRound = append(report.Steps, progress), s.Step, s.Round+1
+		report.Steps = append(report.Steps, progress)
 	}
-	for ; !r.Over && nextStep < len(r.Definition.Steps); nextStep, nextRound = nextStep+1, 1 {
+	for nextStep, nextRound := r.next(); !r.Over && nextStep < len(r.Definition.Steps); nextStep, nextRound = nextStep+1, 1 {
 		for step := r.Definition.Steps[nextStep]; nextRound <= r.repeats(step); nextRound++ {
 			report.Steps = append(report.Steps, Progress{Title: r.stageTitle(step, nextRound)})
 		}

@@ -66,6 +66,13 @@ func TestNoFindingVanishes(t *testing.T) {
 		}
 
 		report := r.report(orchestrator.Room{}).WithMarkdown()
+		ids := map[string]bool{}
+		for _, f := range report.Findings {
+			ids[f.ID] = true
+		}
+		if len(ids) != len(report.Findings) {
+			t.Fatalf("two findings share an id in:\n%s", report.Markdown)
+		}
 		for mark, author := range authors {
 			homes := 0
 			for _, f := range report.Findings {

@@ -2,13 +2,10 @@ package flow
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/parley-chat/parley/internal/upload"
 	"github.com/parley-chat/parley/orchestrator"
@@ -78,7 +75,15 @@ func (e *Engine) prepare(request Request) (*run, orchestrator.RoomSpec, error) {
 	}
 	r.seat(draft)
 	for _, step := range definition.Steps {
-		if _, names, _ := step.selector(); len(choose(step, r.Members)) == 0 {
+		_, names, _ := step.selector()
+		if len(choose(step, r.Members)) > 0 {
+			// A site may be listed that is not in this line-up, but any other name is a slip.
+			names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+				_, err := e.hub.Site(name)
+				return err == nil || slices.ContainsFunc(r.Members, func(p participant) bool { return strings.EqualFold(name, p.Name) })
+			})
+		}
+		if len(names) > 0 {
 			return invalid("The step %q is for %s, and no member has that name or site.", step.ID, strings.Join(names, ", "))
 		}
 	}
@@ -120,66 +125,4 @@ func roomName(definition Definition, request Request) string {
 	}
 	subject = strings.Map(func(r rune) rune { return max(r, ' ') }, subject)
 	return clipWords(strings.ToUpper(definition.Name[:1])+definition.Name[1:]+": "+subject, 70)
-}
-
-// Preflight is what a run would do, found out without sending anything.
-type Preflight struct {
-	Members []Readiness `json:"members"`
-	// Messages is the most that each site would be sent, by its name.
-	Messages map[string]int `json:"messages"`
-}
-
-// Readiness is whether one member could take part now.
-type Readiness struct {
-	Name   string `json:"name"`
-	Site   string `json:"site"`
-	Ready  bool   `json:"ready"`
-	ByHand bool   `json:"by_hand"`
-	// Needs is how much of Budget the first prompt takes, and Fits that it is not more.
-	Needs  int                   `json:"needs"`
-	Budget int                   `json:"budget"`
-	Fits   bool                  `json:"fits"`
-	Error  *orchestrator.Problem `json:"error,omitempty"`
-}
-
-// Preflight looks at each site's page, all at once.
-func (e *Engine) Preflight(ctx context.Context, request Request) (Preflight, error) {
-	r, spec, err := e.prepare(request)
-	if err != nil {
-		return Preflight{}, err
-	}
-	room, err := e.hub.DraftRoom(spec)
-	if err != nil {
-		return Preflight{}, err
-	}
-	r.seat(room)
-	result := Preflight{Members: make([]Readiness, len(room.Members)), Messages: map[string]int{}}
-	for _, step := range r.Definition.Steps {
-		if step.Collect == collectRebuttals && r.Rounds == 0 {
-			continue // With no debate there is nothing to rebut.
-		}
-		for _, p := range choose(step, r.Members) {
-			result.Messages[p.Site] += r.repeats(step)
-		}
-	}
-
-	first, _ := r.compose(0, 1, r.Members)
-	checks := map[string]func() error{}
-	var checking sync.WaitGroup
-	for i, m := range room.Members {
-		if checks[m.Site] == nil {
-			checks[m.Site] = sync.OnceValue(func() error { return e.hub.Check(ctx, m.Site) })
-		}
-		check := checks[m.Site]
-		checking.Go(func() {
-			automate, decided := e.hub.Consent(m.Site)
-			member := Readiness{Name: m.Name, Site: m.Site, ByHand: decided && !automate, Budget: m.Budget, Needs: first.Pending.Briefs[m.ID].Size(m.Persona, r.Files)}
-			member.Error, _ = errors.AsType[*orchestrator.Problem](cmp.Or(e.hub.Able(m, r.unkept), check()))
-			member.Fits = member.Needs <= member.Budget
-			member.Ready = member.Fits && member.Error == nil
-			result.Members[i] = member
-		})
-	}
-	checking.Wait()
-	return result, ctx.Err()
 }

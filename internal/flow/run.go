@@ -44,7 +44,11 @@ type run struct {
 	// Imported holds a run that came from a file, whatever the file says, until the user resumes it.
 	Imported bool `json:"imported,omitempty"`
 	// Cleared is the last step whose own pause the user has ended, plus one.
-	Cleared int           `json:"cleared,omitempty"`
+	Cleared int `json:"cleared,omitempty"`
+	// Behind holds the IDs of the members that answered too late for the steps after.
+	Behind []string `json:"behind,omitempty"`
+	// Rewound is how many stages there were when the run last went back for them.
+	Rewound int           `json:"rewound,omitempty"`
 	Stages  []stage       `json:"stages"`
 	Ledger  ledger.Ledger `json:"ledger"`
 
@@ -73,6 +77,8 @@ type stage struct {
 	Questions map[string][]ledger.Question `json:"questions,omitempty"`
 	// Read holds the Clock at which each reply was last taken in, by its ID.
 	Read map[string]int64 `json:"read"`
+	// Declined holds the IDs of the replies that were complete, but no review.
+	Declined []string `json:"declined,omitempty"`
 
 	replies []orchestrator.Message
 }
@@ -93,6 +99,11 @@ func (s stage) replyBy(memberID string) (orchestrator.Message, bool) {
 
 func (s stage) any(is func(orchestrator.Status) bool) bool {
 	return slices.ContainsFunc(s.replies, func(m orchestrator.Message) bool { return is(m.Status) })
+}
+
+// gave reports whether a reply is complete, and does what was asked.
+func (s stage) gave(reply orchestrator.Message) bool {
+	return complete(reply.Status) && !slices.Contains(s.Declined, reply.ID)
 }
 
 func complete(status orchestrator.Status) bool { return status == orchestrator.Complete }
@@ -134,20 +145,26 @@ func (r *run) repeats(step Step) int {
 // takeIn adds every complete reply to the ledger, those retried long afterwards
 // too. A stage is read only once it has ended, so that IDs do not depend on who was quickest.
 func (r *run) takeIn() (changed bool) {
-	for order, s := range r.Stages {
+	for order := range r.Stages {
+		s := &r.Stages[order]
 		if len(s.Read) == 0 && s.any(orchestrator.Status.Running) {
 			continue
 		}
-		step := r.step(s)
+		step := r.step(*s)
 		for _, reply := range s.replies {
 			if !complete(reply.Status) || s.Read[reply.ID] == reply.Clock() {
 				continue
 			}
+			first, claims := s.Read[reply.ID] == 0 || slices.Contains(s.Declined, reply.ID), len(r.Ledger.Claims)
 			s.Read[reply.ID], changed = reply.Clock(), true
 			questions := s.Questions[reply.MemberID]
 			switch {
 			case step.gathers():
 				r.Ledger.Add(reply.MemberID, reply.ID, withArtifacts(reply), r.source())
+				s.Declined = slices.DeleteFunc(s.Declined, func(id string) bool { return id == reply.ID })
+				if findings.Declines(withArtifacts(reply)) {
+					s.Declined = append(s.Declined, reply.ID)
+				}
 			case step.Collect == collectGroups:
 				r.Ledger.Group(findings.Groups(reply.Text, idsOf(questions)), reply.MemberID)
 			case step.discusses():
@@ -157,6 +174,9 @@ func (r *run) takeIn() (changed bool) {
 					read, about.Rebuttal = findings.Rebuttals, true
 				}
 				r.Ledger.Record(about, questions, withArtifacts(reply), read, r.source())
+			}
+			if s.gave(reply) && (first || len(r.Ledger.Claims) > claims) {
+				r.noteIfBehind(order, reply.MemberID)
 			}
 		}
 	}
@@ -169,91 +189,6 @@ func idsOf(questions []ledger.Question) []string {
 		ids = append(ids, question.ID)
 	}
 	return ids
-}
-
-// advance decides what happens next, given the members still in the room. It
-// appends the next stage if there is one to post, and sets the status.
-func (r *run) advance(present []orchestrator.Member) {
-	index, round := 0, 1
-	if len(r.Stages) > 0 {
-		last := r.Stages[len(r.Stages)-1]
-		switch step := r.step(last); {
-		case last.any(orchestrator.Status.Running):
-			r.Status = Running
-			return
-		case last.any(func(status orchestrator.Status) bool { return status == orchestrator.WaitingForUser }),
-			len(last.replies) > 0 && !last.any(complete) && !step.discusses():
-			// With no answer at all there is nothing to go on with until one is retried.
-			r.Status = NeedsUser
-			return
-		case step.Collect == collectPositions && !r.Ledger.Moved(len(r.Stages)-1):
-			index = last.Step + 1
-		default:
-			index, round = last.Step, last.Round+1
-		}
-	}
-	for ; index < len(r.Definition.Steps); index, round = index+1, 1 {
-		step := r.Definition.Steps[index]
-		if round > r.repeats(step) {
-			continue
-		}
-		next, ok := r.compose(index, round, r.audience(step, present))
-		if !ok {
-			continue
-		}
-		if step.Pause && r.Cleared <= index {
-			r.Hold, r.Cleared = true, index+1
-		}
-		if r.Status = Paused; !r.Hold && !r.Imported {
-			r.Status, r.Stages = Running, append(r.Stages, next)
-		}
-		return
-	}
-	// An edit during a pause may leave nothing to ask, and the next may bring it back.
-	if r.Status != Paused || !r.Hold {
-		r.Status, r.Hold = Done, false
-	}
-}
-
-// audience returns who takes a step, of those who are able to.
-func (r *run) audience(step Step, present []orchestrator.Member) []participant {
-	able := slices.DeleteFunc(slices.Clone(r.Members), func(p participant) bool {
-		return !slices.ContainsFunc(present, func(m orchestrator.Member) bool { return m.ID == p.ID }) || r.sitsOut(p)
-	})
-	return choose(step, able)
-}
-
-func choose(step Step, from []participant) []participant {
-	switch keyword, names, _ := step.selector(); {
-	case len(from) == 0 || keyword == "all" || (keyword != "" && len(from) == 1):
-		return from
-	case keyword == "first":
-		return from[:1]
-	case keyword == "last":
-		return from[len(from)-1:]
-	case keyword == "others":
-		return from[1:]
-	default:
-		return slices.DeleteFunc(slices.Clone(from), func(p participant) bool {
-			return !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, p.Name) || strings.EqualFold(name, p.Site) })
-		})
-	}
-}
-
-// sitsOut reports a member that has not yet reviewed alone, and so must stay
-// blind, or whose site has said that it will take nothing more.
-func (r *run) sitsOut(p participant) bool {
-	blocking := []orchestrator.Code{orchestrator.NotAllowed, orchestrator.SignedOut, orchestrator.HumanCheck, orchestrator.UsageLimit}
-	blocked := false
-	for _, s := range r.Stages {
-		if reply, asked := s.replyBy(p.ID); asked {
-			if r.step(s).gathers() && !complete(reply.Status) {
-				return true
-			}
-			blocked = reply.Error != nil && slices.Contains(blocking, reply.Error.Code)
-		}
-	}
-	return blocked
 }
 
 func (r *run) stageTitle(step Step, round int) string {

@@ -64,7 +64,7 @@ func (r *run) check(d orchestrator.Dump) error {
 		return fmt.Errorf("it has version %d, and this Parley reads %d", r.Version, runVersion)
 	case r.RoomID != d.Room.ID:
 		return errors.New("it belongs to another room")
-	case r.Definition.Name == "" || steps == 0 || steps > maxSteps || r.Rounds < -1 || r.Rounds > MaxRounds:
+	case r.Definition.Name == "" || steps == 0 || steps > maxSteps || r.Rounds < -1 || r.Rounds > MaxRounds || r.Rewound < 0 || r.Rewound > len(r.Stages):
 		return errors.New("it has no name, or its steps or rounds are out of range")
 	case !slices.Contains([]string{Running, Paused, NeedsUser, Done}, r.Status):
 		return fmt.Errorf("there is no status called %.40q", r.Status)
@@ -93,7 +93,7 @@ var findingID = regexp.MustCompile(`^F\d{1,9}$`)
 func checkLedger(l *ledger.Ledger) error {
 	claims := map[string]bool{}
 	for i, claim := range l.Claims {
-		if claims[claim.ID] = true; claim.ID != fmt.Sprint("c", i+1) {
+		if claims[claim.ID] = true; claim.ID != fmt.Sprint("c", i+1) || (claim.Opened != "" && !findingID.MatchString(claim.Opened)) {
 			return fmt.Errorf("claim %d is out of order", i+1)
 		}
 	}
