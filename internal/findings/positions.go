@@ -87,8 +87,11 @@ func readPositions(answer string, ids []string, stanceIn stanceReader) ([]Positi
 			stance, after = given, body
 		}
 		read[i] = Position{Stance: stance, Reason: reasonIn(after), Evidence: evidenceIn(body), Text: strings.TrimSpace(emphasis.Replace(s.text))}
+		if s.weight != correcting && s.heading == "" && len(stancesIn(body)) == 0 {
+			statements[i].weight = implied
+		}
 		for _, id := range s.ids {
-			if other, taken := firmest[id]; stance != "" && (!taken || s.weight > statements[other].weight) {
+			if other, taken := firmest[id]; stance != "" && (!taken || statements[i].weight > statements[other].weight) {
 				firmest[id] = i
 			}
 		}

@@ -73,16 +73,20 @@ type mention struct {
 	start, end   int
 }
 
-func mentionsIn(statement string) []mention {
-	if !hasWords(statement) {
-		return nil
-	}
-	// Quoted words are the document's, not the writer's.
+// unquoted blanks quoted words, which are the document's and not the writer's.
+func unquoted(statement string) string {
 	masked := []byte(statement)
 	for _, s := range spansIn(statement) {
 		copy(masked[s.start:], strings.Repeat(".", s.end-s.start))
 	}
-	text := choices().ReplaceAllStringFunc(string(masked), func(form string) string { return strings.Repeat(".", len(form)) })
+	return string(masked)
+}
+
+func mentionsIn(statement string) []mention {
+	if !hasWords(statement) {
+		return nil
+	}
+	text := choices().ReplaceAllStringFunc(unquoted(statement), func(form string) string { return strings.Repeat(".", len(form)) })
 	var mentions []mention
 	for _, m := range stanceWord().FindAllStringSubmatchIndex(text, 50) {
 		before, after, kind := text[max(0, m[0]-lookLimit):m[0]], ahead(text, m[1]), groupMatched(stanceWord, m)
@@ -135,12 +139,27 @@ func groupMatched(p pattern, match []int) string {
 	return ""
 }
 
+// stanceOf falls back on a judgement such as "This is a real problem". Against
+// one, a stance counts only if it is put outright, and does not just grant a point.
 func stanceOf(statement string) (Stance, string) {
+	mentions, judgement := stancesIn(statement), judgementOf(statement, false)
+	if len(mentions) == 0 {
+		return judgement, statement
+	}
+	firm := slices.ContainsFunc(mentions, func(m mention) bool { return m.own && m.force >= outright })
+	stance, after := strongest(statement, mentions)
+	if !firm && stance != Unsure && judgement == opposite[stance] {
+		return "", statement
+	}
+	return stance, after
+}
+
+func stancesIn(statement string) []mention {
 	mentions := slices.DeleteFunc(mentionsIn(statement), func(m mention) bool { return m.verdict && unnamed().MatchString(statement[m.end:]) })
 	if m := openingWord().FindStringSubmatchIndex(statement); m != nil {
 		mentions = slices.Insert(mentions, 0, mention{stance: Stance(groupMatched(openingWord, m)), own: true, force: opening, end: m[1]})
 	}
-	return strongest(statement, mentions)
+	return mentions
 }
 
 // lastWordOf puts "stand" and "withdraw" first, since an author who writes
@@ -149,15 +168,23 @@ func lastWordOf(statement string) (Stance, string) {
 	if verdicts := slices.DeleteFunc(mentionsIn(statement), func(m mention) bool { return !m.verdict }); len(verdicts) > 0 {
 		return strongest(statement, verdicts)
 	}
-	stance, after := stanceOf(statement)
+	stance, after := strongest(statement, stancesIn(statement))
 	first, _ := nextWord(statement)
+	judgement := judgementOf(statement, true)
 	switch {
 	case ofOthers().MatchString(after):
 		return opposite[stance], after
-	case stance != Unsure && first != "keep" && !ofObjection().MatchString(after) && ofExchange().MatchString(after):
+	case stance == Unsure || first == "keep" || ofObjection().MatchString(after):
+		return stance, after
+	case first == "agree" && judgement != Disagree && !ofExchange().MatchString(after):
+		// A bare "agree" is the debate's form, used again.
+		return stance, after
+	case judgement == Agree && ofExchange().MatchString(statement):
+		// The fault may be one that the objection found in the finding.
 		return "", statement
 	}
-	return stance, after
+	// Any other yes or no may be meant for the objection.
+	return judgement, statement
 }
 
 func isOnlyStance(words string) bool {

@@ -25,14 +25,18 @@ var (
 	beforeID   = lazy(`(?:[.;。；"”」){]|["}],)[ \t]*[*_"]*$`)
 	afterID    = lazy(`^[*_"]*\s*[:：]`)
 	summing    = lazy(`(?i)^\PL*(?:overall|in summary|summary|in short|总结|总体\p{Han}{0,2}|综上)\PL*`)
+	// ofSeveral opens a paragraph with a stance on the findings at large.
+	ofSeveral = lazy(`(?i)^\PL*(?:otherwise,? )?I (?:\w+ |\w+n[’']t )*(?:dis)?agree (?:\w+ly )?(?:overall|in general|(?:with|on) (?:most|many|everything|(?:the )?(?:rest|remaining)|(?:all (?:of )?)?(?:these|them|the above)|(?:\w+ ){0,3}findings))\b|^\PL*(?:其余|我不?同意(?:其余|大部分|大多数|以上|上述所有))`)
 )
 
 // weight says which of two statements on a finding counts.
 type weight int
 
 const (
+	// implied is a judgement such as "Valid concern", with no word for a stance.
+	implied weight = iota
 	// passing is a sentence that happens to begin with an id.
-	passing weight = iota
+	passing
 	formal
 	correcting
 )
@@ -139,7 +143,7 @@ func statementsIn(answer string) []statement {
 // sumsUp reports a paragraph on all the findings, unless it is only the last one's verdict.
 func sumsUp(text string) bool {
 	lead := summing().FindString(ahead(text, 0))
-	return lead != "" && !beginsWithStance(text[len(lead):])
+	return (lead != "" && !beginsWithStance(text[len(lead):])) || (!mayHoldID(text) && ofSeveral().MatchString(ahead(text, 0)))
 }
 
 // stanceBefore returns the stance that is all of a heading, or all that comes before some ids.
