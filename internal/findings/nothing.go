@@ -15,28 +15,20 @@ var (
 	allClear = lazy(`(?i)^[^.\n]*?(?:\b(?:found|find|see|are|have) no|n(?:ot|[’']t) (?:find|see) any) ` + noneOf + sentenceEnd +
 		`|^\PL*no ` + noneOf + `(?: were)?(?: found| identified)?` + sentenceEnd +
 		`|^[^。\n]*?(?:未|没有)发现(?:任何|明显|重大|实质性?|的)*(?:问题|风险|缺陷)(?:[或和、](?:问题|风险|缺陷))*(?:。|\n|$)`)
-	declines = lazy(`(?i)^\PL*(?:(?:I[’']m |I am )?sorry\b[^.]{0,20})?I(?: can(?:not|[’']t)| won[’']t|[’']m (?:unable|not able) to| am (?:unable|not able) to) (?:help|assist|review|comply|access|open)\b` +
-		`|^[^.\n]*\b(?:(?:document|file|attachment) (?:did|has|was)(?: not|n[’']t) (?:come through|attached|included)|(?:don[’']t|do not|can[’']t|cannot) see (?:a|an|any|the) (?:\w+ )?(?:document|file|attachment)(?: attached| included| above| here| (?:in|to|with) (?:your|the|this) (?:message|chat|conversation))*[.,])` +
-		`|^[^。\n]*(?:我(?:暂时)?无法(?:回答|提供|协助|帮)|(?:没有|未)(?:看|收)到[^。]{0,8}(?:文档|附件))`)
 	approves = lazy(`(?i)\b(?:sound|solid|good|fine|ready|thorough|well|covers|addresses|handles|checked)\b|合理|完善|完整|检查了`)
 	advises  = lazy(`(?i)\b(?:should|must|consider|recommend|suggest|only|still)\b|建议|应|注意`)
 )
 
-// Declines reports a short answer that refuses, or asks for the document, and so is no review.
-func Declines(answer string) bool {
-	return findsNothing(answer) && declines().MatchString(strings.TrimSpace(answer))
-}
-
 // findsNothing reports a short answer that declines or gives the all-clear, and
 // goes on to no fault. It would otherwise be a finding that only one member saw.
 func findsNothing(answer string) bool {
+	if Declines(answer) {
+		return true
+	}
 	if utf8.RuneCountInString(answer) > longProse {
 		return false
 	}
 	answer = strings.TrimSpace(answer)
-	if opening := declines().FindString(answer); opening != "" {
-		return !senses(answer[len(opening):]).has(turn | harm | rating)
-	}
 	opening := allClear().FindString(answer)
 	rest := answer[len(opening):]
 	if opening == "" || senses(opening).has(turn|further|harm) || senses(rest).has(turn|fault|faults|further|overlooked|rating) || statesFault(rest) || advises().MatchString(rest) {
