@@ -25,9 +25,12 @@ var (
 		lazy(`[*_]*\\?[\[(（【]([^\[\]()（）【】]{1,40})[\])）】][*_]*`),
 		lazy(`^([^:：|–—]{1,24}?)(?:[:：|–—]|- )[*_]*`),
 		lazy(`\s[-–—|]\s*([^–—|]{1,30})$`),
+		lazy(`(?:\s[-–]|\s?—)\s*([^–—|.]{1,30})\.[*_]*\s`),
 	}
-	ratedInProse  = lazy(`(?i)\b(?:rate|rank|call) (?:this|it)(?: one)?(?: as)? [*_]*(\w+)[*_]*[.,;]|\b(\w+)[- ]severity\b|\bseverity is [*_]*(\w+)`)
-	notASeverity  = lazy(`(?i)(?:high|low)[- ](?:availability|level|latency)|critical path|高可用|高并发`)
+	ratedInProse = lazy(`(?i)\b(?:rate|rank|call) (?:this|it)(?: one)?(?: as)? [*_]*(\w+)[*_]*[.,;]|\b(\w+)[- ]severity\b|\bseverity is [*_]*(\w+)`)
+	notASeverity = lazy(`(?i)(?:high|low)[- ](?:availability|level|latency)|critical path|高可用|高并发`)
+	// ruledOut is a severity that is named only to be denied or replaced.
+	ruledOut      = lazy(`(?i)(?:\b(?:not|non|rather than|instead of|less than|from)\b|n[’']t|不是?|不算|非)[-\s*_]*(?:(?:an?|quite|really|very|so) )*(?:critical|blocker|blocking|severe|high|major|serious|medium|low|minor|严重|致命|紧急|高危?)`)
 	trafficLights = strings.NewReplacer("🔴", "[high]", "🟠", "[medium]", "🟡", "[medium]", "🟢", "[low]")
 )
 
@@ -66,6 +69,9 @@ func leadingSeverity(value string) Severity {
 
 // severityOfLabel reads a section's heading or a table's cell.
 func severityOfLabel(label string) Severity {
+	if senses(label).has(rating) {
+		label = ruledOut().ReplaceAllString(label, "")
+	}
 	if found := leadingSeverity(label); found != "" || utf8.RuneCountInString(label) > 40 {
 		return found
 	}
@@ -79,11 +85,15 @@ func untag(heading string) (rest string, tag Severity) {
 	}
 	for _, place := range tagPlace {
 		heading = place().ReplaceAllStringFunc(heading, func(found string) string {
-			named := severityNamed(strings.Trim(found, `*_\[]()（）【】|–—- `))
+			named := severityNamed(strings.Trim(found, `*_\[]()（）【】|–—-. `))
 			if named == "" {
 				return found
 			}
 			tag = cmp.Or(tag, named)
+			if strings.HasSuffix(strings.TrimRight(found, "*_ "), ".") {
+				// The title still ends there.
+				return ". "
+			}
 			return " "
 		})
 	}
@@ -107,7 +117,7 @@ func statedSeverity(text string) Severity {
 
 func severityInProse(text string) Severity {
 	if senses(text).has(rating) {
-		for _, m := range ratedInProse().FindAllStringSubmatch(text, -1) {
+		for _, m := range ratedInProse().FindAllStringSubmatch(ruledOut().ReplaceAllString(text, "not"), -1) {
 			if found := severityNamed(m[1] + m[2] + m[3]); found != "" {
 				return found
 			}
