@@ -15,6 +15,7 @@ var (
 	groupWords  = lazy(`(?i)^(?:[^\pL?？≠≈~!]|and|group|same|as|are|is|the|duplicates?|和|与|组)*$`)
 	doubted     = lazy(`(?i)\b(?:possibl[ey]|maybe|perhaps|uncertain|unsure|borderline|arguably|(?:left|kept|keep|leave) (?:them |these )?(?:apart|separate)|(?:these|they) differ|but (?:distinct|separate))\b` +
 		`|\bnot (?:\w+ly |quite )?(?:the same|identical|duplicates)(?: problem| issue)?\s*(?:[).,]|$)|不确定|存疑|不是同一`)
+	retracts = lazy(`(?i)\b(?:retract|withdraw|disregard|ignore|scratch|ungroup|differ)(?:ed|n)?\b|\b(?:is|was) (?:wrong|a mistake)\b|≠|!=|撤回|取消`)
 	noGroups = lazy(`(?i)^\PL*(?:none|no groups|无)\PL*$`)
 	// keptApart labels ids that are listed together because they are not one.
 	keptApart = lazy(`(?i)\b(?:apart|separate(?:ly)?|stands?[- _]?alone|alone|distinct|different|unique|unrelated|related|(?:its|their) own|ungrouped|unmatched|unmerged|singles|singletons?|independent|leftovers?|rejected` +
@@ -42,6 +43,9 @@ func Groups(answer string, ids []string) [][]string {
 		isChain := mayHoldID(text) && chain().MatchString(text)
 		first, _ := nextWord(text)
 		chained, digressed = chained || isChain, !isChain && (digressed || (chained && first != "" && first != "group" && !mayHoldID(first)))
+		if mayHoldID(text) && ((apart && !remark) || takesBack(text)) {
+			groups = withoutGroupOf(groups, idsIn(text))
+		}
 		switch {
 		case !mayHoldID(text) || !findingID().MatchString(text):
 			if hasWords(text) || listed {
@@ -62,6 +66,22 @@ func Groups(answer string, ids []string) [][]string {
 	return groups
 }
 
+func takesBack(line string) bool {
+	return retracts().MatchString(line) || keptApart().MatchString(line) || doubted().MatchString(line)
+}
+
+// withoutGroupOf drops the group that holds all of several ids. With another id
+// among them, as in "F1 and F3 differ from F2", the group itself is not in doubt.
+func withoutGroupOf(groups [][]string, ids []string) [][]string {
+	groups = slices.DeleteFunc(groups, func(group []string) bool {
+		return len(ids) > 1 && !slices.ContainsFunc(ids, func(id string) bool { return !slices.Contains(group, id) })
+	})
+	if len(groups) == 0 {
+		return nil
+	}
+	return groups
+}
+
 // candidatesIn returns the parts of a line that each list one group.
 func candidatesIn(line string) []string {
 	text := line
@@ -75,7 +95,7 @@ func candidatesIn(line string) []string {
 	}
 	label := text[:first[0]]
 	// An equals sign outweighs a remark such as "(different words, one fault)".
-	if keptApart().MatchString(label) || doubted().MatchString(line) || (!chain().MatchString(text) && (keptApart().MatchString(line) || senses(line).has(turn))) {
+	if keptApart().MatchString(label) || retracts().MatchString(label) || doubted().MatchString(line) || (!chain().MatchString(text) && (keptApart().MatchString(line) || senses(line).has(turn))) {
 		return nil
 	}
 	if colon := strings.LastIndexAny(label, ":："); colon >= 0 {
