@@ -179,6 +179,12 @@ func TestAReviewFromTheUI(t *testing.T) {
 	if got := r.last("grok").Whole(); strings.Contains(got, loneFinding) || !strings.Contains(got, replica.SampleDesign) {
 		t.Errorf("the late member was not blind:\n%s", got)
 	}
+	ui.waitForText("#report", "Answers from Grok came after")
+	ui.snapshot("review-behind")
+	ui.click("#go-back")
+	ui.waitForText(".flow-steps", "Debate 5/5")
+	ui.waitFor(`#flow-bar[data-status="done"]`, 1)
+	ui.waitFor("#go-back", 0)
 	ui.click("#view-conversation")
 	ui.say("@Claude Anything else?")
 	ui.waitForText(".round:last-child .markdown", "needs one more pass")
