@@ -62,7 +62,7 @@ func (c *cli) doCommand() *cobra.Command {
 		} else if *resume == "" {
 			err = readTask(command, &request, args)
 		}
-		if err := cmp.Or(err, checkOutput(*output)); err != nil {
+		if err := cmp.Or(err, checkOutput(*output), checkNotStdin(command, *output, strings.Join(args, ""))); err != nil {
 			return err
 		}
 		return c.connected(command, func(parley *app.Connection) error {

@@ -17,6 +17,8 @@ import (
 
 var formatsByEnding = map[string]string{".md": "md", ".html": "html", ".htm": "html", ".json": "json"}
 
+func formatByEnding(file string) string { return formatsByEnding[strings.ToLower(filepath.Ext(file))] }
+
 func (c *cli) exportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "export ROOM",
@@ -28,7 +30,7 @@ func (c *cli) exportCommand() *cobra.Command {
 	chosenFormat := command.Flags().String("format", "", "the `format`: md, html or json (default: by the ending of the output file, or else md)")
 	output := command.Flags().StringP("output", "o", "", "write to this `file` instead of stdout")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		usual := cmp.Or(formatsByEnding[strings.ToLower(filepath.Ext(*output))], "md")
+		usual := cmp.Or(formatByEnding(*output), "md")
 		if c.json {
 			usual = "json"
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -14,6 +15,8 @@ import (
 	"github.com/parley-chat/parley/internal/flow"
 	"github.com/parley-chat/parley/orchestrator"
 )
+
+const reportFileHelp = "write the report to this `file`: JSON if its name ends in .json, and otherwise markdown"
 
 // flowFlags are those that review and run share.
 type flowFlags struct {
@@ -31,7 +34,7 @@ func (c *cli) addFlowFlags(command *cobra.Command) *flowFlags {
 	flags.IntVar(&f.rounds, "rounds", 1, "the most debate rounds, from 0 to 3")
 	flags.StringVar(&f.closing, "close", flow.Closes[0], "`how` a review closes: rebut, vote or separate")
 	flags.BoolVar(&f.preflightOnly, "preflight", false, "only say who is ready, and send nothing")
-	flags.StringVarP(&f.output, "output", "o", "", "write the report to this `file`")
+	flags.StringVarP(&f.output, "output", "o", "", reportFileHelp)
 	return f
 }
 
@@ -77,7 +80,7 @@ func (c *cli) reportCommand() *cobra.Command {
 		Short: "Print a flow's report, first finishing the flow if it was interrupted",
 		Args:  arguments(1, 1, "a room's id or name"),
 	}
-	output := command.Flags().StringP("output", "o", "", "write the report to this `file`")
+	output := command.Flags().StringP("output", "o", "", reportFileHelp)
 	resume := command.Flags().Bool("resume", false, "carry on with a flow that is paused")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		return c.withRoom(command, args[0], func(parley *app.Connection, room orchestrator.Room) error {
@@ -113,11 +116,14 @@ func (c *cli) runFlow(command *cobra.Command, flags *flowFlags, name, text strin
 	if err != nil {
 		return err
 	}
-	post, leftOut, err := readPost(command, text, files)
-	if err != nil {
+	if err := cmp.Or(checkOutput(flags.output), checkNotStdin(command, flags.output, text)); err != nil {
 		return err
 	}
-	if err := checkOutput(flags.output); err != nil {
+	if files, err = spareInputs(command, flags.output, name, files); err != nil {
+		return err
+	}
+	post, leftOut, err := readPost(command, text, files)
+	if err != nil {
 		return err
 	}
 	request.Text, request.Files, request.Uploads = post.Text, post.Files, post.Uploads
@@ -205,7 +211,7 @@ func (c *cli) followFlow(command *cobra.Command, parley *app.Connection, roomID,
 	}
 	text := client.Printable(report.Markdown)
 	if toFile(output) {
-		if err := writeOutput(output, []byte(report.Markdown)); err != nil {
+		if err := writeReport(output, report); err != nil {
 			return err
 		}
 		text = ""

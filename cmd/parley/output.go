@@ -1,9 +1,14 @@
 package main
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/parley-chat/parley/internal/flow"
 )
 
 func toFile(output string) bool { return output != "" && output != "-" }
@@ -27,4 +32,21 @@ func writeOutput(output string, content []byte) error {
 		return fmt.Errorf("cannot write the result: %w", err)
 	}
 	return nil
+}
+
+func writeReport(output string, report flow.Report) error {
+	if formatByEnding(output) != "json" {
+		return writeOutput(output, []byte(report.Markdown))
+	}
+	var content bytes.Buffer
+	if err := encodeJSON(&content, report); err != nil {
+		return err
+	}
+	return writeOutput(output, content.Bytes())
+}
+
+func encodeJSON(out io.Writer, value any) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -100,9 +99,7 @@ func (c *cli) print(command *cobra.Command, value any, text string) error {
 		_, err := fmt.Fprint(command.OutOrStdout(), text)
 		return err
 	}
-	encoder := json.NewEncoder(command.OutOrStdout())
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	return encodeJSON(command.OutOrStdout(), value)
 }
 
 func (c *cli) printError(command *cobra.Command, err error) error {

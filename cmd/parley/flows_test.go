@@ -1,0 +1,74 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/parley-chat/parley/internal/flow"
+)
+
+func (r *rig) write(name, text string) {
+	file := filepath.Join(r.work, name)
+	must(0, os.MkdirAll(filepath.Dir(file), 0o700))
+	must(0, os.WriteFile(file, []byte(text), 0o600))
+}
+
+func (r *rig) read(name string) string { return string(must(os.ReadFile(filepath.Join(r.work, name)))) }
+
+func TestAnOutputNeverReplacesAnInput(t *testing.T) {
+	r := newRig(t)
+	const design = "# Review: the design\n\n## Goal: one Redis node\n"
+	r.write("src/d.md", design)
+	file := filepath.Join(r.work, "src", "d.md")
+	must(0, os.Link(file, filepath.Join(r.work, "hard.md")))
+	must(0, os.Symlink(file, filepath.Join(r.work, "soft.md")))
+	for _, line := range []string{
+		"review src/d.md -o src/d.md", "review soft.md -o src/../src/d.md", "review src/d.md -o hard.md", "review src -o soft.md",
+		"review **/d.* -o src/d.md", "run decide --file src -o src/d.md",
+	} {
+		_, stderr := r.run(exitUsage, append(strings.Fields(line), "--members", "a")...)
+		r.expect(stderr, "would overwrite")
+	}
+	for _, line := range []string{"review - --members a", "do - --member a --url http://127.0.0.1:1/", "review ../src --members a"} {
+		command, stdin := r.command(append(strings.Fields(line), "-o", file)...), must(os.Open(file))
+		command.Dir, command.Stdin = filepath.Join(r.work, "elsewhere"), stdin
+		must(0, os.MkdirAll(command.Dir, 0o700))
+		said, _ := command.CombinedOutput()
+		r.expect(string(said), "would overwrite")
+		must(0, stdin.Close())
+	}
+	if r.read("src/d.md") != design || len(r.server.Requests()) > 0 {
+		t.Error("the design was replaced, or sent")
+	}
+	r.write("d.md", "Only the name is the same.")
+	r.run(0, "review", "src/d.md", "--members", "a", "--rounds", "0", "-o", "d.md")
+}
+
+func TestAReportIsWrittenByItsEndingAndReplacesTheLast(t *testing.T) {
+	r := newRig(t)
+	for folder, line := range map[string]string{
+		"md":   "review md --rounds 0 -o md/[r]{1}.md",
+		"json": "review json/* --rounds 0 -o json/r.JSON",
+		"run":  "run pipeline --file run -o run/a.md",
+	} {
+		r.write(folder+"/d.md", "We use one Redis node.")
+		r.write(folder+"/e.md", "It holds sessions.")
+		args := append(strings.Fields(line), "--members", "a")
+		r.run(0, args...)
+		_, stderr := r.run(0, args...)
+		r.expect(stderr, "it is an earlier report")
+	}
+	for _, request := range r.server.Requests() {
+		if strings.Contains(request.Prompt(), "# Review") || strings.Contains(request.Prompt(), "# Pipeline") {
+			t.Errorf("a report was sent:\n%s", request.Prompt())
+		}
+	}
+	var report flow.Report
+	must(0, json.Unmarshal([]byte(r.read("json/r.JSON")), &report))
+	if stdout, _ := r.run(0, "report", report.RoomID, "--json", "-o", "again.json"); r.read("again.json") != stdout {
+		t.Errorf("the file holds %s", r.read("again.json"))
+	}
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/spf13/cobra"
+
+	"github.com/parley-chat/parley/internal/bundle"
+	"github.com/parley-chat/parley/internal/client"
+	"github.com/parley-chat/parley/internal/flow"
+	"github.com/parley-chat/parley/internal/markdown"
+	"github.com/parley-chat/parley/internal/textfile"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+var escapeGlob = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]", `\`, `[\\]`)
+
+// replaced returns the file that writing to output would replace, or nil.
+func replaced(output string) os.FileInfo {
+	if info, err := os.Stat(output); toFile(output) && err == nil && info.Mode().IsRegular() {
+		return info
+	}
+	return nil
+}
+
+func isFile(name string, file os.FileInfo) bool {
+	info, err := os.Stat(name)
+	return err == nil && os.SameFile(info, file)
+}
+
+// checkNotStdin refuses an output from which the text is to be read.
+func checkNotStdin(command *cobra.Command, output, text string) error {
+	if stdin, ok := command.InOrStdin().(*os.File); ok && text == "-" {
+		if info, err := stdin.Stat(); err == nil && os.SameFile(info, replaced(output)) {
+			return usagef("-o %s would overwrite the input on stdin: write to another file", output)
+		}
+	}
+	return nil
+}
+
+// spareInputs refuses an output that is among a flow's files. An earlier report
+// that a folder or a glob leads to is no input, so it adds an exclusion for that.
+func spareInputs(command *cobra.Command, output, flowName string, patterns []string) ([]string, error) {
+	target := replaced(output)
+	if target == nil {
+		return patterns, nil
+	}
+	var exclusions, searches, reports []string
+	for _, pattern := range patterns {
+		switch info, err := os.Stat(pattern); {
+		case err == nil && os.SameFile(info, target):
+			return nil, usagef("-o %s would overwrite the input %s: write to another file", output, pattern)
+		case err != nil && strings.HasPrefix(pattern, "!"):
+			exclusions = append(exclusions, pattern)
+		case err != nil || info.IsDir():
+			searches = append(searches, pattern)
+		}
+	}
+	for _, search := range searches {
+		for _, file := range foundAs(target, search, exclusions) {
+			if !isReport(file, flowName, patterns) {
+				return nil, usagef("-o %s would overwrite an input found through %s: write to another file, or exclude it with '!%s'", output, search, filepath.ToSlash(output))
+			}
+			reports = append(reports, "!"+escapeGlob.Replace(filepath.ToSlash(file)))
+		}
+	}
+	if len(reports) > 0 {
+		command.PrintErrln(client.Printable(bundle.Omission{Path: output, Reason: "it is an earlier report, which this one replaces"}.String()))
+	}
+	return slices.Concat(patterns, reports), nil
+}
+
+// foundAs returns the absolute paths under which a folder or a glob would send target.
+func foundAs(target os.FileInfo, search string, exclusions []string) (files []string) {
+	root := search
+	if _, err := os.Stat(search); err != nil {
+		root, _ = doublestar.SplitPattern(path.Clean(filepath.ToSlash(search)))
+	}
+	// Reading the files in earnest reports these errors.
+	workDir, _ := os.Getwd()
+	root, _ = filepath.Abs(root)
+	found, _ := bundle.Load(append([]string{search}, exclusions...))
+	for _, sent := range found.Files {
+		// A file is named from the working folder if it lies there, and otherwise from above the root.
+		for _, base := range []string{workDir, filepath.Dir(root)} {
+			file := filepath.Join(base, sent.Name)
+			if below, err := filepath.Rel(root, file); err == nil && filepath.IsLocal(below) && isFile(file, target) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+// isReport errs towards no, since a yes lets the file be replaced.
+func isReport(file, flowName string, patterns []string) bool {
+	text, _ := textfile.Load(file) // What cannot be read is no report.
+	var report flow.Report
+	if json.Unmarshal([]byte(text), &report) == nil {
+		return report.RoomID != "" && report.Flow != "" && report.Markdown != ""
+	}
+	title, rest, _ := strings.Cut(text, "\n\n")
+	opening, _, _ := strings.Cut(rest, "\n\n")
+	switch {
+	case !strings.HasPrefix(title, "# "):
+		return false
+	case strings.HasSuffix(opening, flow.Caveat), strings.Contains(opening, "> This is not final: the flow is "),
+		strings.HasPrefix(opening, "> [!WARNING]\n") && strings.Contains(opening, " is missing from: "):
+		return true
+	}
+	// A report of answers alone has no words of its own but its title: the flow's name, and a file's.
+	inputs, _ := bundle.Load(patterns)
+	return strings.HasPrefix(opening, "## ") && slices.ContainsFunc(inputs.Files, func(input orchestrator.File) bool {
+		return strings.EqualFold(title, "# "+markdown.Plain(flowName+": "+input.Name))
+	})
+}
