@@ -2,8 +2,10 @@
 package tomlfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"unicode/utf8"
 
@@ -19,7 +21,11 @@ type Unknown struct {
 type mistake struct {
 	line  int
 	cause string
+	// refusal is a value's own error, which a caller may word better.
+	refusal error
 }
+
+func (m mistake) Unwrap() error { return m.refusal }
 
 func (m mistake) Error() string { return fmt.Sprintf("line %d: %s", m.line, m.cause) }
 
@@ -35,9 +41,12 @@ func Decode(source string, into any) (unknown []Unknown, err error) {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return nil, mistake{line, cause(source, bad)}
+		return nil, mistake{line: line, cause: cmp.Or(wrongKind(source, reflect.TypeOf(into), bad), cause(source, bad))}
 	}
-	return nil, err
+	if err != nil {
+		return nil, unquoted(source, reflect.TypeOf(into), err)
+	}
+	return nil, nil
 }
 
 // cause names a character outside ASCII itself, since the decoder names only its first byte.
