@@ -22,7 +22,7 @@ parley ask --members ONE,TWO "Is one Redis node enough?"`,
 git diff | parley ask --members critic=TWO --json -`,
 	"parley review":   "parley review design.md --members ONE,TWO --rounds 2 -o report.md\nparley review src 'docs/**/*.md' '!*_test.go' --dry-run",
 	"parley run":      `parley run decide --members ONE,TWO "Postgres or SQLite for this service?"`,
-	"parley report":   "parley report ROOM -o report.md\nparley report ROOM --resume",
+	"parley report":   "parley report ROOM -o report.md\nparley report ROOM --retry --resume",
 	"parley research": `parley research --member ONE "What changed in the latest Go release?"`,
 	"parley export":   "parley export ROOM --format json -o room.json",
 

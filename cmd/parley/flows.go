@@ -82,9 +82,18 @@ func (c *cli) reportCommand() *cobra.Command {
 	}
 	output := command.Flags().StringP("output", "o", "", reportFileHelp)
 	resume := command.Flags().Bool("resume", false, "carry on with a flow that is paused")
+	retry := command.Flags().Bool("retry", false, "first ask again for each missing reply, except those waiting for a paste")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		return c.withRoom(command, args[0], func(parley *app.Connection, room orchestrator.Room) error {
-			if err := parley.ReadyToSend(command.Context(), nil); err != nil {
+		if err := checkOutput(*output); err != nil {
+			return err
+		}
+		return c.withRoom(command, args[0], func(parley *app.Connection, room orchestrator.Room) (err error) {
+			if *retry {
+				err = retryMissing(command, parley, room)
+			} else {
+				err = parley.ReadyToSend(command.Context(), nil)
+			}
+			if err != nil {
 				return err
 			}
 			if *resume {
@@ -96,6 +105,51 @@ func (c *cli) reportCommand() *cobra.Command {
 		})
 	}
 	return command
+}
+
+func retriable(m flow.Missing) bool { return m.Status != orchestrator.WaitingForUser }
+
+// retryMissing waits for the replies itself, since a paused flow does not wait for those to its earlier steps.
+func retryMissing(command *cobra.Command, parley *app.Connection, room orchestrator.Room) error {
+	ctx := command.Context()
+	report, err := client.Call[flow.Report](ctx, parley.Client, http.MethodGet, client.Path("/rooms/%s/report", room.ID), nil)
+	if err != nil {
+		return err
+	}
+	missing := slices.DeleteFunc(report.Missing, func(m flow.Missing) bool { return !retriable(m) })
+	var sites []string
+	for _, m := range missing {
+		if member, err := room.Member(m.Member); err == nil {
+			sites = append(sites, member.Site)
+		}
+	}
+	if err := parley.ReadyToSend(ctx, sites); err != nil {
+		return err
+	}
+	if len(missing) == 0 {
+		command.PrintErrln("There is no reply to retry.")
+		return nil
+	}
+	var replies []orchestrator.Message
+	for _, m := range missing {
+		reply, err := client.Call[orchestrator.Message](ctx, parley.Client, http.MethodPost, client.Path("/messages/%s/retry", m.MessageID), nil)
+		outcome := "asking again"
+		if problem, ok := errors.AsType[*orchestrator.Problem](err); ok && problem.Code == orchestrator.Conflict {
+			outcome = problem.Message // One member who has left must not hold up the others.
+		} else if err != nil {
+			return err
+		} else {
+			replies = append(replies, reply)
+		}
+		command.PrintErrln(client.Printable(fmt.Sprintf("%s, %s: %s", m.Member, m.Step, outcome)))
+	}
+	board := newBoard(command.ErrOrStderr())
+	defer board.clear()
+	return parley.Watch(ctx, replies, func(replies []orchestrator.Message) {
+		if board != nil {
+			board.show("Retrying", replies)
+		}
+	})
 }
 
 func (c *cli) runFlow(command *cobra.Command, flags *flowFlags, name, text string, files []string) error {
@@ -205,6 +259,9 @@ func (c *cli) followFlow(command *cobra.Command, parley *app.Connection, roomID,
 	}
 	for _, m := range report.Missing {
 		command.PrintErrln(client.Printable(fmt.Sprintf("%s, %s: %s", m.Member, m.Step, client.WhyIncomplete(m.Status, m.Error))))
+	}
+	if slices.ContainsFunc(report.Missing, retriable) {
+		command.PrintErrf("Ask again for what is missing with: parley report --retry %s\n", roomID)
 	}
 	if report.Status == flow.Paused {
 		command.PrintErrf("The flow is paused. Carry on in the web UI, or with: parley report --resume %s\n", roomID)

@@ -2,11 +2,14 @@ package main
 
 import (
 	"encoding/json"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	api "github.com/parley-chat/parley/internal/chatapi/chatapitest"
 	"github.com/parley-chat/parley/internal/flow"
 )
 
@@ -70,5 +73,41 @@ func TestAReportIsWrittenByItsEndingAndReplacesTheLast(t *testing.T) {
 	must(0, json.Unmarshal([]byte(r.read("json/r.JSON")), &report))
 	if stdout, _ := r.run(0, "report", report.RoomID, "--json", "-o", "again.json"); r.read("again.json") != stdout {
 		t.Errorf("the file holds %s", r.read("again.json"))
+	}
+}
+
+func TestMissingRepliesAreRetriedBeforeAFlowResumes(t *testing.T) {
+	r := newRig(t)
+	var mended atomic.Bool
+	server := api.Start(t, func(reply api.Reply, request api.Request) {
+		if request.Model == "b" && !mended.Load() {
+			http.Error(reply, `{"error":{"message":"not today"}}`, http.StatusBadRequest)
+			return
+		}
+		reply.Say(request.Model + " has answered")
+	})
+	must(0, os.WriteFile(filepath.Join(r.data, "config.toml"), []byte(server.Config("a", "b")), 0o600))
+	must(0, os.Mkdir(filepath.Join(r.data, "flows"), 0o700))
+	// b fails in a step before the newest, for which the flow itself would not wait.
+	must(0, os.WriteFile(filepath.Join(r.data, "flows", "three.toml"), []byte(`step = [
+		{id = "one", prompt = "Begin.", members = "all"},
+		{id = "two", prompt = "Go on.", members = "first"},
+		{id = "sum", prompt = "Sum up.", members = "first", inputs = ["one"], pause = true},
+	]`), 0o600))
+	stdout, stderr := r.run(exitIncomplete, "run", "three", "--members", "a,b", "--json", "A plan.")
+	var report flow.Report
+	must(0, json.Unmarshal([]byte(stdout), &report))
+	hint := "parley report --retry " + report.RoomID
+	r.expect(stderr, hint)
+	_, stderr = r.run(exitIncomplete, "report", report.RoomID, "--retry")
+	r.expect(stderr, "asking again", "not today", hint)
+
+	mended.Store(true)
+	r.run(0, "report", report.RoomID, "--retry", "--resume")
+	requests := server.Requests()
+	r.expect(requests[len(requests)-1].Prompt(), "Sum up.", "b has answered")
+	_, stderr = r.run(0, "report", report.RoomID, "--retry")
+	if r.expect(stderr, "no reply to retry"); strings.Contains(stderr, hint) || len(server.Requests()) != len(requests) {
+		t.Errorf("a complete flow was retried:\n%s", stderr)
 	}
 }

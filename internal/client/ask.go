@@ -64,7 +64,7 @@ func (c *Client) Ask(ctx context.Context, q Question, ready func(sites []string)
 	if err != nil {
 		return round, err
 	}
-	return round, c.watch(ctx, round.Replies, q.Progress)
+	return round, c.Watch(ctx, round.Replies, q.Progress)
 }
 
 func (c *Client) resolve(ctx context.Context, room orchestrator.Room, names []string) (members, newcomers []orchestrator.MemberSpec, err error) {

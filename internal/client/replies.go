@@ -20,8 +20,8 @@ const watchInterval = 100 * time.Millisecond
 
 func running(reply orchestrator.Message) bool { return reply.Status.Running() }
 
-// watch keeps replies up to date until each has ended or needs the user.
-func (c *Client) watch(ctx context.Context, replies []orchestrator.Message, progress func([]orchestrator.Message)) error {
+// Watch keeps replies up to date until each has ended or needs the user.
+func (c *Client) Watch(ctx context.Context, replies []orchestrator.Message, progress func([]orchestrator.Message)) error {
 	for progress(replies); slices.ContainsFunc(replies, running); progress(replies) {
 		select {
 		case <-time.After(watchInterval):

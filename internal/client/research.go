@@ -25,6 +25,6 @@ func (c *Client) Answer(ctx context.Context, reply orchestrator.Message, text st
 		return reply, err
 	}
 	replies := []orchestrator.Message{moved}
-	err = c.watch(ctx, replies, progress)
+	err = c.Watch(ctx, replies, progress)
 	return replies[0], err
 }
