@@ -14,6 +14,19 @@ const DRAFT_KEY = "parley.draft.flow";
 /** @type {import("./files.js").Given[]} The files that go beside the text in the box. */
 let given = [];
 
+/** @type {{ name: string, text: string } | undefined} The file that last filled the box. */
+let loaded;
+
+/**
+ * The loaded file's name, while the text is still that file, edited or not: half of the shorter one's lines are in the other.
+ * @param {string} text
+ */
+function loadedName(text) {
+  const [before, now] = [loaded?.text ?? "", text].map((whole) => new Set(whole.match(/\S(.*\S)?/g)));
+  const kept = [...now].filter((line) => before.has(line)).length;
+  return kept > 0 && kept * 2 >= Math.min(before.size, now.size) ? loaded?.name : undefined;
+}
+
 const flowForm = () => /** @type {HTMLFormElement | null} */ (document.querySelector('[data-form="flow"]'));
 
 /** @param {HTMLFormElement} form */
@@ -35,7 +48,7 @@ async function lineUp(form) {
 async function runRequest(form) {
   const text = field(form, "document").value;
   const name =
-    form.dataset.file ??
+    loadedName(text) ??
     text
       .replace(/^[#\s]+/, "")
       .split("\n")[0]
@@ -148,7 +161,7 @@ export function restoreFlowForm() {
  */
 function setDocument(form, text, name) {
   field(form, "document").value = text;
-  form.dataset.file = name;
+  loaded = { name, text };
   changed(form);
 }
 
@@ -201,6 +214,7 @@ submitters.flow = async (form) => {
 actions["start-flow"] = async (button) => {
   location.hash = (await api("POST", "/runs", await runRequest(formOf(button)))).room_id;
   given = [];
+  loaded = undefined;
   sessionStorage.removeItem(DRAFT_KEY);
 };
 actions["choose-file"] = (button) => field(formOf(button), "file").click();
