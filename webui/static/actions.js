@@ -4,7 +4,7 @@ import { api, current, request } from "./api.js";
 import { attached } from "./attach.js";
 import { addQuote, addText } from "./composer.js";
 import { field, memberPath, openDialog, openMember, openPaste, openSent } from "./dialogs.js";
-import { byId, download, messageOf, toast } from "./dom.js";
+import { byId, download, messageOf, roomFileName, toast } from "./dom.js";
 import { ask } from "./feed.js";
 import { saveFile } from "./files.js";
 import { switchLanguage, t } from "./language.js";
@@ -71,7 +71,7 @@ export const actions = {
   "set-mode": ({ dataset }) => api("PATCH", `/rooms/${current.room}`, { mode: dataset.mode }),
   async export({ dataset }) {
     const response = await request("GET", `/rooms/${current.room}/${dataset.what}?format=${dataset.format}`);
-    download(await response.blob(), `${byId("room-name").textContent}.${dataset.format}`);
+    download(await response.blob(), roomFileName(dataset.format));
   },
   "add-member": () => openMember(),
   "edit-member": ({ dataset }) => openMember(dataset.name),

@@ -35,6 +35,20 @@ export function download(content, name) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+/**
+ * Names a download after the room, without what a browser would turn into "_".
+ * @param {string} [ending]
+ */
+export function roomFileName(ending) {
+  const words = byId("room-name")
+    .textContent.replace(/[\p{Cc}\p{Cf}\s<>:："/\\|?*~]+/gu, " ")
+    .replace(/^[ .]+|[ .]+$/g, "")
+    // A review is named after its file, whose ending must not pass for the download's.
+    .replace(/(\.(md|markdown|txt|json|html?|csv|pdf))+$/i, "")
+    .replace(/\.(?=[a-z][a-z\d]{0,4}$)/i, "-");
+  return `${[...words].slice(0, 70).join("").trim() || "parley"}.${ending}`;
+}
+
 let toastTimer = 0;
 
 /** @param {string} text */

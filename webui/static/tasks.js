@@ -3,7 +3,7 @@
 import { actions } from "./actions.js";
 import { api, current, request } from "./api.js";
 import { field, openDialog, submitters } from "./dialogs.js";
-import { byId, create, download, messageOf, toast } from "./dom.js";
+import { byId, create, download, messageOf, roomFileName, toast } from "./dom.js";
 import { onHandOver } from "./handover.js";
 import { locales, t, translated } from "./language.js";
 import { followNewest } from "./patch.js";
@@ -61,7 +61,7 @@ actions["pause-task"] = async (_, id) => {
 
 actions["download-rows"] = async ({ dataset }, id) => {
   const response = await request("GET", `/tasks/${id}/rows?format=${dataset.format}`);
-  download(await response.blob(), `${byId("room-name").textContent}.${dataset.format}`);
+  download(await response.blob(), roomFileName(dataset.format));
 };
 
 actions["save-recipe"] = (_, id) => openDialog("recipe-dialog", {}, id);
