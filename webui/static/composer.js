@@ -41,9 +41,17 @@ function saveDraft() {
   }
 }
 
-function redraw() {
+function fit() {
   box.style.height = "auto";
-  box.style.height = `${box.scrollHeight}px`;
+  // A hidden box measures nothing.
+  if (box.scrollHeight > 0) box.style.height = `${box.scrollHeight}px`;
+}
+
+// Fits the box whenever it is shown or its lines wrap anew. Its neighbour is watched, since fitting resizes the box itself.
+for (const row of form.querySelectorAll(".composer-row")) new ResizeObserver(fit).observe(row);
+
+function redraw() {
+  fit();
   const empty = box.value.trim() === "" && quotes.length + attached().length === 0 && !hasPage();
   byId("send", HTMLButtonElement).disabled = sending || attaching() || readingPage() || empty;
   drawPage();

@@ -10,7 +10,7 @@ import "./keys.js";
 import "./library.js";
 import { announce, drawTitle } from "./notify.js";
 import { applyPatches } from "./patch.js";
-import { keepingReportState, revealMessage } from "./report.js";
+import { keepingReportState, resetView, revealMessage } from "./report.js";
 import "./rooms.js";
 import "./routines.js";
 import "./search.js";
@@ -34,6 +34,7 @@ connect(({ room, temporary, landing, ended, patches }) => {
   if (newRoom) {
     if (room) history.replaceState(null, "", `#${room}`);
     if (room && inPanel) localStorage.setItem(PANEL_ROOM_KEY, room);
+    resetView();
     loadDraft();
     offerHandOvers();
   }

@@ -20,6 +20,24 @@ function showView() {
   byId("view-conversation").ariaPressed = String(!report);
 }
 
+/** Leaves the last room's report, since what is hidden can be neither measured, scrolled nor focused. */
+export function resetView() {
+  chosenView = "";
+  byId("scroller").hidden = false;
+  byId("app").classList.remove("showing-report");
+}
+
+/** The members stick below the summary. Both wrap, so the styles are told their heights. */
+const heads = new ResizeObserver((entries) => {
+  for (const { target, borderBoxSize } of entries)
+    byId("report-scroller").style.setProperty(target.matches("thead") ? "--members" : "--summary", `${borderBoxSize[0].blockSize}px`);
+});
+
+function watchHeads() {
+  heads.disconnect();
+  for (const head of byId("report").querySelectorAll(".report-head, .matrix > thead")) heads.observe(head);
+}
+
 /** @param {string} view */
 function chooseView(view) {
   chosenView = view;
@@ -62,11 +80,8 @@ const findingsWith = (selector) => [...byId("report").querySelectorAll(selector)
 export function keepingReportState(newRoom, redraw) {
   const [open, ticked] = newRoom ? [[], []] : [findingsWith(".words:not([hidden])"), findingsWith(":checked")];
   const unfolded = newRoom ? [] : [...byId("report").querySelectorAll("details[open]")].map(({ id }) => id);
-  if (newRoom) {
-    chosenView = "";
-    byId("scroller").hidden = false;
-  }
   redraw();
+  watchHeads();
   for (const finding of open) setWordsOpen(finding, true);
   for (const id of unfolded) document.getElementById(id)?.toggleAttribute("open", true);
   for (const finding of ticked) document.getElementById(`tick-${finding}`)?.toggleAttribute("checked", true);
