@@ -13,7 +13,6 @@ import (
 	"github.com/parley-chat/parley/internal/app"
 	"github.com/parley-chat/parley/internal/client"
 	"github.com/parley-chat/parley/internal/flow"
-	"github.com/parley-chat/parley/orchestrator"
 )
 
 const reportFileHelp = "write the report to this `file`: JSON if its name ends in .json, and otherwise markdown"
@@ -74,84 +73,6 @@ func (c *cli) runCommand() *cobra.Command {
 	return command
 }
 
-func (c *cli) reportCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "report ROOM",
-		Short: "Print a flow's report, first finishing the flow if it was interrupted",
-		Args:  arguments(1, 1, "a room's id or name"),
-	}
-	output := command.Flags().StringP("output", "o", "", reportFileHelp)
-	resume := command.Flags().Bool("resume", false, "carry on with a flow that is paused")
-	retry := command.Flags().Bool("retry", false, "first ask again for each missing reply, except those waiting for a paste")
-	command.RunE = func(command *cobra.Command, args []string) error {
-		if err := checkOutput(*output); err != nil {
-			return err
-		}
-		return c.withRoom(command, args[0], func(parley *app.Connection, room orchestrator.Room) (err error) {
-			if *retry {
-				err = retryMissing(command, parley, room)
-			} else {
-				err = parley.ReadyToSend(command.Context(), nil)
-			}
-			if err != nil {
-				return err
-			}
-			if *resume {
-				if _, err := parley.Raw(command.Context(), http.MethodPost, client.Path("/rooms/%s/resume", room.ID), nil); err != nil {
-					return err
-				}
-			}
-			return c.followFlow(command, parley, room.ID, *output)
-		})
-	}
-	return command
-}
-
-func retriable(m flow.Missing) bool { return m.Status != orchestrator.WaitingForUser }
-
-// retryMissing waits for the replies itself, since a paused flow does not wait for those to its earlier steps.
-func retryMissing(command *cobra.Command, parley *app.Connection, room orchestrator.Room) error {
-	ctx := command.Context()
-	report, err := client.Call[flow.Report](ctx, parley.Client, http.MethodGet, client.Path("/rooms/%s/report", room.ID), nil)
-	if err != nil {
-		return err
-	}
-	missing := slices.DeleteFunc(report.Missing, func(m flow.Missing) bool { return !retriable(m) })
-	var sites []string
-	for _, m := range missing {
-		if member, err := room.Member(m.Member); err == nil {
-			sites = append(sites, member.Site)
-		}
-	}
-	if err := parley.ReadyToSend(ctx, sites); err != nil {
-		return err
-	}
-	if len(missing) == 0 {
-		command.PrintErrln("There is no reply to retry.")
-		return nil
-	}
-	var replies []orchestrator.Message
-	for _, m := range missing {
-		reply, err := client.Call[orchestrator.Message](ctx, parley.Client, http.MethodPost, client.Path("/messages/%s/retry", m.MessageID), nil)
-		outcome := "asking again"
-		if problem, ok := errors.AsType[*orchestrator.Problem](err); ok && problem.Code == orchestrator.Conflict {
-			outcome = problem.Message // One member who has left must not hold up the others.
-		} else if err != nil {
-			return err
-		} else {
-			replies = append(replies, reply)
-		}
-		command.PrintErrln(client.Printable(fmt.Sprintf("%s, %s: %s", m.Member, m.Step, outcome)))
-	}
-	board := newBoard(command.ErrOrStderr())
-	defer board.clear()
-	return parley.Watch(ctx, replies, func(replies []orchestrator.Message) {
-		if board != nil {
-			board.show("Retrying", replies)
-		}
-	})
-}
-
 func (c *cli) runFlow(command *cobra.Command, flags *flowFlags, name, text string, files []string) error {
 	request := flow.Request{Flow: name, Close: strings.ToLower(flags.closing)}
 	if command.Flags().Changed("rounds") {
@@ -173,7 +94,7 @@ func (c *cli) runFlow(command *cobra.Command, flags *flowFlags, name, text strin
 	if err := cmp.Or(checkOutput(flags.output), checkNotStdin(command, flags.output, text)); err != nil {
 		return err
 	}
-	if files, err = spareInputs(command, flags.output, name, files); err != nil {
+	if files, err = spareInputs(command, flags.output, files); err != nil {
 		return err
 	}
 	post, leftOut, err := readPost(command, text, files)
@@ -230,6 +151,9 @@ func describePreflight(preflight flow.Preflight) (summary string, sites []string
 		case m.ByHand:
 			state = "by hand, in the web UI; " + messages
 		}
+		if m.Ready && m.Tight {
+			state += fmt.Sprintf("; the document takes %d of its %d characters, so the debate may not fit", m.Needs, m.Budget)
+		}
 		if !m.Ready {
 			outcome = errIncomplete
 		}
@@ -262,6 +186,9 @@ func (c *cli) followFlow(command *cobra.Command, parley *app.Connection, roomID,
 	}
 	if slices.ContainsFunc(report.Missing, retriable) {
 		command.PrintErrf("Ask again for what is missing with: parley report --retry %s\n", roomID)
+	}
+	if len(report.Behind) > 0 {
+		command.PrintErrf("%s Run them again with: parley report --resume %s\n", client.Printable(report.BehindNote()), roomID)
 	}
 	if report.Status == flow.Paused {
 		command.PrintErrf("The flow is paused. Carry on in the web UI, or with: parley report --resume %s\n", roomID)

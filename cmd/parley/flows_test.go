@@ -111,3 +111,23 @@ func TestMissingRepliesAreRetriedBeforeAFlowResumes(t *testing.T) {
 		t.Errorf("a complete flow was retried:\n%s", stderr)
 	}
 }
+
+func TestAReviewOffersToGoBackForALateMember(t *testing.T) {
+	r := newRig(t)
+	var mended atomic.Bool
+	server := api.Start(t, func(reply api.Reply, request api.Request) {
+		if request.Model == "b" && !mended.Load() {
+			reply.Say("Sorry, I can't help with that.")
+			return
+		}
+		reply.Say("- Fault number " + request.Model)
+	})
+	must(0, os.WriteFile(filepath.Join(r.data, "config.toml"), []byte(server.Config("a", "b")), 0o600))
+	_, stderr := r.run(exitIncomplete, "run", "review", "--members", "a,b", "A plan.")
+	r.expect(stderr, "b declined")
+	mended.Store(true)
+	_, stderr = r.run(0, "report", "Review: A plan.", "--retry")
+	r.expect(stderr, "Answers from b came after", "parley report --resume")
+	stdout, _ := r.run(0, "report", "Review: A plan.", "--resume")
+	r.expect(stdout, "Grouping (1/1); Debate (2/2)")
+}

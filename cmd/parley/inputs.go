@@ -14,9 +14,7 @@ import (
 	"github.com/parley-chat/parley/internal/bundle"
 	"github.com/parley-chat/parley/internal/client"
 	"github.com/parley-chat/parley/internal/flow"
-	"github.com/parley-chat/parley/internal/markdown"
 	"github.com/parley-chat/parley/internal/textfile"
-	"github.com/parley-chat/parley/orchestrator"
 )
 
 var escapeGlob = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]", `\`, `[\\]`)
@@ -46,7 +44,7 @@ func checkNotStdin(command *cobra.Command, output, text string) error {
 
 // spareInputs refuses an output that is among a flow's files. An earlier report
 // that a folder or a glob leads to is no input, so it adds an exclusion for that.
-func spareInputs(command *cobra.Command, output, flowName string, patterns []string) ([]string, error) {
+func spareInputs(command *cobra.Command, output string, patterns []string) ([]string, error) {
 	target := replaced(output)
 	if target == nil {
 		return patterns, nil
@@ -64,7 +62,7 @@ func spareInputs(command *cobra.Command, output, flowName string, patterns []str
 	}
 	for _, search := range searches {
 		for _, file := range foundAs(target, search, exclusions) {
-			if !isReport(file, flowName, patterns) {
+			if !isReport(file) {
 				return nil, usagef("-o %s would overwrite an input found through %s: write to another file, or exclude it with '!%s'", output, search, filepath.ToSlash(output))
 			}
 			reports = append(reports, "!"+escapeGlob.Replace(filepath.ToSlash(file)))
@@ -99,24 +97,11 @@ func foundAs(target os.FileInfo, search string, exclusions []string) (files []st
 }
 
 // isReport errs towards no, since a yes lets the file be replaced.
-func isReport(file, flowName string, patterns []string) bool {
+func isReport(file string) bool {
 	text, _ := textfile.Load(file) // What cannot be read is no report.
 	var report flow.Report
 	if json.Unmarshal([]byte(text), &report) == nil {
-		return report.RoomID != "" && report.Flow != "" && report.Markdown != ""
+		text = report.Markdown
 	}
-	title, rest, _ := strings.Cut(text, "\n\n")
-	opening, _, _ := strings.Cut(rest, "\n\n")
-	switch {
-	case !strings.HasPrefix(title, "# "):
-		return false
-	case strings.HasSuffix(opening, flow.Caveat), strings.Contains(opening, "> This is not final: the flow is "),
-		strings.HasPrefix(opening, "> [!WARNING]\n") && strings.Contains(opening, " is missing from: "):
-		return true
-	}
-	// A report of answers alone has no words of its own but its title: the flow's name, and a file's.
-	inputs, _ := bundle.Load(patterns)
-	return strings.HasPrefix(opening, "## ") && slices.ContainsFunc(inputs.Files, func(input orchestrator.File) bool {
-		return strings.EqualFold(title, "# "+markdown.Plain(flowName+": "+input.Name))
-	})
+	return flow.IsMarkdownReport(text)
 }

@@ -78,6 +78,11 @@ func (r Report) proceedings() string {
 		markdown.Plain(strings.Join(members, ", ")), markdown.Plain(strings.Join(steps, "; ")))
 }
 
+var opening = regexp.MustCompile(`^# .+\n\n- Started: \d{4}-.+ UTC\n- Members: .+\n- Steps:`)
+
+// IsMarkdownReport reports whether a text begins as WithMarkdown's does.
+func IsMarkdownReport(text string) bool { return opening.MatchString(text) }
+
 type page []string
 
 func (p *page) add(format string, args ...any) { *p = append(*p, fmt.Sprintf(format, args...)) }

@@ -7,7 +7,7 @@ import { byId, create, messageOf } from "./dom.js";
 import { fieldsFor, givenChip, pastedFiles, readFile } from "./files.js";
 import { language, locales, t, translated } from "./language.js";
 
-/** @typedef {{ name: string, site: string, ready: boolean, by_hand: boolean, fits: boolean, needs: number, budget: number, error?: { code: string, message: string } }} Readiness */
+/** @typedef {{ name: string, site: string, ready: boolean, by_hand: boolean, fits: boolean, tight?: boolean, needs: number, budget: number, error?: { code: string, message: string } }} Readiness */
 
 const DRAFT_KEY = "parley.draft.flow";
 
@@ -97,6 +97,7 @@ async function readinessRow(member, messages) {
       { class: "muted" },
       detail,
       " ",
+      member.ready && member.tight ? create("strong", {}, t("The debate may not fit beside it.")) : "",
       action ? create("button", { type: "button", class: "link", "data-action": action, "data-sites": member.site }, label) : "",
     ),
   );

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parley-chat/parley/internal/app"
+	"github.com/parley-chat/parley/internal/client"
+	"github.com/parley-chat/parley/internal/flow"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+func (c *cli) reportCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "report ROOM",
+		Short: "Print a flow's report, first finishing the flow if it was interrupted",
+		Args:  arguments(1, 1, "a room's id or name"),
+	}
+	output := command.Flags().StringP("output", "o", "", reportFileHelp)
+	resume := command.Flags().Bool("resume", false, "carry on with a flow that is paused, or run its later steps again for members that answered late")
+	retry := command.Flags().Bool("retry", false, "first ask again for each missing reply, except those waiting for a paste")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if err := checkOutput(*output); err != nil {
+			return err
+		}
+		return c.withRoom(command, args[0], func(parley *app.Connection, room orchestrator.Room) (err error) {
+			if *retry {
+				err = retryMissing(command, parley, room)
+			} else {
+				err = parley.ReadyToSend(command.Context(), nil)
+			}
+			if err != nil {
+				return err
+			}
+			if *resume {
+				if _, err := parley.Raw(command.Context(), http.MethodPost, client.Path("/rooms/%s/resume", room.ID), nil); err != nil {
+					return err
+				}
+			}
+			return c.followFlow(command, parley, room.ID, *output)
+		})
+	}
+	return command
+}
+
+func retriable(m flow.Missing) bool { return m.Status != orchestrator.WaitingForUser }
+
+// retryMissing waits for the replies itself, since a paused flow does not wait for those to its earlier steps.
+func retryMissing(command *cobra.Command, parley *app.Connection, room orchestrator.Room) error {
+	ctx := command.Context()
+	report, err := client.Call[flow.Report](ctx, parley.Client, http.MethodGet, client.Path("/rooms/%s/report", room.ID), nil)
+	if err != nil {
+		return err
+	}
+	missing := slices.DeleteFunc(report.Missing, func(m flow.Missing) bool { return !retriable(m) })
+	var sites []string
+	for _, m := range missing {
+		if member, err := room.Member(m.Member); err == nil {
+			sites = append(sites, member.Site)
+		}
+	}
+	if err := parley.ReadyToSend(ctx, sites); err != nil {
+		return err
+	}
+	if len(missing) == 0 {
+		command.PrintErrln("There is no reply to retry.")
+		return nil
+	}
+	var replies []orchestrator.Message
+	for _, m := range missing {
+		reply, err := client.Call[orchestrator.Message](ctx, parley.Client, http.MethodPost, client.Path("/messages/%s/retry", m.MessageID), nil)
+		outcome := "asking again"
+		if problem, ok := errors.AsType[*orchestrator.Problem](err); ok && problem.Code == orchestrator.Conflict {
+			outcome = problem.Message // One member who has left must not hold up the others.
+		} else if err != nil {
+			return err
+		} else {
+			replies = append(replies, reply)
+		}
+		command.PrintErrln(client.Printable(fmt.Sprintf("%s, %s: %s", m.Member, m.Step, outcome)))
+	}
+	board := newBoard(command.ErrOrStderr())
+	defer board.clear()
+	return parley.Watch(ctx, replies, func(replies []orchestrator.Message) {
+		if board != nil {
+			board.show("Retrying", replies)
+		}
+	})
+}
