@@ -31,14 +31,14 @@ func Split(answer string) (items []Item, unused string) {
 		return nil, ""
 	}
 	r := read(answer)
-	for i, e := range r.items {
-		if i < maxItems {
-			items = append(items, e.Item)
-		} else {
-			r.leave(e.Text)
-		}
+	for _, e := range r.items {
+		items = append(items, r.partsOf(e)...)
 	}
-	return items, strings.Join(r.unused, "\n\n")
+	kept := min(len(items), maxItems)
+	for _, item := range items[kept:] {
+		r.leave(item.Text)
+	}
+	return items[:kept], strings.Join(r.unused, "\n\n")
 }
 
 // reading is one way to divide an answer.
@@ -58,6 +58,17 @@ func (r *reading) leave(text string) {
 	if hasWords(text) {
 		r.unused = append(r.unused, strings.TrimSpace(text))
 	}
+}
+
+// partsOf returns an entry, or the findings that its prose counts off.
+func (r *reading) partsOf(e entry) []Item {
+	if e.Whole {
+		if intro, parts := countedOff(e.Text, severityOfHeading(e.under.content)); parts != nil {
+			r.leave(intro)
+			return parts
+		}
+	}
+	return []Item{e.Item}
 }
 
 // listed counts the items that their author set apart.
