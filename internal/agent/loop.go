@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/markdown"
 	"github.com/parley-chat/parley/orchestrator"
 )
@@ -233,10 +234,4 @@ func (s *looping) report(activity, answer string) error {
 	return s.run.Report(orchestrator.Progress{Activity: activity, Work: &work})
 }
 
-func oneLine(text string) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > maxRecordChars {
-		return string(runes[:maxRecordChars]) + "…"
-	}
-	return string(runes)
-}
+func oneLine(text string) string { return brief.Line(text, maxRecordChars) }

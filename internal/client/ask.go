@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
@@ -132,11 +133,7 @@ func roomName(post orchestrator.Post) string {
 	if firstLine == "" && len(post.Uploads) > 0 {
 		firstLine = post.Uploads[0].Name
 	}
-	name := []rune(Printable(firstLine))
-	if len(name) > roomNameChars {
-		return string(name[:roomNameChars]) + "…"
-	}
-	return string(name)
+	return brief.Clip(Printable(firstLine), roomNameChars)
 }
 
 // Printable removes the control characters with which text could drive a terminal.

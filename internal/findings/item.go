@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/parley-chat/parley/internal/brief"
 )
 
 const maxTitleChars = 140
@@ -24,7 +26,7 @@ func entryFrom(head line, text string, sectionSeverity Severity) entry {
 		title = strings.TrimSuffix(title+": "+titleInBody(text), ": ")
 	}
 	if title == "" {
-		title = clip(strings.Join(strings.Fields(text), " "))
+		title = brief.Line(text, maxTitleChars)
 	}
 	own := cmp.Or(statedSeverity(text), taggedSeverity(tagged))
 	e := entry{head: head, formed: own != "" || head.fielded || head.leads()}
@@ -94,7 +96,7 @@ func titleOf(heading string) string {
 		return ""
 	}
 	title = strings.TrimRightFunc(unescape(strings.Join(strings.Fields(title), " ")), func(r rune) bool { return r != '#' && isDecoration(r) })
-	return clip(strings.Trim(title, " .。:：,，;|*(（–—-"))
+	return brief.Clip(strings.Trim(title, " .。:：,，;|*(（–—-"), maxTitleChars)
 }
 
 func statesSomething(lead string) bool {
@@ -109,13 +111,6 @@ func isNumber(text string) bool {
 		text = text[1:]
 	}
 	return strings.Trim(strings.TrimPrefix(text, "-"), "0123456789") == ""
-}
-
-func clip(title string) string {
-	if runes := []rune(title); len(runes) > maxTitleChars {
-		return string(runes[:maxTitleChars]) + "…"
-	}
-	return title
 }
 
 func unescape(text string) string {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/findings"
 	"github.com/parley-chat/parley/internal/ledger"
 	"github.com/parley-chat/parley/orchestrator"
@@ -92,7 +93,7 @@ func (r *run) present(step Step, f ledger.Finding, reader participant, seat int)
 	claims := rotated(r.Ledger.Current(f), seat, len(r.Members))
 	claim := claims[max(0, slices.IndexFunc(claims, func(c ledger.Claim) bool { return c.MemberID == reader.ID }))]
 	if step.Collect == collectGroups {
-		return fmt.Sprintf("%s: %s", f.ID, clipWords(claim.Title+". "+strings.Replace(claim.Text, claim.Title, "", 1), 400))
+		return fmt.Sprintf("%s: %s", f.ID, brief.Line(claim.Title+". "+strings.Replace(claim.Text, claim.Title, "", 1), 400))
 	}
 	lines := []string{fmt.Sprintf("%s (%s): %s", f.ID, r.member(claim.MemberID).Label, claim.Title)}
 	if detail := withoutTitle(claim); detail != "" {
@@ -130,7 +131,7 @@ func argument(s ledger.Statement) string {
 	if s.Evidence != "" && !strings.Contains(words, s.Evidence) {
 		words += " Evidence: “" + s.Evidence + "”"
 	}
-	return clipWords(words, 1500)
+	return brief.Line(words, 1500)
 }
 
 // withoutTitle drops a first line that only repeats the title under its author's own numbering.
@@ -140,14 +141,6 @@ func withoutTitle(claim ledger.Claim) string {
 		return strings.TrimSpace(rest)
 	}
 	return claim.Text
-}
-
-func clipWords(text string, limit int) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > limit {
-		return string(runes[:limit]) + "…"
-	}
-	return string(runes)
 }
 
 // answered returns the members whose own reviews are in the ledger, even if they found nothing.

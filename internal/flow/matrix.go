@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/findings"
 )
 
@@ -150,7 +151,7 @@ func (c Claim) Remarks() []string {
 	}
 	for _, quote := range c.AbsentQuotes {
 		if quote != c.Quote {
-			remarks = append(remarks, "“"+clipWords(quote, 60)+"” is not in the document")
+			remarks = append(remarks, "“"+brief.Line(quote, 60)+"” is not in the document")
 		}
 	}
 	if c.QuoteUnchecked {

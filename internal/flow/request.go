@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/upload"
 	"github.com/parley-chat/parley/orchestrator"
 )
@@ -124,5 +125,5 @@ func roomName(definition Definition, request Request) string {
 		subject = request.Uploads[0].Name
 	}
 	subject = strings.Map(func(r rune) rune { return max(r, ' ') }, subject)
-	return clipWords(strings.ToUpper(definition.Name[:1])+definition.Name[1:]+": "+subject, 70)
+	return brief.Line(strings.ToUpper(definition.Name[:1])+definition.Name[1:]+": "+subject, 70)
 }

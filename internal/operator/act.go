@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/pilot"
 )
 
@@ -68,7 +69,7 @@ func (t *task) pastPopUps(ctx context.Context, action pilot.Action) (pilot.Resul
 		if _, _, err := t.settle(ctx, closed); err != nil {
 			return result, err
 		}
-		notes = append(notes, fmt.Sprintf("A pop-up (%s) was in the way, and was closed.", clip(refMark.ReplaceAllString(covered.Cover, ""), 60)))
+		notes = append(notes, fmt.Sprintf("A pop-up (%s) was in the way, and was closed.", brief.Clip(refMark.ReplaceAllString(covered.Cover, ""), 60)))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/pilot"
 	"github.com/parley-chat/parley/orchestrator"
 )
@@ -52,7 +53,7 @@ func submissionOf(hold pilot.Hold) submission {
 	sum := func(parts ...string) string {
 		return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))[:24]
 	}
-	s := submission{Place: sum(place), Content: sum(content...), Words: clip(hold.String(), maxLineChars)}
+	s := submission{Place: sum(place), Content: sum(content...), Words: brief.Clip(hold.String(), maxLineChars)}
 	s.Reads = hold.Site != "" || hold.Kind == pilot.HoldComposed || hold.Kind == pilot.HoldLeak
 	if hold.Kind != pilot.HoldLabel && hold.Site == "" {
 		s.URL = hold.URL

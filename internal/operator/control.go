@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/operator/course"
 	"github.com/parley-chat/parley/internal/pilot"
 	"github.com/parley-chat/parley/orchestrator"
@@ -187,7 +188,7 @@ func (t *task) remember(question, text string) {
 	if question != "" {
 		text = answered(question, text)
 	}
-	t.saved.Told = newest(append(t.saved.Told, clip(text, maxToldChars)), maxToldChars)
+	t.saved.Told = newest(append(t.saved.Told, brief.Clip(text, maxToldChars)), maxToldChars)
 	t.advance(course.Told)
 }
 

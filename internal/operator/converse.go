@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/parley-chat/parley/internal/agent"
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/pilot"
 	"github.com/parley-chat/parley/orchestrator"
 )
@@ -65,7 +66,7 @@ func (t *task) converse(ctx context.Context, note string) (orchestrator.Result, 
 
 		steps := len(t.saved.Steps)
 		if len(turn.Calls) > 0 {
-			t.saved.Plan = cmp.Or(t.saved.Plan, clip(t.mask(strings.TrimSpace(turn.Text)), maxPlanChars))
+			t.saved.Plan = cmp.Or(t.saved.Plan, brief.Clip(t.mask(strings.TrimSpace(turn.Text)), maxPlanChars))
 			input, err = t.perform(ctx, turn)
 		} else if strings.TrimSpace(turn.Text) == "" {
 			input = agent.Input{Note: "Your reply was empty. Call a tool, or give your answer."}
@@ -156,7 +157,7 @@ func (t *task) summary() string {
 		}
 	}
 	for _, step := range tail(saved.Steps, recalledSteps) {
-		steps = append(steps, fmt.Sprintf("%d. %s %s", step.Number, step.Tool, clip(step.Input, 80)))
+		steps = append(steps, fmt.Sprintf("%d. %s %s", step.Number, step.Tool, brief.Clip(step.Input, 80)))
 	}
 	record := paragraphs(
 		headed("Your plan:", saved.Plan), headed("Your notes:", saved.Notes...),
@@ -170,7 +171,7 @@ func (t *task) summary() string {
 }
 
 func answered(question, answer string) string {
-	return fmt.Sprintf("Asked %q, the user answered: %s", clip(question, 200), answer)
+	return fmt.Sprintf("Asked %q, the user answered: %s", brief.Clip(question, 200), answer)
 }
 
 func headed(heading string, lines ...string) string {

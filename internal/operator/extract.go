@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/parley-chat/parley/internal/agent"
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/pilot"
 	"github.com/parley-chat/parley/internal/textfile"
 )
@@ -50,7 +51,7 @@ func (t *task) extract(ctx context.Context, o order) (outcome, error) {
 	for _, row := range added {
 		preview = append(preview, strings.Join(strings.Fields(strings.Join(row, " | ")), " "))
 	}
-	did.words, did.shown = did.line, clip(strings.Join(preview, "\n"), previewChars)
+	did.words, did.shown = did.line, brief.Clip(strings.Join(preview, "\n"), previewChars)
 	return did, t.saveTable()
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/operator/monitor"
 	"github.com/parley-chat/parley/internal/pilot"
 	"github.com/parley-chat/parley/internal/reader"
@@ -63,7 +64,7 @@ func (e *Engine) readMonitored(ctx context.Context, spec monitor.Spec) (reading 
 			break
 		}
 		if len(result.Refused) > 0 {
-			err = fmt.Errorf("%w, and the page wanted to %s, which a monitor may not", err, clip(result.Refused[0].String(), maxLineChars))
+			err = fmt.Errorf("%w, and the page wanted to %s, which a monitor may not", err, brief.Clip(result.Refused[0].String(), maxLineChars))
 		}
 		action = pilot.Action{Verb: pilot.Wait}
 	}

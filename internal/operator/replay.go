@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/parley-chat/parley/internal/agent"
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/operator/recipe"
 	"github.com/parley-chat/parley/internal/pilot"
 	"github.com/parley-chat/parley/orchestrator"
@@ -40,7 +41,7 @@ func (t *task) listRecipes(context.Context, order) (outcome, error) {
 			lines = append(lines, fmt.Sprintf("%s (%s): %s", r.Name, withoutQuery(r.URL), t.line(r.Goal)))
 		}
 	}
-	return outcome{words: fmt.Sprintf("Recipes saved: %d.", len(lines)), shown: clip(strings.Join(lines, "\n"), previewChars)}, nil
+	return outcome{words: fmt.Sprintf("Recipes saved: %d.", len(lines)), shown: brief.Clip(strings.Join(lines, "\n"), previewChars)}, nil
 }
 
 func (t *task) useRecipe(ctx context.Context, o order) (outcome, error) {

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/operator/recipe"
 	"github.com/parley-chat/parley/internal/pilot"
 	"github.com/parley-chat/parley/orchestrator"
@@ -70,7 +71,7 @@ func (t *task) propose(ctx context.Context, o order, question, shown, script str
 	}
 	did, result, err := t.settle(ctx, result, approved...)
 	did = t.report(did, result)
-	if value = clip(t.mask(value), previewChars); value != "" {
+	if value = brief.Clip(t.mask(value), previewChars); value != "" {
 		did.shown, did.fresh = paragraphs("It returned: "+value, did.shown), t.seen.add(value) || did.fresh
 	}
 	did.words, did.line = strings.TrimSpace("It ran. "+saving+" "+did.words), paragraphs("It ran. "+saving, did.words, did.shown)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/operator/course"
 	"github.com/parley-chat/parley/internal/operator/rows"
 	"github.com/parley-chat/parley/orchestrator"
@@ -115,7 +116,7 @@ func (e *Engine) seat(ctx context.Context, request Request) (room orchestrator.R
 	case strings.TrimSpace(name) == "":
 		err = orchestrator.Problemf(orchestrator.Invalid, `A task needs a "member" to do it.`)
 	case request.RoomID == "":
-		title := clip(strings.Join(strings.FieldsFunc(request.Text, func(r rune) bool { return r <= ' ' || (r >= 0x7f && r <= 0x9f) }), " "), roomNameSize)
+		title := brief.Clip(strings.Join(strings.FieldsFunc(request.Text, func(r rune) bool { return r <= ' ' || (r >= 0x7f && r <= 0x9f) }), " "), roomNameSize)
 		room, err = e.Hub.CreateRoom(ctx, orchestrator.RoomSpec{Name: title, Members: []orchestrator.MemberSpec{spec}})
 	default:
 		if room, err = e.Hub.Room(request.RoomID); room.Temporary {
@@ -157,14 +158,4 @@ func (e *Engine) checked(ctx context.Context, spec Spec) (_ Spec, err error) {
 		spec.URL, err = e.checkAddress(ctx, spec.URL)
 	}
 	return spec, err
-}
-
-func clip(text string, limit int) string {
-	count := 0
-	for i := range text {
-		if count++; count > limit {
-			return text[:i] + "…"
-		}
-	}
-	return text
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/parley-chat/parley/internal/agent"
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/browser"
 	"github.com/parley-chat/parley/internal/operator/course"
 	"github.com/parley-chat/parley/internal/operator/recipe"
@@ -136,7 +137,7 @@ func (t *task) annotate(step *Step, o order) {
 
 func (t *task) verify(o order, did outcome) {
 	if note := strings.TrimSpace(o.Text("note")); note != "" && !slices.Contains(t.saved.Notes, note) {
-		t.saved.Notes = newest(append(t.saved.Notes, clip(t.mask(note), maxNoteChars)), maxNoteChars)
+		t.saved.Notes = newest(append(t.saved.Notes, brief.Clip(t.mask(note), maxNoteChars)), maxNoteChars)
 	}
 	fresh := t.seen.add(t.page.Text)
 	t.saved.Course = t.saved.Course.Next(course.Event{
@@ -176,5 +177,5 @@ func (t *task) describe(o order, withText bool) string {
 }
 
 func (t *task) line(text string) string {
-	return clip(strings.Join(strings.Fields(t.mask(text)), " "), maxLineChars)
+	return brief.Line(t.mask(text), maxLineChars)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/parley-chat/parley/internal/agent"
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/operator/course"
 	"github.com/parley-chat/parley/internal/pilot"
 	"github.com/parley-chat/parley/internal/reader"
@@ -130,7 +131,7 @@ func (t *task) readPage(ctx context.Context, o order) (outcome, error) {
 
 // text gives the member what a page says.
 func (t *task) text(content string) outcome {
-	content = clip(t.mask(content), reader.DefaultChars)
+	content = brief.Clip(t.mask(content), reader.DefaultChars)
 	return outcome{
 		words: "The page's text comes first, and then its snapshot.", shown: content, fresh: t.seen.add(content),
 		line: fmt.Sprintf("Read %d characters.", len([]rune(content))),
@@ -149,7 +150,7 @@ func (t *task) screenshot(ctx context.Context, _ order) (outcome, error) {
 }
 
 func (t *task) askUser(ctx context.Context, o order) (outcome, error) {
-	question := clip(cmp.Or(strings.TrimSpace(o.Text("question")), "How should I go on?"), maxToldChars)
+	question := brief.Clip(cmp.Or(strings.TrimSpace(o.Text("question")), "How should I go on?"), maxToldChars)
 	t.advance(course.Asked)
 	answer, err := t.ask(ctx, orchestrator.Question{Text: question})
 	if err != nil {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/parley-chat/parley/internal/brief"
 )
 
 // Do acts, and waits for the page to settle or for something to be held. Errors are written for a model.
@@ -109,7 +111,7 @@ type facts struct {
 }
 
 func (it *item) String() string {
-	return fmt.Sprintf("%s %s [ref=e%d]", cmp.Or(it.Role, "group"), quote(clip(it.Name, 80)), it.Ref)
+	return fmt.Sprintf("%s %s [ref=e%d]", cmp.Or(it.Role, "group"), quote(brief.Clip(it.Name, 80)), it.Ref)
 }
 
 func (it *item) inspect(ctx context.Context) (f facts, err error) {

@@ -3,6 +3,8 @@ package pilot
 import (
 	"fmt"
 	"strings"
+
+	"github.com/parley-chat/parley/internal/brief"
 )
 
 const (
@@ -51,7 +53,7 @@ func compare(before, after *sight) (c Change) {
 	})
 	only(before, after, func(it, still *item) {
 		if still == nil {
-			c.Vanished = append(c.Vanished, it.Role+" "+quote(clip(it.Name, changeLength)))
+			c.Vanished = append(c.Vanished, it.Role+" "+quote(brief.Clip(it.Name, changeLength)))
 		}
 	})
 	if c.None() && order(before) != order(after) {

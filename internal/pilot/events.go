@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/browser"
 )
 
@@ -193,7 +194,7 @@ func (s *sheet) onDialog(dialog *page.EventJavascriptDialogOpening) {
 		return tell(ctx, s.tab.Top(), page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept, PromptText: reply})
 	}
 	accept := true
-	switch question := clip(dialog.Message, 400); {
+	switch question := brief.Clip(dialog.Message, 400); {
 	case p.hasYielded() && !closing:
 		return
 	case dialog.Type == page.DialogTypeBeforeunload:

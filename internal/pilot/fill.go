@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/parley-chat/parley/internal/brief"
 )
 
 const (
@@ -47,7 +49,7 @@ func (p *Pilot) fill(ctx context.Context, v *sight, it *item, text string) error
 	if err := it.frame.call(ctx, &problem, map[string]string{"select": "choose", "picker": "pick"}[f.Kind], it.Ref, text); err != nil || problem == "" {
 		return err
 	}
-	return fmt.Errorf("%s cannot be set to %s: %s", it, quote(p.secrets.mask(text)), p.secrets.mask(clip(problem, 1000)))
+	return fmt.Errorf("%s cannot be set to %s: %s", it, quote(p.secrets.mask(text)), p.secrets.mask(brief.Clip(problem, 1000)))
 }
 
 // noteTyping must come before the page gets the text.

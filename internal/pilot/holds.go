@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/parley-chat/parley/internal/brief"
 )
 
 const (
@@ -37,7 +39,7 @@ func (p *Pilot) hold(h *held) {
 	h.ID, h.URL, h.Label = rand.Text(), p.secrets.maskURL(h.URL), p.secrets.mask(h.Label)
 	for i, field := range h.Fields {
 		h.Fields[i] = p.secrets.maskField(field)
-		h.Fields[i].Value = clip(h.Fields[i].Value, longestValue)
+		h.Fields[i].Value = brief.Clip(h.Fields[i].Value, longestValue)
 	}
 	p.mu.Lock()
 	unasked := p.closing || p.refusedNow[h.identity] || len(p.held) >= maxHolds
@@ -153,7 +155,7 @@ func (p *Pilot) unblocked(ctx context.Context, calls func(ctx context.Context) e
 
 // note adds a sentence to the next result.
 func (p *Pilot) note(format string, args ...any) {
-	text := p.secrets.mask(clip(fmt.Sprintf(format, args...), 600))
+	text := p.secrets.mask(brief.Clip(fmt.Sprintf(format, args...), 600))
 	p.locked(func() {
 		if len(p.notes) < maxNotes && !slices.Contains(p.notes, text) {
 			p.notes = append(p.notes, text)

@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/runtime"
 
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/browser"
 )
 
@@ -235,5 +236,5 @@ func (v *sight) index(it *item, hidden *secrets) {
 			it.words = strings.TrimSpace(it.words + " " + child.words)
 		}
 	}
-	it.words = clip(it.words, withinLength)
+	it.words = brief.Clip(it.words, withinLength)
 }

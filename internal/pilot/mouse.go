@@ -6,6 +6,7 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/browser"
 )
 
@@ -30,7 +31,7 @@ func (v *sight) aim(ctx context.Context, it *item) (browser.Point, error) {
 	case err != nil:
 		return browser.Point{}, fmt.Errorf("%s cannot be reached: %w", it, err)
 	case at.Cover != nil:
-		cover := quote(clip(v.sheet.pilot.secrets.mask(at.Cover.Words), 120))
+		cover := quote(brief.Clip(v.sheet.pilot.secrets.mask(at.Cover.Words), 120))
 		for _, ref := range at.Cover.Refs {
 			if over := v.byRef[ref]; over != nil && over.Role != "" {
 				cover = fmt.Sprintf("%s %s [ref=e%d]", over.Role, quote(over.words), ref)

@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/browser"
 )
 
@@ -62,10 +63,10 @@ func (p *Pilot) Snapshot(ctx context.Context, view View) (Snapshot, error) {
 		items = matching(scope, words)
 	}
 	s := Snapshot{URL: v.url, Title: v.title, Wall: v.wall, Tabs: p.Tabs()}
-	s.Text = "Title: " + escapes.Replace(clip(v.title, 150)) + "\nURL: " + escapes.Replace(clip(v.url, 400)) + "\n"
+	s.Text = "Title: " + escapes.Replace(brief.Clip(v.title, 150)) + "\nURL: " + escapes.Replace(brief.Clip(v.url, 400)) + "\n"
 	for i, tab := range s.Tabs {
 		if len(s.Tabs) > 1 {
-			s.Text += fmt.Sprintf("Tab %d%s: %s\n", i+1, map[bool]string{true: " (current)"}[tab.Current], escapes.Replace(clip(tab.URL, 100)))
+			s.Text += fmt.Sprintf("Tab %d%s: %s\n", i+1, map[bool]string{true: " (current)"}[tab.Current], escapes.Replace(brief.Clip(tab.URL, 100)))
 		}
 	}
 	body := v.render(items, view.Detail == Brief, budget-utf8.RuneCountInString(s.Text))
@@ -119,7 +120,7 @@ func (p *Pilot) Extract(ctx context.Context, ref string) (Extraction, error) {
 // tidy masks and bounds an extraction, drops its empty columns and gives the others distinct names.
 func (p *Pilot) tidy(raw Extraction) Extraction {
 	text := p.secrets.mask(raw.Text)
-	e := Extraction{URL: raw.URL, Text: clip(text, maxText)}
+	e := Extraction{URL: raw.URL, Text: brief.Clip(text, maxText)}
 	e.Truncated = e.Text != text || len(raw.Rows) > maxRows
 	if len(raw.Rows) > 0 {
 		e.Rows = make([][]string, min(len(raw.Rows), maxRows))
@@ -190,7 +191,7 @@ func (p *Pilot) RunScript(ctx context.Context, script string) (value string, res
 		for len(p.Holds()) == 0 && ctx.Err() == nil {
 			select {
 			case o := <-done:
-				value = clip(o.value, maxText)
+				value = brief.Clip(o.value, maxText)
 				return o.err
 			default:
 				_ = pause(ctx, pollEvery/4)

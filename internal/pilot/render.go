@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/parley-chat/parley/internal/brief"
 )
 
 var budgets = map[Detail]int{Brief: 4_000, Normal: 12_000, "": 12_000, Full: 60_000}
@@ -27,18 +29,18 @@ func (it *item) isPager() bool {
 
 // line is an item as a model reads it.
 func (it *item) line(origin string, cut squeeze) string {
-	line := it.Role + " " + quote(clip(it.Name, cut.text))
+	line := it.Role + " " + quote(brief.Clip(it.Name, cut.text))
 	if it.Ref != 0 {
-		line = fmt.Sprintf("%s %s [ref=e%d]", it.Role, quote(clip(it.Name, min(cut.text, 200))), it.Ref)
+		line = fmt.Sprintf("%s %s [ref=e%d]", it.Role, quote(brief.Clip(it.Name, min(cut.text, 200))), it.Ref)
 	}
 	if it.Value != "" {
-		line += " value=" + quote(clip(it.Value, cut.text))
+		line += " value=" + quote(brief.Clip(it.Value, cut.text))
 	}
 	if len(it.States) > 0 {
 		line += " " + strings.Join(it.States, " ")
 	}
 	if count := len(it.Options); count > 0 {
-		line += " options=" + quote(clip(strings.Join(it.Options[:min(count, cut.options)], " | "), 40*cut.options))
+		line += " options=" + quote(brief.Clip(strings.Join(it.Options[:min(count, cut.options)], " | "), 40*cut.options))
 		if count > cut.options {
 			line += fmt.Sprintf(" and %d more", count-cut.options)
 		}
@@ -47,7 +49,7 @@ func (it *item) line(origin string, cut squeeze) string {
 		if strings.HasPrefix(href, origin+"/") {
 			href = href[len(origin):]
 		}
-		line += " href=" + quote(clip(href, min(cut.text, 300)))
+		line += " href=" + quote(brief.Clip(href, min(cut.text, 300)))
 	}
 	return line
 }

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/browser"
 )
 
@@ -156,7 +157,7 @@ func (p *Pilot) openWindows(ctx context.Context) error {
 	for _, window := range asked {
 		address, err := url.Parse(window)
 		if err != nil || !isWeb(address) {
-			p.note("The page asked to open %s, which is not a web page.", quote(clip(window, 100)))
+			p.note("The page asked to open %s, which is not a web page.", quote(brief.Clip(window, 100)))
 			continue
 		}
 		if err = p.openTab(ctx); err == nil {

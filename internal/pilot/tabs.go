@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/parley-chat/parley/internal/brief"
 	"github.com/parley-chat/parley/internal/browser"
 )
 
@@ -131,7 +132,7 @@ func parseAddress(text, base string) (*url.URL, error) {
 		address = from.ResolveReference(address)
 	}
 	if err != nil || text == "" || !isWeb(address) {
-		return nil, fmt.Errorf("%s is not the address of a web page: it must start with http:// or https://", quote(clip(text, 100)))
+		return nil, fmt.Errorf("%s is not the address of a web page: it must start with http:// or https://", quote(brief.Clip(text, 100)))
 	}
 	return address, nil
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/parley-chat/parley/internal/brief"
 )
 
 const (
@@ -53,7 +55,7 @@ var refSyntax = regexp.MustCompile(`(?i)^\W*(?:ref\W*)?e?(\d{1,9})\W*$`)
 func (p *Pilot) resolve(v *sight, ref string) (*item, error) {
 	match := refSyntax.FindStringSubmatch(ref)
 	if match == nil {
-		return nil, fmt.Errorf("%w: %s is not a ref; give one from the snapshot, such as e12", ErrNotFound, quote(clip(ref, 60)))
+		return nil, fmt.Errorf("%w: %s is not a ref; give one from the snapshot, such as e12", ErrNotFound, quote(brief.Clip(ref, 60)))
 	}
 	number, _ := strconv.Atoi(match[1])
 	if it := v.byRef[number]; it != nil {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/parley-chat/parley/internal/brief"
 )
 
 // None reports whether the page is as it was.
@@ -61,11 +63,11 @@ func (r Result) String() string {
 func (r Result) Summary() string {
 	c, sentences := r.Change, []string{}
 	if c.Address != "" {
-		sentences = append(sentences, fmt.Sprintf("Now at %s.", clip(c.Address, 150)))
+		sentences = append(sentences, fmt.Sprintf("Now at %s.", brief.Clip(c.Address, 150)))
 	} else {
 		say := func(format string, lines []string) {
 			if len(lines) > 0 {
-				sentences = append(sentences, fmt.Sprintf(format, clip(strings.Join(lines, ", "), 90)))
+				sentences = append(sentences, fmt.Sprintf(format, brief.Clip(strings.Join(lines, ", "), 90)))
 			}
 		}
 		say("Now showing %s.", append(slices.Clip(c.Values), c.Appeared...))
@@ -107,16 +109,6 @@ var escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", "", "\
 func quote(text string) string { return `"` + escapes.Replace(text) + `"` }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-func clip(text string, limit int) string {
-	count := 0
-	for i := range text {
-		if count++; count > limit {
-			return text[:i] + "…"
-		}
-	}
-	return text
-}
 
 func counted(n int, noun string) string {
 	if n != 1 {
