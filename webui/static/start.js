@@ -44,17 +44,19 @@ async function lineUp(form) {
   return members;
 }
 
+/** @param {string} text */
+function openingWords(text) {
+  const [line] = text.replace(/^[#\s]+/, "").split("\n", 1);
+  return line
+    .replace(/^(.{50}).+/su, "$1…")
+    .replace(/\p{Cc}/gu, " ")
+    .toWellFormed();
+}
+
 /** @param {HTMLFormElement} form */
 async function runRequest(form) {
   const text = field(form, "document").value;
-  const name =
-    loadedName(text) ??
-    text
-      .replace(/^[#\s]+/, "")
-      .split("\n")[0]
-      .replace(/\p{Cc}/gu, " ")
-      .slice(0, 50)
-      .toWellFormed();
+  const name = loadedName(text) ?? openingWords(text);
   const flow = /** @type {HTMLSelectElement} */ (form.elements.namedItem("flow")).selectedOptions[0];
   return {
     flow: flow.value,
