@@ -134,3 +134,25 @@ func TestTheValueIsFoundByItsLabel(t *testing.T) {
 		t.Errorf("found %q", text)
 	}
 }
+
+func TestANumberThatIsNotTheLabelsIsNotTaken(t *testing.T) {
+	for page, want := range map[string]string{
+		"Price match guarantee for 30 days\n\nPrice: ~~$120~~ $89.99":                  "$89.99",
+		"Sort by price: low to high\n\n- Price (2 items): 45":                          "45",
+		"Price\n\nBlog\n\n7 tips\n\nThe price is now 12":                               " is now 12",
+		"| Name | Price | Size |\n| --- | --- | --- |\n| A4 | 0.125 | 3 |\n\nOwed: $7": "0.125",
+		"| Price | 15 |\n| --- | --- |\n| Size 2 | 3 |":                                " | 15 |",
+		"Price:\n\n$8":                         "$8",
+		"Price: sold out\n\nDelivery: $3":      `the page gives "Price" as "sold out", which is no number`,
+		"Price\n\nSold out\n\nShips in 3 days": `no number follows "Price" on the page`,
+		"Price match guarantee for 30 days":    `no number follows "Price" on the page`,
+	} {
+		got, err := Locate(page, "Price")
+		if err != nil {
+			got = err.Error()
+		}
+		if got != want {
+			t.Errorf("%q gave %q, want %q", page, got, want)
+		}
+	}
+}
