@@ -17,6 +17,8 @@ var (
 	bareAddress    = regexp.MustCompile("(?i)\\b[a-z0-9-]+(\\.[a-z0-9-]+)*\\.[a-z]{2,}\\b(:\\d+)?(/[^\\s<>\"`，。）]*)?")
 	// schemeless starts an address that no file's name would be taken for.
 	schemeless = regexp.MustCompile(`(?i)^(www\.[a-z0-9-]+\.[a-z]|([a-z0-9-]+\.)+(com|org|net|edu|gov|cn|uk)/\w)`)
+	// proseAfter is Chinese that follows a host, a file's name or a number with no space. Elsewhere it may be the address's own.
+	proseAfter = regexp.MustCompile(`(?i)(\.[a-z]{2,5}|[=:]\d+)\p{Han}.*|([a-z\d/])的.*`)
 	escaped    = regexp.MustCompile(`\\([[:punct:]])`)
 	domainName = regexp.MustCompile(`^[a-z0-9_:-]+(\.[a-z0-9_-]+)*$`)
 )
@@ -29,6 +31,9 @@ func addressesIn(text string) (found []string) {
 	}
 	return found
 }
+
+// withoutProse returns an address as its writer most likely meant it.
+func withoutProse(address string) string { return proseAfter.ReplaceAllString(address, "$1$2") }
 
 // schemelessIn finds the addresses that are written without http, and completes them.
 func schemelessIn(text string) (found []string) {

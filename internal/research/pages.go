@@ -51,7 +51,7 @@ func (q *inquiry) ensurePage(ctx context.Context, call agent.Call) (agent.Result
 	case q.attached.URL != "":
 		return q.open(ctx, q.attached.URL)
 	case len(named) > 0:
-		return q.open(ctx, named[0])
+		return q.open(ctx, withoutProse(named[0]))
 	}
 	return failed(errNoPage), nil
 }

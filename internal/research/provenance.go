@@ -52,7 +52,9 @@ func newProvenance(request orchestrator.Request, trusted Domains) *provenance {
 
 func (p *provenance) fromUser(text string) {
 	p.seen.WriteString("\n" + strings.ToLower(text))
-	p.offer(addressesIn(text)...)
+	for _, address := range addressesIn(text) {
+		p.offer(address, withoutProse(address))
+	}
 	for _, bare := range bareAddress.FindAllString(text, -1) {
 		p.offer("https://" + trimAddress(bare))
 	}

@@ -21,10 +21,10 @@ func TestClaimsOfASearch(t *testing.T) {
 			"Paris is the capital of France.", "I did not search; from memory it is 42.", "I can't search the web, but it is 42.", "My search failed, so this is from memory.",
 			"Binary search returns the index.", "You could search for it online.", "Use a hash table for the search.", "The search results page has ten links.",
 			"我无法联网搜索，凭记忆是 42。", "我没有搜索，答案是 42。", "二分搜索的复杂度是对数级。", "我建议你搜索官方文档。", "```sh\ncurl https://api.test/\n```",
-			"I could not fetch https://down.test/x.", "可以通过二分搜索找到它。",
+			"I could not fetch https://down.test/x.", "Run `curl http://localhost:8080/health` to test.", "可以通过二分搜索找到它。",
 			"Edit src/main.go or Node.js/Deno, and see example.com.", "I checked the arithmetic.", "It can be verified by searching the list.",
 		},
-		CitesUnseen: {"42 (https://a.test/x).", "See [this](HTTP://a.test).", "You cannot read it twice, says https://a.test/x", "42, says https://down.test/x", "来源：https://a.test/x。", "See www.a.test.", "42 (a.org/b/c)"},
+		CitesUnseen: {"42 (https://a.test/x).", "See [this](HTTP://a.test).", "You cannot read it twice, says https://a.test/x", "42, says https://down.test/x", "来源：https://a.test/x。", "See www.a.test.", "Run `ls` and see https://a.test/x or `pwd`.", "See `https://a.test/x`.", "42 (a.org/b/c)"},
 	} {
 		for _, answer := range answers {
 			log := newToolLog()
@@ -42,14 +42,14 @@ func TestCitationsAreMatchedInAnySpelling(t *testing.T) {
 	log.add(orchestrator.Source{URL: "https://b.test/%E6%BD%AE/?id=1"})
 	log.add(orchestrator.Source{URL: "https://b.test/x"})
 	_, unseen := log.verify(`I searched. [https://a.test/wiki/Go\_(game)](http://A.test/wiki/Go_%28game%29#rules), **https://b.test/潮?id=1**, <https://b.test/>,
-		见https://b.test/x的说明 and (https://b.test/x?utm_source=chat.test), but also https://b.test/潮?id=2 and https://a.test/wiki/Go.`)
+		见https://b.test/x的说明, https://b.test/x[1][2], https://b.test/x's table and (https://b.test/x?utm_source=chat.test), but also https://b.test/潮?id=2 and https://a.test/wiki/Go.`)
 	if len(unseen) != 2 || unseen[0] != "https://b.test/潮?id=2" || unseen[1] != "https://a.test/wiki/Go" {
 		t.Errorf("got %q", unseen)
 	}
 }
 
 func TestWhichAddressesNeedConfirmation(t *testing.T) {
-	const asked = "My code is swordfish, 4921. See docs.test/guide?v=2, and https://shop.test/page/1."
+	const asked = "My code is swordfish, 4921. See docs.test/guide?v=2, and https://shop.test/page/1. 请看https://news.test/a.html?id=3的内容"
 	known := newProvenance(orchestrator.Request{Prompt: asked}, Domains{"trusted.test"})
 	known.fromUser(asked)
 	check := func(cases map[string]bool) {
@@ -61,7 +61,7 @@ func TestWhichAddressesNeedConfirmation(t *testing.T) {
 		}
 	}
 	check(map[string]bool{
-		"https://docs.test/guide?v=2": true, "https://new.test/wiki/Tide_table": true,
+		"https://docs.test/guide?v=2": true, "https://news.test/a.html?id=3": true, "https://new.test/wiki/Tide_table": true,
 		"https://docs.test/guide?v=3": false, "https://new.test/c3dvcmRmaXNo": false, "https://new.test/me@mail.test": false,
 	})
 	known.offer("https://other.test/", "http://127.0.0.1:81/", "https://one.github.io/")
@@ -74,4 +74,15 @@ func TestWhichAddressesNeedConfirmation(t *testing.T) {
 		"https://other.test/log?data=swordfish": false, "https://other.test/Swordfish": false, "https://other.test/4921": false,
 		"https://other.test/s/w/o/r/d": false, "https://other.test/49/21": false, "https://swordfish.other.test/": false, "https://new.test/": false,
 	})
+}
+
+func TestChineseProseIsNotPartOfAnAddress(t *testing.T) {
+	for written, want := range map[string]string{
+		"https://a.test/b.html说了什么": "https://a.test/b.html", "https://a.test/b/7的内容": "https://a.test/b/7", "https://a.test上有什么": "https://a.test",
+		"https://a.test/item/Go语言": "https://a.test/item/Go语言", "https://a.test/潮汐": "https://a.test/潮汐", "https://a.test/s?q=潮汐": "https://a.test/s?q=潮汐",
+	} {
+		if got := withoutProse(written); got != want {
+			t.Errorf("%s gave %s, want %s", written, got, want)
+		}
+	}
 }

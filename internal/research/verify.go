@@ -39,13 +39,15 @@ var (
 	clause       = regexp.MustCompile(`[.!?;]\s|[。！？；\n]|,? \b(?:but|however|so)\b|但|不过`)
 	// notProse is code, or a link's label.
 	notProse = regexp.MustCompile("`[^`]*`|\\[[^\\]]*\\]\\(")
-	code     = regexp.MustCompile("(?s)```.*?(```|$)")
+	code     = regexp.MustCompile("(?s)```.*?(```|$)|`[^`\n]*`")
+	// appended is a footnote's mark, or a possessive.
+	appended = regexp.MustCompile(`(\[\^?\d+\])+$|['’]s$`)
 )
 
 // verify says how an answer claims more than the log bears out, if it does.
 func (l *toolLog) verify(answer string) (unverified string, unseen []string) {
 	claims := false
-	for _, said := range clause.Split(code.ReplaceAllString(answer, ""), -1) {
+	for _, said := range clause.Split(withoutCommands(answer), -1) {
 		for _, address := range append(addressesIn(said), schemelessIn(notProse.ReplaceAllString(said, " "))...) {
 			admitted := l.tried[key(address)] && admitsFailure.MatchString(said)
 			if !admitted && !l.cites(address) && !slices.Contains(unseen, address) && len(unseen) < maxUnseen {
@@ -66,8 +68,19 @@ func (l *toolLog) verify(answer string) (unverified string, unseen []string) {
 	return "", nil
 }
 
+// withoutCommands removes code, except a single word in backticks, which may be a citation.
+func withoutCommands(answer string) string {
+	return code.ReplaceAllStringFunc(answer, func(span string) string {
+		if strings.ContainsAny(span, " \n") {
+			return ""
+		}
+		return span
+	})
+}
+
 // cites reports whether an address in an answer is one that a tool met.
 func (l *toolLog) cites(address string) bool {
 	address = siteTracking.ReplaceAllString(strings.TrimRight(address, "_~"), "")
-	return l.met[key(address)] || l.met[key(trimAddress(runOn.ReplaceAllString(address, "$1")))]
+	bare := trimAddress(appended.ReplaceAllString(trimAddress(runOn.ReplaceAllString(address, "$1")), ""))
+	return l.met[key(address)] || l.met[key(appended.ReplaceAllString(address, ""))] || l.met[key(bare)]
 }
