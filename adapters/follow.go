@@ -150,7 +150,11 @@ func (x *exchange) conclude(ctx context.Context, v view, verdict completion.Verd
 	}
 	if verdict.By != completion.ByTimeout {
 		x.seat.sign.brokeOff()
-		return result, cmp.Or(x.trouble(v), x.hint(v), error(orchestrator.Problemf(orchestrator.Interrupted, "%s finished without an answer that Parley can read. Open its tab to see it, or retry.", title)))
+		problem := orchestrator.Problemf(orchestrator.Interrupted, "%s finished without an answer that Parley can read. Open its tab to see it, or retry.", title)
+		if result.Text != "" {
+			problem = orchestrator.Problemf(orchestrator.Interrupted, "%s has stopped writing, and has not marked its reply as finished. Open its tab to see it, or retry.", title)
+		}
+		return result, cmp.Or(x.trouble(v), x.hint(v), error(problem))
 	}
 	problem := orchestrator.Problemf(orchestrator.Timeout, "%s made no progress for %v and never marked its reply as finished. Open its tab, then read the page again or retry.", title, x.completion.Timeout)
 	x.seat.sign.timedOut(x.signSeen.Swap(false))

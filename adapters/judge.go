@@ -36,7 +36,7 @@ func (x *exchange) observation(v view) completion.Observation {
 		Busy:     t.Busy || t.Blocked || (stop && t.AnotherStage),
 		Thinking: thinking && (stop || (!t.Finished && !t.Toolbar)),
 		Stop:     stop || t.Sticky, Delivering: traffic.Open, Received: traffic.Bytes, Broken: broken,
-		Stray: !t.Finished && x.hint(v) != nil,
+		Stray: !t.Finished && x.hint(v) != nil, Abandoned: x.abandoned,
 	}
 	if o.Thinking {
 		o.Activity += strconv.FormatInt(traffic.Bytes, 10)

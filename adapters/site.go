@@ -44,6 +44,8 @@ type exchange struct {
 	bookmark orchestrator.Bookmark
 	// sent says that the prompt under the current anchor may have reached the site.
 	sent bool
+	// abandoned says that the reply had ended before this exchange, which only reads it.
+	abandoned bool
 	// sawWriting says that the page has looked busy since then, so would again during a pause.
 	sawWriting bool
 	// learntFrom is the tag of the last reply that was learnt from.
@@ -89,6 +91,7 @@ func (s *site) Speak(ctx context.Context, request orchestrator.Request, emit orc
 func (s *site) Reread(ctx context.Context, request orchestrator.Request, emit orchestrator.Emit) (orchestrator.Result, error) {
 	return s.run(ctx, request, emit, func(x *exchange) (orchestrator.Result, error) {
 		x.anchor, x.bookmark, x.sent = anchor{Tag: request.Bookmark.Tag}, request.Bookmark, true
+		x.abandoned = request.Ended
 		x.learntFrom = x.anchor.Tag // Reading a reply again is no second opinion on it.
 		if request.Bookmark.Unfinished {
 			return orchestrator.Result{}, orchestrator.Problemf(orchestrator.Interrupted,

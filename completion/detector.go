@@ -43,6 +43,9 @@ type Observation struct {
 	// Doubtful says that stillness is the only evidence of an end on a page that
 	// should give more, so the timers wait three times as long.
 	Doubtful bool
+	// Abandoned says that the reply was stopped or broke off earlier, so its
+	// finished sign may never come.
+	Abandoned bool
 }
 
 func (o Observation) working() bool { return o.Busy || o.Thinking }
@@ -195,7 +198,7 @@ func (d *Detector) ending(o Observation) (verdict Verdict, stillness time.Durati
 		return Verdict{State: Complete, By: ByPage}, settle, true
 	case !o.idle():
 		return Verdict{}, 0, false
-	case o.Finished || o.Stray:
+	case o.Finished || o.Stray || (o.Abandoned && (o.SignKnown || o.Length == 0)):
 		return brokenOff, s.Stall, true
 	case o.SignKnown || o.Length == 0:
 		return Verdict{}, 0, false

@@ -63,7 +63,7 @@ func observation(t *testing.T, text, flags string) completion.Observation {
 	}
 	switches := map[string]*bool{
 		"finished": &o.Finished, "busy": &o.Busy, "thinking": &o.Thinking, "stop": &o.Stop,
-		"delivering": &o.Delivering, "broken": &o.Broken, "stray": &o.Stray, "doubtful": &o.Doubtful,
+		"delivering": &o.Delivering, "broken": &o.Broken, "stray": &o.Stray, "doubtful": &o.Doubtful, "abandoned": &o.Abandoned,
 	}
 	for flag := range strings.FieldsSeq(flags) {
 		switch name, value, _ := strings.Cut(flag, "="); name {

@@ -97,6 +97,8 @@ type Request struct {
 	// Bookmark is the last one emitted: for the conversation in Speak and Show,
 	// and for the turn in Reread.
 	Bookmark Bookmark
+	// Ended tells Reread that the reply had already ended, so is not being waited for.
+	Ended bool
 	// QueuedAt is when the user asked for this turn.
 	QueuedAt time.Time
 }

@@ -50,7 +50,7 @@ func (r *room) prepareReading(reply Message) (speakFunc, error) {
 	if !ok {
 		return nil, Problemf(SendUnconfirmed, "%s's reply cannot be read again. Retry to send the prompt once more.", reply.Member)
 	}
-	request := Request{Conversation: reply.State.Turn.Conversation, Continues: true, Bookmark: reply.State.Turn.Bookmark}
+	request := Request{Conversation: reply.State.Turn.Conversation, Continues: true, Bookmark: reply.State.Turn.Bookmark, Ended: !reply.Status.Running()}
 	if current := r.State.Conversations[reply.MemberID]; current.ID == request.Conversation && current.Bookmark.URL != "" {
 		request.Bookmark.URL = current.Bookmark.URL
 	}
