@@ -1,54 +1,8 @@
 package orchestrator
 
-import (
-	"context"
-	"slices"
-)
+import "context"
 
 const completedByUser = "user"
-
-// Retry asks for a reply again, under the mode and cut-off it was posted with.
-// The reply keeps its ID, and what it held stays in its earlier attempt.
-func (h *Hub) Retry(ctx context.Context, id string) (Message, error) {
-	return h.withReply(ctx, id, func(r *room, reply Message) error {
-		if reply.Status.Running() {
-			return Problemf(Conflict, "%s is still answering. Stop the reply before retrying it.", reply.Member)
-		}
-		return r.tryAgain(r.edit(), reply, false)
-	})
-}
-
-// tryAgain files the reply's current attempt and queues another.
-func (r *room) tryAgain(next *Room, reply Message, ahead bool) error {
-	member := next.memberByID(reply.MemberID)
-	if member == nil {
-		return Problemf(Conflict, "%s has left this room, so cannot answer again.", reply.Member)
-	}
-	attempts, err := r.attempts(reply)
-	if err != nil {
-		return err
-	}
-	attempts = slices.DeleteFunc(attempts, func(a Attempt) bool { return a.Number != reply.Attempt })
-	if len(attempts) == 0 {
-		attempts = []Attempt{{MessageID: reply.ID, Number: reply.Attempt, CreatedAt: timestamp()}}
-		attempts[0].takeOutcome(reply)
-	}
-	again := Message{
-		ID: reply.ID, RoomID: reply.RoomID, Seq: reply.Seq, Mode: reply.Mode, Pinned: reply.Pinned, CreatedAt: reply.CreatedAt,
-		Member: member.Name, MemberID: member.ID, Site: member.Site, ReplyTo: reply.ReplyTo, Status: Queued, Attempt: reply.Attempt + 1,
-	}
-	again.State.Brief, again.Runner = reply.State.Brief, reply.Runner
-	if err := r.commit(next, Batch{Messages: []Message{again}, Attempts: attempts}); err != nil {
-		return err
-	}
-	if ahead {
-		r.enqueue(again, rollOverJob)
-	} else {
-		r.lane(member.ID).cancel(reply.ID)
-		r.enqueue(again, speakJob)
-	}
-	return nil
-}
 
 // Stop ends a reply, on its site too, and keeps the text so far. It does
 // nothing to a reply that has already ended.

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
 )
 
@@ -19,11 +20,11 @@ func mentioned(text string, members []Member) []Member {
 	}
 	names := slices.Clone(everyone)
 	for _, member := range members {
-		names = append(names, member.Name)
+		names = append(names, norm.NFC.String(member.Name))
 	}
 	found := make([]bool, len(names))
 	for _, prose := range outsideCode(text) {
-		markMentions(prose, names, found)
+		markMentions(norm.NFC.String(prose), names, found)
 	}
 	if slices.Contains(found[:len(everyone)], true) {
 		return members
@@ -128,4 +129,6 @@ func foldRune(r rune) rune {
 	return unicode.ToLower(unicode.ToUpper(r))
 }
 
-func sameName(a, b string) bool { return strings.Map(foldRune, a) == strings.Map(foldRune, b) }
+func sameName(a, b string) bool {
+	return strings.Map(foldRune, norm.NFC.String(a)) == strings.Map(foldRune, norm.NFC.String(b))
+}

@@ -31,6 +31,7 @@ func TestMentions(t *testing.T) {
 		"请＠架构师看看":                          "架构师",
 		"请@claude看看":                       "Claude",
 		"＠Ｃｌａｕｄｅ":                          "Claude",
+		"@E\u0301mile":                     "Émile",
 		"@éMILE@c++":                       "Émile|C++",
 		"**@claude**'s turn":               "Claude",
 		"Done.@claude":                     "Claude",

@@ -207,9 +207,20 @@ type messageState struct {
 	Informed bool `json:"informed,omitempty"`
 	// Brief is set on a reply that a flow asked for.
 	Brief *Brief `json:"brief,omitempty"`
+	// Earlier is the last complete answer that a retry took back.
+	Earlier withdrawn `json:"earlier,omitzero"`
 	// Turn is how the current attempt stands in its site conversation.
 	Turn turn     `json:"turn,omitzero"`
 	Run  runState `json:"run,omitzero"`
+}
+
+// withdrawn is an attempt's number, with the state that the reply then had.
+type withdrawn struct {
+	Attempt     int    `json:"attempt"`
+	Shared      int64  `json:"shared"`
+	Informed    bool   `json:"informed,omitempty"`
+	CompletedBy string `json:"completed_by,omitempty"`
+	Site        string `json:"site"`
 }
 
 type turn struct {

@@ -98,8 +98,8 @@ func (p planner) startOver(reason string, trim bool) (plan, error) {
 	}
 	next := p.compose(fresh, visible, oversized)
 	if trim || chars(next.prompt)+deliveryAllowance > p.member.Budget {
-		kept := p.trimmed(visible)
-		next = p.compose(fresh, kept, oversized+len(visible)-len(kept))
+		kept, dropped := p.trimmed(visible)
+		next = p.compose(fresh, kept, append(dropped, oversized...))
 	}
 	if chars(next.prompt)+deliveryAllowance > p.member.Budget {
 		// Not even the sentence about what was left out fits.
@@ -113,19 +113,19 @@ func (p planner) startOver(reason string, trim bool) (plan, error) {
 	return next, nil
 }
 
-// unseen returns what the member may see and c lacks, and how many such
-// messages are too large for any conversation of this member.
-func (p planner) unseen(c conversation, after int64) (messages []Message, oversized int, err error) {
+// unseen returns what the member may see and c lacks, and apart from that the
+// messages that are too large for any conversation of this member.
+func (p planner) unseen(c conversation, after int64) (messages, oversized []Message, err error) {
 	candidates, err := p.history(after)
 	if err != nil {
-		return nil, 0, storeProblem(err)
+		return nil, nil, storeProblem(err)
 	}
 	view := p.viewpoint()
 	for _, m := range candidates {
 		switch {
 		case !view.maySee(m) || c.holds(view, m, m.State.Clock) || quotes(p.asked, m):
 		case materialSize(m) > p.member.Budget:
-			oversized++
+			oversized = append(oversized, m)
 		default:
 			messages = append(messages, m)
 		}
@@ -139,7 +139,7 @@ func quotes(asked, m Message) bool {
 
 // trimmed keeps the pinned messages, and the newest whole messages that fit in
 // a quarter of the budget.
-func (p planner) trimmed(visible []Message) []Message {
+func (p planner) trimmed(visible []Message) (kept, dropped []Message) {
 	frame := prompt{member: p.member, asked: p.asked, introduce: true, leftOut: len(visible) + 1, debate: p.mode == Collaborative, material: append(p.missingPage(conversation{}, nil), material{}), files: p.pack(nil)}
 	room := p.member.Budget - deliveryAllowance - chars(frame.String())
 	keep := make([]bool, len(visible))
@@ -158,27 +158,29 @@ func (p planner) trimmed(visible []Message) []Message {
 		}
 		keep[i] = true
 	}
-	var kept []Message
 	for i, m := range visible {
 		if keep[i] {
 			kept = append(kept, m)
+		} else {
+			dropped = append(dropped, m)
 		}
 	}
-	return kept
+	return kept, dropped
 }
 
-func (p planner) compose(c conversation, messages []Message, leftOut int) plan {
+func (p planner) compose(c conversation, messages, leftOut []Message) plan {
 	view := p.viewpoint()
 	brings := knowledge{Own: view.cutoff, Identity: digest(p.member.Name, p.member.Persona), Page: p.page.ID}
 	if p.mode == Collaborative {
 		brings.All = view.cutoff
 	}
 	text := prompt{
-		member: p.member, asked: p.asked, leftOut: leftOut, files: p.pack(messages),
+		member: p.member, asked: p.asked, leftOut: len(leftOut), files: p.pack(messages),
 		introduce: c.Knows.Identity != brings.Identity, changed: c.Started, material: p.missingPage(c, messages),
 	}
 	for _, m := range messages {
-		corrected := m.State.Clock != m.State.Shared && c.holds(view, m, m.State.Shared)
+		amended := m.State.Clock != m.State.Shared && c.holds(view, m, m.State.Shared)
+		corrected := amended || (m.State.Earlier.Shared > 0 && c.holds(view, m, m.State.Earlier.Shared))
 		text.material = append(text.material, material{Message: m, own: m.MemberID == p.member.ID, corrected: corrected})
 		if !view.owns(m) {
 			c.Others = max(c.Others, m.State.Shared)
@@ -194,8 +196,11 @@ func (p planner) compose(c conversation, messages []Message, leftOut int) plan {
 		}
 	}
 	next := plan{prompt: text.String(), files: text.files.all(), conversation: c, brings: brings}
-	if leftOut > 0 {
-		next.notice = fmt.Sprintf("%s left out to fit the budget.", countMessages(leftOut))
+	if len(leftOut) > 0 {
+		next.notice = fmt.Sprintf("%s left out to fit the budget.", countMessages(len(leftOut)))
+	}
+	if slices.ContainsFunc(leftOut, func(m Message) bool { return m.Pinned }) {
+		next.notice = joinSentences(next.notice, "Not everything that you pinned would fit.")
 	}
 	next.notice = joinSentences(next.notice, text.files.notice(p.member))
 	return next

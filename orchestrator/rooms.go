@@ -142,7 +142,7 @@ func checkMode(mode Mode) error {
 func cleanName(kind, name string, limit int) (string, error) {
 	name = strings.Join(strings.Fields(name), " ")
 	switch {
-	case name == "":
+	case !strings.ContainsFunc(name, func(r rune) bool { return !unicode.In(r, unicode.Cf, unicode.Zs) }):
 		return "", Problemf(Invalid, "A %s needs a name.", kind)
 	case chars(name) > limit:
 		return "", Problemf(Invalid, "A %s's name can be at most %d characters, and this one has %d.", kind, limit, chars(name))

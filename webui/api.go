@@ -46,6 +46,7 @@ func (s *Server) routes() map[string]endpoint {
 		"POST /messages/{id}/stop":   onMessage(hub.Stop),
 		"POST /messages/{id}/resync": onMessage(hub.Resync),
 		"POST /messages/{id}/accept": onMessage(hub.Accept),
+		"POST /messages/{id}/revert": onMessage(hub.Revert),
 		"POST /messages/{id}/show":   onMessage(hub.Show),
 		"POST /messages/{id}/paste": withBody(func(r *http.Request, body struct{ Text string }) (any, error) {
 			return hub.Paste(r.Context(), r.PathValue("id"), body.Text)

@@ -68,6 +68,7 @@ func (s testServer) busyRoom() (room, replyID string) {
 	round := s.ok("POST", path+"/messages?wait=true", `{"text":"For north only","to":["north"],"files":[{"name":"a.md","text":"<p>file\r\n"}]}`)
 	replyID = round["replies"].([]any)[0].(map[string]any)["id"].(string)
 	s.ok("POST", "/messages/"+replyID+"/retry?wait=true", "")
+	s.ok("POST", "/messages/"+replyID+"/revert", "")
 	s.ok("PATCH", "/messages/"+replyID, `{"pinned":true}`)
 	s.ok("POST", path+"/messages?wait=true", `{"text":"@site see this","quotes":["`+replyID+`"]}`)
 	s.ok("PATCH", path, `{"archived":true}`)

@@ -87,6 +87,7 @@ export const actions = {
   retry: onReply("retry"),
   stop: onReply("stop"),
   accept: onReply("accept"),
+  revert: onReply("revert"),
   show: onReply("show"),
   async resync(button, id) {
     toast(t("Reading the page again…"));

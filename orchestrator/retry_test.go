@@ -1,0 +1,61 @@
+package orchestrator_test
+
+import (
+	"strings"
+	"testing"
+
+	o "github.com/parley-chat/parley/orchestrator"
+)
+
+func TestARetriedAnswerReplacesTheOneThatOthersWereGiven(t *testing.T) {
+	f := newFixture(t)
+	f.setMode(o.Collaborative)
+	first := f.ask("one", "a")[0]
+	f.ask("two", "b")
+	again := f.wait(must(f.hub.Retry(ctx, first.ID)))[0]
+	f.ask("three", "b", "c")
+	f.wantPrompt("b", []string{again.Text, "replaces the version you were given"})
+	f.wantPrompt("c", []string{again.Text}, first.Text, "replaces")
+}
+
+func TestAnAnswerComesBackAfterAFailedRetry(t *testing.T) {
+	f := newFixture(t)
+	f.setMode(o.Collaborative)
+	secret := f.ask("one", "b")[0]
+	first := f.ask("two", "a")[0]
+	if _, err := f.hub.Revert(ctx, first.ID); codeOf(err) != o.Conflict {
+		t.Errorf("with nothing to go back to: %v", err)
+	}
+	for _, failure := range []behaviour{refuse, breakOff} {
+		f.makeA(failure)
+		f.wait(must(f.hub.Retry(ctx, first.ID)))
+	}
+	f.makeA(nil)
+	f.restart()
+
+	back := must(f.hub.Revert(ctx, first.ID))
+	attempts := must(f.hub.Attempts(ctx, first.ID))
+	if back.Status != o.Complete || back.Text != first.Text || back.CompletedBy != "page" || len(f.heardBy("a")) != 3 {
+		t.Errorf("came back as %+v", back)
+	}
+	if len(attempts) != 4 || attempts[2].Status != o.Partial || attempts[2].Text == "" {
+		t.Errorf("the attempts are %+v", attempts)
+	}
+	f.ask("three", "c")
+	f.wantPrompt("c", []string{first.Text}, attempts[2].Text)
+	// It was written with b's words in view.
+	f.setMode(o.Independent)
+	f.ask("four", "a")
+	f.wantPrompt("a", nil, first.Text, secret.Text)
+}
+
+func TestTheUserIsToldOfAPinThatDidNotFit(t *testing.T) {
+	f := newFixture(t)
+	f.edit("a", o.MemberEdit{Budget: new(2000)})
+	pinned := f.post(strings.Repeat("p", 1200), "a")
+	f.wait(pinned.Replies...)
+	must(f.hub.Pin(ctx, pinned.Message.ID, true))
+	if reply := f.ask(strings.Repeat("q", 1000), "a")[0]; !strings.Contains(reply.Notice, "pinned") {
+		t.Errorf("the notice is %q", reply.Notice)
+	}
+}
