@@ -55,6 +55,13 @@ func testTheComposer(t *testing.T, r *rig) {
 	ui := r.openUI(room)
 	ui.waitFor(".member[data-name]", 5)
 
+	ui.fill("#draft", "@grokk only for you")
+	ui.waitForText("#misaddressed", "No member is called @grokk.")
+	ui.snapshot("misaddressed")
+	ui.fill("#draft", "@Grok请看 this")
+	ui.do(chromedp.Reload())
+	ui.waitFor(".has-address #misaddressed:empty", 1)
+
 	ui.fill("#draft", "Ask @G")
 	ui.waitFor("#suggestions li", 2)
 	ui.snapshot("suggestions")
@@ -84,6 +91,9 @@ func testTheComposer(t *testing.T, r *rig) {
 	ui.click("#send")
 	ui.waitFor(".reply", 1)
 	ui.waitForText("#addressed", "goes to grok")
+	ui.click(`[data-action="paste"]`)
+	ui.waitForText("#paste-for", "Use a new chat on Grok")
+	ui.snapshot("paste-new-chat")
 }
 
 func TestEveryActionOnAReply(t *testing.T) {
@@ -104,6 +114,9 @@ func TestEveryActionOnAReply(t *testing.T) {
 	ui.click(`[data-action="stop"]`)
 	ui.waitFor(`[data-action="accept"]`, 1)
 	ui.snapshot("stopped")
+	// The stopped turn has no finished sign, and none is waited for.
+	ui.click(`[data-action="resync"]`)
+	ui.waitForText(".notice", "Read again from the page.")
 
 	r.answer(replica.Reply{Text: richReply})
 	ui.click(`.tools [data-action="retry"]`)
@@ -142,6 +155,11 @@ func TestEveryActionOnAReply(t *testing.T) {
 	ui.snapshot("paste")
 	ui.click(`#paste-dialog [type="submit"]`)
 	ui.waitFor(completeReply, 2)
+	ui.click(`.round:last-of-type .tools [data-action="retry"]`)
+	ui.waitFor(`[data-action="revert"]`, 1)
+	ui.snapshot("failed-retry")
+	ui.click(`[data-action="revert"]`)
+	ui.waitForText(".round:last-of-type .markdown", "Pasted by hand")
 
 	r.chrome.get("/json/close/" + r.chrome.tabs("claude.ai")[0].ID)
 	eventually(t, "the tab has closed", func() bool { return len(r.chrome.tabs("claude.ai")) == 0 })

@@ -5,7 +5,7 @@ import { attached, attaching, detach, drawAttached } from "./attach.js";
 import { byId, composing, create, messageOf, toast } from "./dom.js";
 import { fieldsFor } from "./files.js";
 import { t } from "./language.js";
-import { closeSuggestions, handleSuggestionKey, updateSuggestions } from "./mentions.js";
+import { checkAddress, closeSuggestions, handleSuggestionKey, updateSuggestions } from "./mentions.js";
 import { addPageTo, drawPage, hasPage, readingPage } from "./page.js";
 import { followNewest } from "./patch.js";
 import { researchFields, resetResearch } from "./research.js";
@@ -54,6 +54,7 @@ function redraw() {
   fit();
   const empty = box.value.trim() === "" && quotes.length + attached().length === 0 && !hasPage();
   byId("send", HTMLButtonElement).disabled = sending || attaching() || readingPage() || empty;
+  checkAddress();
   drawPage();
   drawAttached();
   const chips = quotes.map((quote) => {

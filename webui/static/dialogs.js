@@ -121,10 +121,14 @@ export async function openSent(id) {
 /** @param {string} id */
 export async function openPaste(id) {
   let { prompt, uploads } = (await attemptsOf(id)).at(-1) ?? {};
-  if (!prompt) {
-    const reply = await api("GET", `/messages/${id}`);
-    ({ text: prompt, uploads } = await api("GET", `/messages/${reply.reply_to}`));
-  }
+  const reply = await api("GET", `/messages/${id}`);
+  if (!prompt) ({ text: prompt, uploads } = await api("GET", `/messages/${reply.reply_to}`));
+  // The notice may ask for a new chat, on which the member's independence rests.
+  byId("paste-for").replaceChildren(
+    create("strong", {}, reply.member),
+    create("br", {}),
+    reply.notice ? await translated(reply.notice) : "",
+  );
   byId("paste-files").replaceChildren(...(uploads ? [t("Attach these there too:"), " ", ...uploads.map(heldChip)] : []));
   // An answer pasted before the dialog was closed by mistake is still there.
   const form = formIn("paste-dialog");

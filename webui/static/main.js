@@ -8,6 +8,7 @@ import { showPictures } from "./files.js";
 import { offerHandOvers } from "./handover.js";
 import "./keys.js";
 import "./library.js";
+import { checkAddress } from "./mentions.js";
 import { announce, drawTitle } from "./notify.js";
 import { applyPatches } from "./patch.js";
 import { keepingReportState, resetView, revealMessage } from "./report.js";
@@ -40,6 +41,7 @@ connect(({ room, temporary, landing, ended, patches }) => {
   }
   keepingReportState(newRoom, () => applyPatches(patches, newRoom));
   showPictures(newRoom);
+  checkAddress();
   if (patches.some((patch) => patch.id === "view")) restoreFlowForm();
   if (!room && !document.querySelector("dialog[open]") && patches.some((patch) => patch.id === "view")) byId("main").focus();
   if (landing) {

@@ -5,6 +5,7 @@ import { t } from "./language.js";
 
 const box = byId("draft", HTMLTextAreaElement);
 const list = byId("suggestions");
+const EVERYONE = ["all", "everyone", "所有人"];
 const TYPED_MENTION = /(?:^|[^\w.+-])([@＠]([^@＠\n]{0,60}))$/;
 
 /** @type {{ name: string, detail: string }[]} */
@@ -15,14 +16,30 @@ let mentionStart = 0;
 /** @param {string} text */
 const fold = (text) => text.normalize("NFKC").toLowerCase();
 
-export function updateSuggestions() {
-  const caret = box.selectionStart;
-  const typed = TYPED_MENTION.exec(box.value.slice(Math.max(0, caret - 64), caret));
-  const members = [...byId("members").querySelectorAll("[data-name]")].map((member) => ({
+const members = () =>
+  [...byId("members").querySelectorAll("[data-name]")].map((member) => ({
     name: member.getAttribute("data-name") ?? "",
     detail: member.getAttribute("data-site-title") ?? "",
   }));
-  choices = typed ? [{ name: "all", detail: t("Everyone") }, ...members].filter(({ name }) => fold(name).startsWith(fold(typed[2]))) : [];
+
+/** Warns of a draft that opens with a misspelt name, which would go to other members. */
+export function checkAddress() {
+  const opening = box.value.slice(0, 80).trimStart();
+  const [, word] = /^[@＠]([^\s,:，：]+)[\s,:，：]/.exec(opening) ?? [];
+  const typed = fold(opening.slice(1));
+  const names = word ? [...EVERYONE, ...members().map(({ name }) => fold(name))] : [];
+  const known = names.some(
+    (name) => name.startsWith(typed) || (typed.startsWith(name) && !/^[a-z\d]{2}/.test(typed.slice(name.length - 1))),
+  );
+  const warning = word && !known ? t("No member is called %s.", `@${word}`) : "";
+  if (byId("misaddressed").textContent !== warning) byId("misaddressed").textContent = warning;
+  byId("composer").classList.toggle("has-address", known);
+}
+
+export function updateSuggestions() {
+  const caret = box.selectionStart;
+  const typed = TYPED_MENTION.exec(box.value.slice(Math.max(0, caret - 64), caret));
+  choices = typed ? [{ name: "all", detail: t("Everyone") }, ...members()].filter(({ name }) => fold(name).startsWith(fold(typed[2]))) : [];
   mentionStart = caret - (typed?.[1].length ?? 0);
   selected = 0;
   draw();
