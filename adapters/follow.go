@@ -64,7 +64,7 @@ func (x *exchange) follow(ctx context.Context, reportDrafts bool) (orchestrator.
 			return x.conclude(ctx, v, verdict)
 		}
 
-		x.nudge(ctx, v, time.Since(changedAt))
+		x.nudge(ctx, v, observation, time.Since(changedAt))
 		if v.Turn == nil {
 			verdict.Next = time.Now().Add(min(time.Until(verdict.Next), recheckInterval))
 		}
@@ -110,14 +110,19 @@ func (x *exchange) lookAfresh(ctx context.Context) (view, error) {
 }
 
 // nudge does what a person would for a reply that has gone quiet: scroll to
-// where it should be, and close a panel that blocks it.
-func (x *exchange) nudge(ctx context.Context, v view, quiet time.Duration) {
+// where it should be, close a panel that blocks it, and point at it to bring out its toolbar.
+func (x *exchange) nudge(ctx context.Context, v view, o completion.Observation, quiet time.Duration) {
 	switch t := v.Turn; {
 	case t == nil:
 	case t.Blocked && !v.Stop && !t.Busy:
 		_, _ = x.clickAt(ctx, "partPoint", "unblock") // The next look shows whether it worked.
 	case quiet >= time.Second && !t.Finished && (t.Last || len(t.Blocks) == 0):
 		_ = x.tab().Call(ctx, nil, "scrollTranscript", "down")
+		var point *browser.Point
+		atRest := o.SignKnown && !o.Stop && !o.Busy && !o.Thinking && !o.Delivering
+		if atRest && x.tab().Call(ctx, &point, "restingPoint", x.anchor) == nil && point != nil {
+			_ = x.tab().Hover(ctx, *point)
+		}
 	}
 }
 

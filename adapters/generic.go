@@ -30,14 +30,15 @@ func (x *exchange) withholdDoubtful(t *turnView) {
 
 // withoutProfileSign judges a turn that lacks the profile's finished sign by
 // the toolbar that generic reading has seen, or has learnt.
-func (x *exchange) withoutProfileSign(t *turnView, o completion.Observation) completion.Observation {
+func (x *exchange) withoutProfileSign(v view, o completion.Observation) completion.Observation {
+	t := v.Turn
 	// A typing mark that leaves with the first word will not be back for a pause.
 	x.sawWriting = x.sawWriting || (o.Stop && (!t.Sticky || (t.Generic != nil && t.Generic.Grew)))
 	if o.Finished {
 		return o
 	}
 	o.SignKnown = !t.Toolbar && !t.SignDisproved && (o.SignKnown || x.hints.expectsSign || (t.blind() && x.signSeen.Load()))
-	o.Stray = o.Stray && (!t.Toolbar || t.blind() && x.unreadable(t) != nil)
+	o.Stray = o.Stray && (!t.Toolbar || x.unknownNotice(v) != nil || t.blind() && x.unreadable(t) != nil)
 	// A sign that was never seen missing from a half-written reply counts only on a page at rest.
 	if t.LearntSign && !o.Stop && (x.hints.signProved || !o.Delivering) {
 		o.Finished, o.SignKnown = true, true
@@ -47,7 +48,11 @@ func (x *exchange) withoutProfileSign(t *turnView, o completion.Observation) com
 	if t.ToolbarProved && o.Stop != o.Delivering && !t.ActivityTrails {
 		o.Stop, o.Delivering, o.Doubtful = false, false, true
 	}
-	if t.blind() && !t.Toolbar && !x.sawWriting {
+	switch {
+	case t.Toolbar || x.sawWriting:
+	case !t.blind():
+		o.Doubtful = x.profile.marksEnd() && !o.SignKnown
+	default:
 		// Text that comes over a socket has no request whose end would at least be a hint.
 		unwatched := t.Generic.Grew && o.Received < int64(o.Length)
 		o.Doubtful = x.profile.marksEnd() || unwatched || (!t.Generic.Grew && !t.Generic.Hinted)

@@ -41,7 +41,7 @@ func (x *exchange) observation(v view) completion.Observation {
 	if o.Thinking {
 		o.Activity += strconv.FormatInt(traffic.Bytes, 10)
 	}
-	return x.withoutProfileSign(t, o)
+	return x.withoutProfileSign(v, o)
 }
 
 // trouble returns the failure that the page clearly shows for this turn, if any.
@@ -73,7 +73,7 @@ func (x *exchange) trouble(v view) error {
 		return nil
 	case errors.Is(outside, orchestrator.ErrConversationFull), code == orchestrator.Interrupted && !writing:
 		return outside
-	case x.draft.text == "" && (!working || p.wall(v) != nil):
+	case x.draft.text == "" && (!working || p.wall(v) != nil), t.CutOff && !working:
 		return outside
 	}
 	// A limit announced beside a reply under way is about the next message.

@@ -165,6 +165,11 @@ func TestStatesOfATurn(t *testing.T) {
 		{"a Retry in the toolbar", reply(answer("All"), strings.Replace(toolbar, "</div>", "<button>Retry</button></div>", 1)), "All finished"},
 		{"a limit in plain words below the transcript", reply() + `<p>` + limit + `</p>`, "usage_limit"},
 		{"a limit announced while the site still works", reply() + `<div role="alert">` + limit + `</div>` + stop, ""},
+		{"a limit beside a finished reply", reply(answer("One. And two."), toolbar) + `<div role="alert">` + limit + `</div>`, "One. And two. finished"},
+		{"a limit beside a reply that stops short", reply(answer("One. And then"), toolbar) + `<div role="alert">` + limit + `</div>`, "One. And then finished usage_limit"},
+		{"the same beside words with no full stop at all", reply(answer("All of it"), toolbar) + `<div role="alert">` + limit + `</div>`, "All of it finished"},
+		{"an error in German above the toolbar", reply(answer("Half"), `<div>Es ist ein Fehler aufgetreten.</div>`, toolbar), "Half finished interrupted"},
+		{"code in an unknown container", reply(answer("Run:"), `<div class="new"><pre><code>make</code></pre></div>`, toolbar), "Run: ``` make ``` finished"},
 		{"a Continue button outside the turn", reply(answer("Half"), toolbar) + `<button>Continue generating</button>`, "Half finished interrupted"},
 		{"a search after a finished note", reply(answer("Note"), toolbar, `<div data-streaming-response-status>Searching</div>`) + stop, "Note finished thinking"},
 		{"two drafts to choose from", reply(`<div>`, answer("One"), prefer, `</div><div>`, answer("Two"), prefer, `</div>`), "One finished"},
@@ -178,6 +183,21 @@ func TestStatesOfATurn(t *testing.T) {
 			words := map[bool]string{true: "finished"}[o.Finished] + " " + map[bool]string{true: "thinking"}[o.Thinking]
 			if got := strings.Join(strings.Fields(fmt.Sprint(x.draft.text, " ", words, " ", codeOf(x.trouble(v)))), " "); got != state.want {
 				t.Errorf("%s is read as %q, want %q", state.name, got, state.want)
+			}
+		})
+	}
+	earlier := func(content ...string) string {
+		return strings.Replace(reply(content...), "pabcdefghi", "pearlier00", 1)
+	}
+	for before, want := range map[string]bool{
+		earlier(answer("One. And two.")):                                                       false,
+		earlier(answer("One. And then")):                                                       true,
+		earlier(answer("One. And two.")) + earlier(answer("One. And then")):                    false,
+		earlier(answer("One. And two."), `<div style="visibility:hidden">`, toolbar, `</div>`): true,
+	} {
+		viewer.show(s, before+reply(answer("Half")), []anchor{{Tag: "pabcdefghi"}}, func(_ int, x *exchange, v view) {
+			if got := x.observation(v).SignKnown; got != want {
+				t.Errorf("a finished sign is awaited: %v, after %s", got, before)
 			}
 		})
 	}

@@ -16,7 +16,7 @@ func link(names ...string) string { return browser.Link(pageFiles, names...) }
 var (
 	pageModules = sync.OnceValue(func() string {
 		return link("tree", "dom", "labels", "looks", "selectors", "generic-composer", "generic-prompt", "embeds", "outline", "passages", "runs", "choose", "generic-answer",
-			"toolbar", "learn", "turn", "notices", "signs", "markup", "blocks", "composer", "upload-state", "upload", "picker", "extras", "artifacts", "point", "skeleton", "main")
+			"toolbar", "learn", "turn", "notices", "cut-off", "signs", "markup", "blocks", "composer", "upload-state", "upload", "picker", "extras", "artifacts", "point", "skeleton", "main")
 	})
 	trapCopy = sync.OnceValue(func() string { return "(step) => {" + link("clipboard") + "\nreturn trapCopy(step)}" })
 )

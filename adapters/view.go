@@ -56,6 +56,9 @@ type turnView struct {
 	Blocked, OffersContinue, OffersRetry bool
 	OffersChoice, ActivityTrails         bool
 
+	// CutOff says that a reply with a toolbar stops in the middle of a sentence.
+	CutOff bool
+
 	Alerts []string
 	// Footer is what an unfinished turn says among its own furniture.
 	Activity, Progress, Stray, Footer string

@@ -97,6 +97,8 @@ type Detector struct {
 	// The last content seen, kept across moments when the turn is not found so
 	// that a flickering container is not mistaken for progress.
 	revision, activity string
+	// signedAt is the reply's length when its finished sign appeared, while that stands.
+	signedAt int
 }
 
 // New returns a detector for the reply to the prompt named anchor, sent at now.
@@ -157,11 +159,31 @@ func (d *Detector) record(now time.Time, o Observation) Observation {
 	} else if o.Revision != d.revision || o.Activity != d.activity {
 		d.revision, d.activity, d.progressAt = o.Revision, o.Activity, now
 	}
+	if d.signCameEarly(o) {
+		o.Finished, o.SignKnown = false, false
+	}
 	if stillness(o) != stillness(d.last) {
 		d.stillSince = now
 	}
 	d.last = o
 	return o
+}
+
+// signCameEarly reports a finished sign that stood while most of the reply was
+// written, or any of it on a page that shows every other sign of going on.
+// Otherwise a few more words are only the page catching up.
+func (d *Detector) signCameEarly(o Observation) bool {
+	switch {
+	case o.Anchor == "":
+	case !o.Finished:
+		d.signedAt = 0
+	case d.signedAt == 0:
+		d.signedAt = o.Length
+	}
+	if d.signedAt == 0 || o.Length <= d.signedAt {
+		return false
+	}
+	return (o.Stop && o.Delivering) || o.Length > max(2*d.signedAt, d.settings.ShortLength)
 }
 
 // stillness keeps the fields whose change restarts a wait. Once a turn has
@@ -184,7 +206,7 @@ func (d *Detector) ending(o Observation) (verdict Verdict, stillness time.Durati
 	if o.Length == 0 {
 		brokenOff.State = Failed
 	}
-	settle := s.Settle
+	settle, doubtfulWait := s.Settle, 3*(s.Debounce+s.FinalSettle)
 	if o.Stop {
 		settle = max(settle, s.StuckStop)
 	}
@@ -198,12 +220,14 @@ func (d *Detector) ending(o Observation) (verdict Verdict, stillness time.Durati
 		return Verdict{State: Complete, By: ByPage}, settle, true
 	case !o.idle():
 		return Verdict{}, 0, false
+	case o.Stray && o.Doubtful:
+		return brokenOff, max(s.Stall, doubtfulWait), true
 	case o.Finished || o.Stray || (o.Abandoned && (o.SignKnown || o.Length == 0)):
 		return brokenOff, s.Stall, true
 	case o.SignKnown || o.Length == 0:
 		return Verdict{}, 0, false
 	case o.Doubtful:
-		return Verdict{State: Complete, By: ByTimers}, 3 * (s.Debounce + s.FinalSettle), true
+		return Verdict{State: Complete, By: ByTimers}, doubtfulWait, true
 	case o.Length <= s.ShortLength:
 		return Verdict{State: Complete, By: ByTimers}, s.ShortStillness, true
 	default:

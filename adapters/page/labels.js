@@ -9,7 +9,8 @@ export const LABELS = {
   copy: /\b(copy|kopieren|copier|copiar|copia)\b|复制|複製|コピー|복사|копировать/i,
   continue:
     /^(continue( generating)?|resume|继续(生成)?|繼續(生成)?|続ける|続きを生成|生成を続ける|계속( 생성하기)?|continuer|continuar|fortsetzen|продолжить)$/i,
-  retry: /^(retry|try again|重试|重試|再試行|다시 시도)$/i,
+  retry:
+    /^(retry|try again|(erneut|nochmals?) versuchen|wiederholen|réessayer|reintentar|inténtalo de nuevo|riprova|tentar novamente|opnieuw proberen|повторить|重试|重試|再試行|다시 시도)$/i,
   prefer: /^I prefer this (option|response|answer)$/i,
   signIn: /^(log ?in|sign (in|up)|登录|登入|注册|ログイン|로그인|anmelden|se connecter|iniciar sesión|войти)$/i,
   search: /search|filter|find\b|such|recherch|busca|cerca|pesquis|搜索|搜尋|検索|검색|поиск/i,

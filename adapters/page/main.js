@@ -34,7 +34,7 @@ import {
   switchPoint,
 } from "./picker.js";
 import { askToPoint, pointedAt } from "./point.js";
-import { controlsAfterAnswer, signsOf } from "./signs.js";
+import { controlsAfterAnswer, restingPoint, signsOf } from "./signs.js";
 import { skeleton } from "./skeleton.js";
 import { atOneMoment, closest, findShadowRoots, hasShadowRoots } from "./tree.js";
 import { allPrompts, bindEarly, findTurn, scrollTranscript, withoutByline } from "./turn.js";
@@ -202,6 +202,7 @@ export function install(site) {
     extras: ofTurn((turn) => ({ model: modelOf(turn), thoughts: thoughtsOf(turn), pictures: picturesOf(turn), cards: artifactsOf(turn) })),
     pictureData: ofTurn(pictureData),
     cardPoint: ofTurn(cardPoint),
+    restingPoint: ofTurn(restingPoint),
     leaveComposer: () => findComposer()?.blur(),
     retire: () => observer.disconnect(),
     /** @param {"end" | "up" | "down"} direction */

@@ -1,5 +1,6 @@
 // What a turn shows besides its answer. These are facts; Go decides what they mean.
 
+import { endsMidSentence } from "./cut-off.js";
 import {
   anyOf,
   bestMatches,
@@ -18,7 +19,7 @@ import { spins } from "./looks.js";
 import { MAX_WORDS } from "./notices.js";
 import { isPassage, passageWords } from "./passages.js";
 import { signDisproved, toolbarProved, watchToolbar } from "./toolbar.js";
-import { closest, encloses, outermost, parentOf, precedes, textOf } from "./tree.js";
+import { closest, encloses, outermost, parentOf, precedes, queryAll, textOf } from "./tree.js";
 
 /** @typedef {import("./turn.js").Turn} Turn */
 
@@ -34,6 +35,15 @@ export function controlsAfterAnswer(turn, selector) {
   return displayedMatches(selector).filter(
     (element) => turn.holds(element) && (end ? precedes(end, element) : turn.replies.some((row) => encloses(row, element))),
   );
+}
+
+/**
+ * Where a mouse can rest on the answer: at the end of its last line, clear of any link.
+ * @param {Turn} turn
+ */
+export function restingPoint({ parts }) {
+  const box = parts.at(-1)?.getBoundingClientRect();
+  return box && { x: box.right - 2, y: box.bottom - 2 };
 }
 
 /** @param {Turn} turn */
@@ -67,6 +77,7 @@ export function signsOf(turn) {
     toolbar: hasToolbar,
     toolbarProved: hasToolbar && toolbarProved(),
     learntSign: hasToolbar && toolbar.some((control) => hinted("finished", control)),
+    cutOff: (hasToolbar || sign !== undefined) && endsMidSentence(turn.parts.at(-1)),
     signDisproved: !sign && earlier !== "shown" && signDisproved(),
     // A row after the toolbar is a further stage of the same reply.
     anotherStage: sign !== undefined && turn.replies.some((row) => precedes(sign, row)),
@@ -152,13 +163,19 @@ function earlierSign(turn) {
   if (answers.length === 0) return "unknown";
   /** @param {Element} element */
   const earlier = (element) => precedes(answers[0], element) && precedes(element, turn.start) && !closest(element, prompts);
+  /** @param {Element} later */
+  const promptBefore = (later) => displayedMatches(prompts).findLast((element) => precedes(element, later));
   /** A prompt has a toolbar too, which a redesign can put outside it. @param {Element} sign */
   const endsAnAnswer = (sign) => {
-    const prompt = displayedMatches(prompts).findLast((element) => precedes(element, sign));
+    const prompt = promptBefore(sign);
     return answers.some((answer) => precedes(answer, sign) && (!prompt || precedes(prompt, answer)));
   };
-  if (displayedMatches(anyOf("finished")).some((sign) => earlier(sign) && endsAnAnswer(sign))) return "shown";
-  return displayedMatches(anyOf("alert", "continue")).some(earlier) ? "unknown" : "missing";
+  // An earlier turn's toolbar may be invisible until it is pointed at.
+  if (queryAll(anyOf("finished")).some((sign) => earlier(sign) && sign.checkVisibility() && endsAnAnswer(sign))) return "shown";
+  // Turns that failed or were dropped never finished, so say nothing of the sign.
+  const turns = Map.groupBy(answers, promptBefore);
+  const dropped = [...turns.values()].every((parts) => endsMidSentence(parts.at(-1)));
+  return dropped || displayedMatches(anyOf("alert", "continue")).some(earlier) ? "unknown" : "missing";
 }
 
 /**

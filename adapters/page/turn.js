@@ -1,6 +1,6 @@
 // Finding our own prompt, and what answers it.
 
-import { anyOf, bestMatches, CONTROLS, displayedMatches, hints, labelOf, profile } from "./dom.js";
+import { anyOf, bestMatches, CONTROLS, displayed, displayedMatches, hints, labelOf, profile } from "./dom.js";
 import { readGenerically } from "./generic-answer.js";
 import { genericPrompt, newestFirst } from "./generic-prompt.js";
 import { LABELS } from "./labels.js";
@@ -68,7 +68,7 @@ export function findTurn(anchor, composer) {
   const rows = outermost(displayedMatches(anyOf("row"))).filter((row) => encloses(row, start) || holds(row));
   const replies = outermost(displayedMatches(anyOf("reply"))).filter(holds);
   const extras = reading?.unsure ? [] : displayedMatches(anyOf("card", "media")).filter(holds);
-  const answers = reading?.blocks ?? profiled;
+  const answers = reading?.blocks ?? [...profiled, ...blocksBeyond(profiled.at(-1), rows)];
   const found = outermost(inDocumentOrder([...new Set([...answers, ...extras])]));
   const choices = rows
     .flatMap((row) => displayedMatches(CONTROLS, row))
@@ -111,6 +111,19 @@ export function withoutByline({ prompt, tag, composer, holds, parts }) {
   );
   const marked = others.some(({ holder }) => closest(holder, anyOf("drop", "card", "citation")));
   return others.length > 0 && byline && !marked ? reading.blocks : parts;
+}
+
+/**
+ * Code and tables that a site has come to draw after the answer's known container.
+ * @param {Element | undefined} answer
+ * @param {Element[]} rows
+ */
+function blocksBeyond(answer, rows) {
+  const row = answer && rows.find((candidate) => encloses(candidate, answer));
+  const furniture = `${anyOf("prompt", "drop", "activity", "thoughts", "card", "alert", "artifact_text")}, details, [role="dialog"]`;
+  return row
+    ? queryAll("pre, table", row).filter((block) => precedes(answer, block) && displayed(block) && !closest(block, furniture))
+    : [];
 }
 
 /** @param {Element[]} prompts */

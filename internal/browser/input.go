@@ -20,6 +20,12 @@ func (t *Tab) Click(ctx context.Context, at Point) error {
 	return nil
 }
 
+// Hover moves the mouse to a point.
+func (t *Tab) Hover(ctx context.Context, at Point) error {
+	_, err := Send(ctx, t, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseMoved, X: at.X, Y: at.Y})
+	return err
+}
+
 // PressEnter presses Enter without typing a line break.
 func (t *Tab) PressEnter(ctx context.Context) error { return t.press(ctx, "Enter", 13) }
 
