@@ -38,6 +38,7 @@ func (p *Pilot) perform(ctx context.Context, act func(context.Context, *sight) e
 	}
 	p.locked(func() {
 		p.acting = true
+		p.fault = ""
 		clear(p.refusedNow)
 	})
 	return p.conclude(ctx, p.unblocked(ctx, func(ctx context.Context) error { return act(ctx, p.step.before) }))
@@ -71,6 +72,8 @@ func (p *Pilot) actOnElement(ctx context.Context, v *sight, a Action) (err error
 		err = v.barred
 	case a.Ref != "":
 		it, err = p.resolve(v, a.Ref)
+	case a.Target != nil && a.Turns:
+		it, err = v.findPager(*a.Target)
 	case a.Target != nil:
 		it, err = v.find(*a.Target)
 	case a.Verb != Scroll && a.Verb != Key:
@@ -80,11 +83,14 @@ func (p *Pilot) actOnElement(ctx context.Context, v *sight, a Action) (err error
 		return err
 	}
 	if it != nil {
-		p.step.target, p.step.frame = new(v.describe(it)), it.frame
+		p.step.target, p.step.frame, p.step.popUp = new(v.describe(it)), it.frame, it.popUp()
 	}
 	switch a.Verb {
 	case Click:
 		p.locked(func() { p.promptReply = a.Text })
+		if a.Turns {
+			return asLastPage(p.click(ctx, v, it))
+		}
 		return p.click(ctx, v, it)
 	case Type:
 		return p.fill(ctx, v, it, a.Text)
@@ -116,7 +122,7 @@ func (it *item) String() string {
 
 func (it *item) inspect(ctx context.Context) (f facts, err error) {
 	if err = it.frame.call(ctx, &f, "inspect", it.Ref); err == nil && f.Disabled {
-		err = fmt.Errorf("%s is disabled", it)
+		err = disabledError{fmt.Errorf("%s is disabled", it)}
 	}
 	return f, err
 }

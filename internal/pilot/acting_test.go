@@ -33,6 +33,7 @@ func TestFillingEveryKindOfField(t *testing.T) {
 		r.contains(err, c[2])
 	}
 	r.contains(r.clickOn("Send it"), `name="Ada", town="", country="cn", terms="on", size="l", day="2026-03-01", note="a\nb", cv="the file cv.txt"`)
+	r.contains(r.onlyHold(HoldForm).Fields, "{name Ada }", "{country cn 中国} {terms on Terms} {size l Large}")
 	r.approve(HoldForm)
 	r.contains(r.home.got(), "my life")
 }
@@ -81,7 +82,11 @@ func TestStaleRefsCoversAndPopups(t *testing.T) {
 	}
 	_, err := r.Do(t.Context(), Action{Verb: Click, Ref: r.ref("Redraw")})
 	r.contains(err, `covered by dialog "Join our list`)
-	r.contains(r.do(Action{Verb: Dismiss}), "Vanished:\ndialog")
+	closed := r.do(Action{Verb: Dismiss})
+	r.contains(closed, "Vanished:\ndialog")
+	r.contains(closed.PopUp, "Join our list")
+	r.draw(`<div role=dialog>Cookies <button>Accept</button></div>`)
+	r.contains(r.do(Action{Verb: Dismiss}), "no button that only closes")
 }
 
 func TestTabsHistoryAndDownloads(t *testing.T) {

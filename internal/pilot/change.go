@@ -64,7 +64,7 @@ func compare(before, after *sight) (c Change) {
 }
 
 func (it *item) content() string {
-	return it.Role + "\x00" + it.Name + "\x00" + it.Value + "\x00" + it.Href + strings.Join(it.States, " ") + strings.Join(it.Options, "|")
+	return it.Role + "\x00" + it.Name + "\x00" + it.Value + "\x00" + it.Text + "\x00" + it.Href + strings.Join(it.States, " ") + strings.Join(it.Options, "|")
 }
 
 func order(v *sight) string {

@@ -3,6 +3,7 @@ package pilot
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net/url"
 	"strings"
@@ -48,16 +49,23 @@ func (s *sheet) onEvent(part *browser.Part, event any) {
 						return // Nobody waits for a poll.
 					}
 				}
-				s.inFlight[event.RequestID] = flight{since: time.Now(), top: top, writes: !top && event.Request.Method != "GET", fetch: event.Type == network.ResourceTypeFetch}
+				s.inFlight[event.RequestID] = flight{since: time.Now(), top: top, writes: !top && event.Request.Method != "GET", fetch: event.Type == network.ResourceTypeFetch, content: s.mayBringContent(event)}
 			})
 		}
 	case *network.EventResponseReceived:
 		s.hear(event.RequestID)
+		if event.Response != nil && event.Response.Status >= 400 {
+			s.noteFault(event.RequestID, httpFault(event.Response.Status))
+		}
 	case *network.EventDataReceived:
 		s.hear(event.RequestID)
 	case *network.EventLoadingFinished:
 		p.locked(func() { delete(s.inFlight, event.RequestID) })
 	case *network.EventLoadingFailed:
+		// What Parley drops, or the page gives up on, is aborted.
+		if event.ErrorText != "net::ERR_ABORTED" {
+			s.noteFault(event.RequestID, event.ErrorText)
+		}
 		p.locked(func() { delete(s.inFlight, event.RequestID) })
 	}
 }
@@ -70,6 +78,25 @@ func (s *sheet) hear(id network.RequestID) {
 		}
 	})
 }
+
+// mayBringContent tells, under the lock, a page or its own site's data from scripts, adverts and the like.
+func (s *sheet) mayBringContent(event *network.EventRequestWillBeSent) bool {
+	if event.Type == network.ResourceTypeDocument && event.FrameID == s.topFrame {
+		return true
+	}
+	address, err := url.Parse(event.Request.URL)
+	return err == nil && event.Type != network.ResourceTypeScript && siteOf(hostOf(address)) == siteOf(s.visit.host)
+}
+
+func (s *sheet) noteFault(id network.RequestID, fault string) {
+	s.pilot.locked(func() {
+		if s.inFlight[id].content {
+			s.pilot.fault = fault
+		}
+	})
+}
+
+func httpFault(status int64) string { return fmt.Sprintf("HTTP %d", status) }
 
 // arrive starts afresh on a new document, whose host was agreed to on the way there.
 func (s *sheet) arrive(address string) {

@@ -151,6 +151,7 @@ func (r paused) screenResponse() {
 	}
 	if r.ResponseStatusCode >= 400 && r.FrameID == r.sheet.topFrame {
 		p.note("The server answered with status %d.", r.ResponseStatusCode)
+		p.locked(func() { p.fault = httpFault(r.ResponseStatusCode) })
 	}
 	r.proceed()
 }

@@ -42,6 +42,10 @@ func (p *Pilot) hold(h *held) {
 		h.Fields[i].Value = brief.Clip(h.Fields[i].Value, longestValue)
 	}
 	p.mu.Lock()
+	// A masked value is no choice's, so it gets no label.
+	for i, field := range h.Fields {
+		h.Fields[i].Label = p.choiceLabels[field]
+	}
 	unasked := p.closing || p.refusedNow[h.identity] || len(p.held) >= maxHolds
 	switch {
 	case p.options.ReadOnly && len(p.refused) < maxHolds && !h.follows:
@@ -92,7 +96,7 @@ func (p *Pilot) Approve(ctx context.Context, id string) (Result, error) {
 func (p *Pilot) Refuse(ctx context.Context, id string) (Result, error) {
 	return p.decide(ctx, id, func(h *held) error {
 		p.refuseAll(ctx, append(p.take(func(other *held) bool { return other.follows }), h))
-		p.note("Permission to %s was refused.", h.Hold)
+		p.step.inVain = ""
 		return nil
 	})
 }

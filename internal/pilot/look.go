@@ -28,8 +28,9 @@ const (
 // item is one element or line of text, as outline.js gives it. With no role it only groups others.
 type item struct {
 	Role, Name, Value, Href, Key, Shape string
+	Text, Placeholder, Field            string
 	Ref                                 int
-	States, Options                     []string
+	States, Options, Sends              []string
 	Secret, InView                      bool
 	Frame                               cdp.FrameID
 	Children                            []*item
@@ -38,6 +39,8 @@ type item struct {
 	frame  *frameView
 	// words are the first few at or under the item.
 	words string
+	// rank counts the namesakes before it.
+	rank int
 }
 
 // frameView is one frame of a sight.
@@ -218,15 +221,19 @@ func (v *sight) finish() {
 	})
 	v.url, v.title = p.secrets.maskURL(v.url), p.secrets.mask(oneLine(v.title))
 	v.index(v.root, &p.secrets)
+	labels := v.choiceLabels()
+	p.locked(func() { p.choiceLabels = labels })
 }
 
 func (v *sight) index(it *item, hidden *secrets) {
 	it.Name, it.Value, it.Href, it.Key = hidden.mask(it.Name), hidden.mask(it.Value), hidden.mask(it.Href), hidden.mask(it.Key)
+	it.Text, it.Placeholder = hidden.mask(it.Text), hidden.mask(it.Placeholder)
 	for i, option := range it.Options {
 		it.Options[i] = hidden.mask(option)
 	}
 	if it.Ref != 0 {
 		v.byRef[it.Ref] = it
+		it.rank = v.namesakes[[2]string{it.Role, it.Name}]
 		v.namesakes[[2]string{it.Role, it.Name}]++
 	}
 	it.words = it.Name

@@ -59,7 +59,23 @@ func (s *secrets) long() []string {
 	return slices.DeleteFunc(append([]string{}, s.values...), func(value string) bool { return len(value) < shortestSecret })
 }
 
+// unmarked takes out what marks.js puts in for struck-out, raised and lowered text.
+var unmarked = strings.NewReplacer("~~", "", "^", "", "_", "").Replace
+
 func (s *secrets) mask(text string) string {
+	text = s.maskAsWritten(text)
+	if !strings.ContainsAny(text, "~^_") {
+		return text
+	}
+	// A mark may fall in the middle of a secret.
+	bare := unmarked(text)
+	if hidden := s.maskAsWritten(bare); hidden != bare {
+		return hidden
+	}
+	return text
+}
+
+func (s *secrets) maskAsWritten(text string) string {
 	if strings.Contains(text, `\`) {
 		s.mu.Lock()
 		patterns := s.patterns

@@ -120,7 +120,7 @@ func (r *parked) repeat(ctx context.Context) error {
 	p.locked(func() {
 		p.rules.agreed(r.request)
 		s.approved[r.RequestID], s.approving[r.request.endpoint()] = r, true
-		s.inFlight[r.NetworkID] = flight{since: time.Now(), top: r.request.top, writes: !r.request.top && !r.request.reads(), fetch: r.request.scripted}
+		s.inFlight[r.NetworkID] = flight{since: time.Now(), top: r.request.top, writes: !r.request.top && !r.request.reads(), fetch: r.request.scripted, content: true}
 	})
 	err := r.answer(ctx, 307, "Location", r.Request.URL+r.Request.URLFragment)
 	if err == nil {

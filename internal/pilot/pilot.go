@@ -29,7 +29,8 @@ type Pilot struct {
 	nextRef  int
 	admitted map[string]bool
 	// sawAll says that the latest snapshot had room for the whole length of the page.
-	sawAll bool
+	sawAll  bool
+	listing listing
 
 	// mu guards the rest, which Chrome's events also reach. It is never held while waiting.
 	mu     sync.Mutex
@@ -48,6 +49,10 @@ type Pilot struct {
 	refused []Hold
 	notes   []string
 	windows []string
+	// fault is the latest failed load since the action began.
+	fault string
+	// choiceLabels are those of the latest look.
+	choiceLabels map[Field]string
 	// acting, labelAgreed and promptReply last from an action to its last decision.
 	acting, labelAgreed bool
 	promptReply         string

@@ -17,11 +17,6 @@ import (
 	"github.com/parley-chat/parley/internal/browser"
 )
 
-const (
-	maxRows = 10_000
-	maxText = 200_000
-)
-
 // reading runs read on a fresh look at the page.
 func (p *Pilot) reading(ctx context.Context, read func(context.Context, *sight) error) error {
 	return p.unblocked(ctx, func(ctx context.Context) error {
@@ -75,48 +70,6 @@ func (p *Pilot) Snapshot(ctx context.Context, view View) (Snapshot, error) {
 	return s, nil
 }
 
-// Extract reads the main table or repeated records, or else the text. ref may be empty.
-func (p *Pilot) Extract(ctx context.Context, ref string) (Extraction, error) {
-	p.turn.Lock()
-	defer p.turn.Unlock()
-	var best Extraction
-	err := p.reading(ctx, func(ctx context.Context, v *sight) error {
-		frames, number := v.frames, 0
-		if ref != "" {
-			it, err := p.resolve(v, ref)
-			if err != nil {
-				return err
-			}
-			if frames = slices.DeleteFunc(slices.Clone(frames), func(f *frameView) bool { return f.owner != it }); len(frames) == 0 {
-				frames, number = []*frameView{it.frame}, it.Ref
-			}
-		}
-		var texts []string
-		heaviest := 0.0
-		for i, frame := range frames {
-			var found struct {
-				Extraction
-				Weight float64
-			}
-			if err := frame.call(ctx, &found, "extract", number); err != nil && i == 0 {
-				return err
-			}
-			if texts = append(texts, found.Text); found.Weight > heaviest {
-				best, heaviest = found.Extraction, found.Weight
-			}
-		}
-		if text := strings.TrimSpace(strings.Join(texts, "\n")); heaviest < float64(len(text))/6 && len(best.Rows) < 10 {
-			best = Extraction{Text: text}
-		}
-		best.URL = v.url
-		return nil
-	})
-	if errors.Is(err, errBlocked) {
-		err = ErrHoldPending
-	}
-	return p.tidy(best), err
-}
-
 // tidy masks and bounds an extraction, drops its empty columns and gives the others distinct names.
 func (p *Pilot) tidy(raw Extraction) Extraction {
 	text := p.secrets.mask(raw.Text)
@@ -124,6 +77,9 @@ func (p *Pilot) tidy(raw Extraction) Extraction {
 	e.Truncated = e.Text != text || len(raw.Rows) > maxRows
 	if len(raw.Rows) > 0 {
 		e.Rows = make([][]string, min(len(raw.Rows), maxRows))
+	}
+	for _, row := range raw.Omitted[:min(len(raw.Omitted), maxOmitted)] {
+		e.Omitted = append(e.Omitted, brief.Clip(p.secrets.mask(row), changeLength))
 	}
 	for x, column := range raw.Columns {
 		if column == "" && !slices.ContainsFunc(raw.Rows, func(row []string) bool { return row[x] != "" }) {

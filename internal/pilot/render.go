@@ -36,6 +36,12 @@ func (it *item) line(origin string, cut squeeze) string {
 	if it.Value != "" {
 		line += " value=" + quote(brief.Clip(it.Value, cut.text))
 	}
+	if it.Text != "" {
+		line += " text=" + quote(brief.Clip(it.Text, cut.text))
+	}
+	if it.Placeholder != "" {
+		line += " placeholder=" + quote(brief.Clip(it.Placeholder, min(cut.text, 200)))
+	}
 	if len(it.States) > 0 {
 		line += " " + strings.Join(it.States, " ")
 	}
@@ -232,7 +238,7 @@ func viewStart(lines []printed) (start int) {
 // matching picks the rows, or else the lines, that have every one of the words.
 func matching(scope *item, words []string) (found []*item) {
 	has := func(it *item) bool {
-		text := strings.ToLower(it.Name + " " + it.Value)
+		text := strings.ToLower(it.Name + " " + it.Value + " " + it.Text)
 		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 	}
 	for _, it := range scope.Children {

@@ -76,6 +76,8 @@ func (r *rig) serve(pages map[string]string, host string) *server {
 		case q.URL.Path == "/favicon.ico":
 		case q.URL.Path == "/socket":
 			s.listen(w, q)
+		case page == "status 503":
+			http.Error(w, "Try later", http.StatusServiceUnavailable)
 		case redirects:
 			http.Redirect(w, q, target, http.StatusFound)
 		case isPage && strings.HasSuffix(q.URL.Path, ".js"):

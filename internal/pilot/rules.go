@@ -263,6 +263,7 @@ var (
 
 // alarming reports whether a control's label asks for a confirmation of its own. A long one is a headline.
 func alarming(role, name string) bool {
+	name = strings.ReplaceAll(name, "~~", "") // Struck out, it may work all the same.
 	words := len(strings.Fields(name))
 	if role == "button" || role == "menuitem" {
 		return words <= 8 && (alarmingLink.MatchString(name) || alarmingButton.MatchString(name)) && !harmless.MatchString(name)

@@ -31,6 +31,8 @@ type step struct {
 	scrolled bool
 	way      string
 	began    time.Time
+	// popUp is the one acted in, and inVain what to say if nothing changes.
+	popUp, inVain string
 }
 
 type pulse struct {
@@ -130,16 +132,20 @@ func (p *Pilot) conclude(ctx context.Context, failure error) (Result, error) {
 }
 
 func (p *Pilot) result(after *sight) Result {
-	r := Result{Target: p.step.target, Holds: p.Holds()}
+	r := Result{Target: p.step.target, Holds: p.Holds(), PopUp: p.step.popUp}
 	if after != nil {
 		p.remember(after)
 		r.Change, r.Wall = compare(p.step.before, after), after.wall
+		if p.step.inVain != "" && r.Change.None() && len(r.Holds) == 0 {
+			p.note("%s", p.step.inVain)
+		}
 	}
 	if p.last != nil {
 		r.URL, r.Title = p.last.url, p.last.title
 	}
 	p.locked(func() {
 		r.Notes, r.Refused, p.notes, p.refused = p.notes, p.refused, nil, nil
+		r.Fault = p.fault
 		if len(r.Holds) == 0 {
 			p.acting, p.labelAgreed, p.promptReply = false, false, ""
 			for _, s := range p.sheets {

@@ -27,7 +27,7 @@ var pageFiles embed.FS
 var (
 	senseScript = sync.OnceValue(func() string {
 		return "if (globalThis.pilot?.look) return;" + secretfield.Script() +
-			browser.Link(pageFiles, "dom", "roles", "clickable", "outline", "aim", "fill", "records", "walls", "main")
+			browser.Link(pageFiles, "marks", "dom", "roles", "clickable", "outline", "aim", "fill", "tables", "cards", "records", "walls", "main")
 	})
 	guardScript     = sync.OnceValue(func() string { return browser.Link(pageFiles, "guard", "windows", "sockets") })
 	listenersScript = sync.OnceValue(func() string { return browser.Link(pageFiles, "listeners") })
@@ -80,6 +80,8 @@ type flight struct {
 	// A fetch whose answer the page never reads never finishes, so it is over once nothing more is heard of it.
 	fetch bool
 	heard time.Time
+	// content says that the page may lack something if it fails.
+	content bool
 }
 
 func (f flight) over() bool { return !f.heard.IsZero() && time.Since(f.heard) > stillFor }

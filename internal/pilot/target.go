@@ -23,7 +23,10 @@ type shownRef struct {
 }
 
 func (v *sight) describe(it *item) Target {
-	t := Target{Role: it.Role, Name: it.Name, Key: it.Key, Secret: it.Secret, Repeated: v.namesakes[[2]string{it.Role, it.Name}] > 1}
+	t := Target{Role: it.Role, Name: it.Name, Key: it.Key, Secret: it.Secret}
+	if count := v.namesakes[[2]string{it.Role, it.Name}]; count > 1 {
+		t.Repeated, t.Rank, t.Of = true, it.rank, count
+	}
 	for outer := it.parent; outer != nil && outer != v.root && t.Within == ""; outer = outer.parent {
 		// A row's other buttons do not tell it from the next row.
 		tells := func(other *item) bool {
@@ -74,12 +77,7 @@ func (p *Pilot) resolve(v *sight, ref string) (*item, error) {
 
 // find looks for the one element that fits a description.
 func (v *sight) find(wanted Target) (*item, error) {
-	var fits []*item
-	for it := range v.root.inside {
-		if it.Ref != 0 && it.Role == wanted.Role && it.Name == wanted.Name {
-			fits = append(fits, it)
-		}
-	}
+	fits := v.named(wanted.Role, func(name string) bool { return name == wanted.Name })
 	if wanted.Repeated || len(fits) > 1 {
 		keyed := slices.DeleteFunc(slices.Clone(fits), func(it *item) bool { return wanted.Key == "" || it.Key != wanted.Key })
 		fits = slices.DeleteFunc(fits, func(it *item) bool { return v.describe(it).Within != wanted.Within })
@@ -88,12 +86,24 @@ func (v *sight) find(wanted Target) (*item, error) {
 			fits = keyed
 		}
 	}
-	sameLink := func(it *item) bool { return it.Href != "" && it.Href == fits[0].Href }
 	switch {
 	case len(fits) == 0:
 		return nil, fmt.Errorf("%w: no %s is where it was", ErrNotFound, wanted)
-	case len(fits) > 1 && slices.ContainsFunc(fits, func(it *item) bool { return !sameLink(it) }):
+	case len(fits) > 1 && !sameLink(fits):
 		return nil, fmt.Errorf("%w: %d elements could be %s", ErrNotFound, len(fits), wanted)
 	}
 	return fits[0], nil
+}
+
+func (v *sight) named(role string, fits func(name string) bool) (found []*item) {
+	for it := range v.root.inside {
+		if it.Ref != 0 && it.Role == role && fits(it.Name) {
+			found = append(found, it)
+		}
+	}
+	return found
+}
+
+func sameLink(items []*item) bool {
+	return !slices.ContainsFunc(items, func(it *item) bool { return it.Href == "" || it.Href != items[0].Href })
 }

@@ -17,6 +17,8 @@ var (
 	ErrNotSent = errors.New("nothing was sent")
 	// ErrNotFound says that a ref or a Target fits no element, or more than one.
 	ErrNotFound = errors.New("the element was not found")
+	// ErrLastPage says that the control of an action that Turns is gone or turned off.
+	ErrLastPage = errors.New("there is no next page")
 )
 
 // Options set what a Pilot may do.
@@ -65,6 +67,8 @@ type Action struct {
 	// FromUser says that the user gave URL, so that going there needs no confirmation.
 	// It must never come from a model.
 	FromUser bool `json:"-"`
+	// Turns says that the element is a list's next-page control, whose surroundings differ on each page.
+	Turns bool `json:"-"`
 }
 
 // Target describes an element so that it can be found again on a later visit.
@@ -76,6 +80,9 @@ type Target struct {
 	Within string `json:"within,omitempty"`
 	// Repeated says that it had namesakes, so that its name alone is no proof.
 	Repeated bool `json:"repeated,omitempty"`
+	// Rank counts the namesakes before it, and Of them all. Only a pager is found by these.
+	Rank int `json:"rank,omitempty"`
+	Of   int `json:"of,omitempty"`
 	// Secret marks a password or card field. What is typed there must not be stored or shown.
 	Secret bool `json:"secret,omitempty"`
 }
@@ -94,6 +101,10 @@ type Result struct {
 	// Notes tell of dialogs, new tabs, blocked downloads and the like.
 	Notes []string `json:"notes,omitempty"`
 	Wall  Wall     `json:"wall,omitempty"`
+	// Fault is the HTTP status or network error of a load that failed meanwhile: the page's, or one of its scripts'.
+	Fault string `json:"fault,omitempty"`
+	// PopUp is the first words of the pop-up that was acted in, if any.
+	PopUp string `json:"pop_up,omitempty"`
 }
 
 // Change is the difference between the page before an action and after it.
@@ -151,6 +162,8 @@ type Hold struct {
 type Field struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
+	// Label is what the page shows for the value, if it is a choice with other words.
+	Label string `json:"label,omitempty"`
 }
 
 // Detail is how much a snapshot shows.
@@ -196,6 +209,8 @@ type Extraction struct {
 	Columns []string   `json:"columns,omitempty"`
 	Rows    [][]string `json:"rows,omitempty"`
 	Text    string     `json:"text,omitempty"`
+	// Omitted holds the first few of a table's rows that are not records, such as totals and headings.
+	Omitted []string `json:"omitted,omitempty"`
 	// Truncated says that there was more than 10,000 rows or 200,000 characters.
 	Truncated bool `json:"truncated,omitempty"`
 }

@@ -47,13 +47,26 @@ func (p *Pilot) dismiss(ctx context.Context, v *sight) error {
 		p.note("No pop-up is open.")
 		return nil
 	}
+	p.step.popUp = dialog.words
 	for _, closer := range closers {
 		for it := range dialog.inside {
 			if (it.Role == "button" || it.Role == "link") && closer.MatchString(it.Name) && !alarming(it.Role, it.Name) {
 				p.step.target, p.step.frame = new(v.describe(it)), it.frame
+				p.step.inVain = fmt.Sprintf("%s was pressed, and the pop-up stayed.", p.step.target)
 				return v.click(ctx, it)
 			}
 		}
 	}
+	p.step.inVain = "The pop-up has no button that only closes or declines it, and Escape did not close it."
 	return p.key(ctx, v, nil, "Escape")
+}
+
+// popUp gives the first words of the dialog that an item is in, if any.
+func (it *item) popUp() string {
+	for outer := it; outer != nil; outer = outer.parent {
+		if outer.Role == "dialog" {
+			return outer.words
+		}
+	}
+	return ""
 }

@@ -1,5 +1,7 @@
 // The page as it is drawn: through shadow roots and slots.
 
+import { bracketed, spelled } from "./marks.js";
+
 /** @type {WeakMap<Element, ShadowRoot>} */
 export const closedRoots = new WeakMap();
 
@@ -78,22 +80,29 @@ export function focusedElement() {
 }
 
 /** @param {string | null | undefined} text */
-export const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
+export const tidy = (text) =>
+  spelled(text ?? "")
+    .replace(/\s+/g, " ")
+    .trim();
 
 /** Elements whose children are not the page's words. */
 export const WORDLESS = new Set(["script", "style", "noscript", "template", "head", "select", "textarea", "iframe", "datalist"]);
 
+/** @param {Element} element */
+export const isDrawn = (element) => !WORDLESS.has(element.localName) && getComputedStyle(element).display !== "none";
+
 /**
- * The words that are drawn in an element, with a line for each block.
+ * The words that are drawn in an element, with a line for each block. They are bracketed until tidied.
  * @param {Element} element
  * @param {boolean} [naming] Count pictures' descriptions and labels as words.
  * @returns {string}
  */
 export function wordsIn(element, naming = false) {
   let words = "";
-  const shown = knownStyle(element).visibility === "visible";
+  const style = knownStyle(element);
+  const shown = style.visibility === "visible";
   for (const node of drawnChildren(element)) {
-    if (node instanceof Text && shown) words += node.data.replace(/\s+/g, " ");
+    if (node instanceof Text && shown) words += bracketed(node.data.replace(/\s+/g, " "), element, style);
     if (!(node instanceof Element) || WORDLESS.has(node.localName)) continue;
     const { display } = knownStyle(node);
     if (display === "none") continue;
@@ -121,7 +130,8 @@ export function styleOf(element) {
   const { display, visibility, cursor, position, overflowX, overflowY } = live;
   const { opacity = "", pointerEvents = "" } = position === "fixed" ? live : {};
   const overflow = overflowX === overflowY ? overflowX : `${overflowX} ${overflowY}`;
-  const style = { display, visibility, cursor, position, overflow, opacity, pointerEvents };
+  const { webkitTextDecorationsInEffect } = /** @type {{ webkitTextDecorationsInEffect?: string }} */ (live);
+  const style = { display, visibility, cursor, position, overflow, opacity, pointerEvents, webkitTextDecorationsInEffect };
   still?.styles.set(element, style);
   return style;
 }

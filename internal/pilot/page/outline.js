@@ -15,7 +15,22 @@ import {
   WORDLESS,
   wordsIn,
 } from "./dom.js";
-import { CONTROLS, faceOf, firstAttribute, isField, isSecret, nameOf, REGIONS, roleOf, statesOf, valueIn } from "./roles.js";
+import { bracketed } from "./marks.js";
+import {
+  CONTROLS,
+  faceOf,
+  firstAttribute,
+  isCustomSelect,
+  isField,
+  isSecret,
+  isTickBox,
+  nameOf,
+  REGIONS,
+  roleOf,
+  statesOf,
+  valueIn,
+  wordsBehind,
+} from "./roles.js";
 
 /**
  * @typedef {object} Item An item with no role only groups its children.
@@ -23,6 +38,10 @@ import { CONTROLS, faceOf, firstAttribute, isField, isSecret, nameOf, REGIONS, r
  * @property {string} [name]
  * @property {number} [ref]
  * @property {string} [value]
+ * @property {string} [text] What it shows, where its name says something else.
+ * @property {string} [placeholder]
+ * @property {string} [field] The name under which a form sends a choice.
+ * @property {string[]} [sends] What is sent for a box, or for each option.
  * @property {string[]} [states]
  * @property {string[]} [options]
  * @property {string} [href]
@@ -121,7 +140,7 @@ function visitChildren(element, style, flow) {
   const delegated = reactionOf(element) === "press" && isPlainList(element);
   for (const node of drawnChildren(element)) {
     if (node instanceof Element) visit(node, flow, pointer && !delegated, delegated);
-    else if (node instanceof Text && !flow.mute && style.visibility === "visible") flow.words += node.data;
+    else if (node instanceof Text && !flow.mute && style.visibility === "visible") flow.words += bracketed(node.data, element, style);
   }
 }
 
@@ -234,6 +253,10 @@ function control(element, role, style) {
     states: statesOf(element, role),
   };
   if (isSecret(element, name)) item.secret = true;
+  addUnnamedWords(item, element);
+  if (isTickBox(element)) Object.assign(item, { field: element.name, sends: [element.value] });
+  if (element instanceof HTMLSelectElement)
+    Object.assign(item, { field: element.name, sends: [...element.options].map(({ value }) => value) });
   if (element instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(element.href)) item.href = element.href;
   if (element instanceof HTMLSelectElement) item.options = [...element.options].map((option) => tidy(option.label));
   else if (!isField(element) && role !== "textbox" && element.firstElementChild) {
@@ -242,6 +265,19 @@ function control(element, role, style) {
     );
   }
   return item;
+}
+
+/**
+ * Adds what a person sees in a control besides its name.
+ * @param {Item} item
+ * @param {Element} element
+ */
+function addUnnamedWords(item, element) {
+  const { name = "", value } = item;
+  const words = wordsBehind(element, name);
+  if (words) item[!value && isCustomSelect(element) ? "value" : "text"] = words;
+  const hint = value || item.role === "link" || item.role === "button" ? "" : firstAttribute(element, "placeholder", "aria-placeholder");
+  if (hint && hint !== name) item.placeholder = hint;
 }
 
 /** @param {Element} element */
@@ -315,4 +351,5 @@ function makeClickable(item, element, reaction, style) {
   const children = name.length > LONGEST_NAME ? item.children : controls;
   const states = [...statesOf(element, "button"), ...(reaction === "hover" ? ["hover"] : [])];
   Object.assign(item, { role: "button", name, ref: refFor(element, `button${name}`), key: keyOf(element), states, children });
+  if (name.length <= LONGEST_NAME) addUnnamedWords(item, element);
 }

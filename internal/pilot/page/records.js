@@ -1,159 +1,123 @@
-// Finds a page's main table or repeated records, and reads them as rows.
+// Finds a page's main table or repeated records, or those that carry on an earlier page's.
 
-import { drawnChildren, drawnElements, lineage, shapeOf, tidy, WORDLESS, wordsIn } from "./dom.js";
+import { readCards } from "./cards.js";
+import { drawnElements, isDrawn, lineage, shapeOf, tidy, wordsIn } from "./dom.js";
 import { elementOf } from "./outline.js";
-import { isChecked, isField, isSecret, isTickBox, roleOf, valueIn } from "./roles.js";
+import { readTable } from "./tables.js";
 
-/** @typedef {{ columns: string[], rows: string[][], weight: number, from?: Element[] }} Records */
+/**
+ * @typedef {object} Records
+ * @property {string[]} columns
+ * @property {string[][]} rows
+ * @property {number} weight
+ * @property {Element} holder The table, or the cards' parent.
+ * @property {string[]} [omitted] A table's totals and headings.
+ * @property {Element[]} [from]
+ * @property {import("./cards.js").CardLayout} [cards]
+ */
+/** @typedef {Pick<Records, "columns" | "cards"> & { place: string }} Layout How to know the same list on another page. */
 
 const FURNITURE =
   "nav, aside, body > header, body > footer, [role=navigation], [role=menu], [role=banner], [role=contentinfo], dialog, [role=dialog]";
-const CELL = "td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
-
-/** @param {Element} element */
-const isDrawn = (element) => !WORDLESS.has(element.localName) && getComputedStyle(element).display !== "none";
-
-/** @param {Element} cell */
-function cellText(cell) {
-  const fields = [...cell.querySelectorAll("input:not([type=hidden]), select, textarea")].filter(
-    (field) => isField(field) && !isSecret(field),
-  );
-  const values = fields.map((field) => (isTickBox(field) ? (isChecked(field) ? "yes" : "") : valueIn(field, roleOf(field))));
-  return tidy([wordsIn(cell), ...values].join(" ")) || tidy(wordsIn(cell, true));
-}
 
 /**
- * @param {Element} table
- * @returns {Records | undefined}
- */
-function readTable(table) {
-  const all = table instanceof HTMLTableElement ? [...table.rows] : [...table.querySelectorAll("[role=row]")];
-  const lines = all
-    .filter((row) => isDrawn(row) && !row.closest("tfoot"))
-    .map((row) => ({ row, cells: [...row.children].filter((cell) => cell.matches(CELL) && isDrawn(cell)) }));
-  if (table.querySelector("table")) return undefined;
-  /** @type {string[][]} */
-  const grid = lines.map(() => []);
-  lines.forEach(({ cells }, y) => {
-    let x = 0;
-    for (const cell of cells) {
-      while (grid[y][x] !== undefined) x++;
-      const { colSpan = 1, rowSpan = 1 } = /** @type {HTMLTableCellElement} */ (cell);
-      const text = cellText(cell);
-      for (const line of grid.slice(y, y + Math.max(rowSpan, 1))) for (let i = 0; i < colSpan; i++) line[x + i] = text;
-      x += colSpan;
-    }
-  });
-  const isHead = lines.map(({ row, cells }) => !!row.closest("thead") || cells.every((cell) => cell.matches("th, [role=columnheader]")));
-  const heads = grid.slice(0, isHead.includes(false) ? isHead.indexOf(false) : grid.length);
-  const width = grid.reduce((most, line) => Math.max(most, line.length), 0);
-  const columns = Array.from({ length: width }, (_, x) =>
-    [...new Set(heads.map((line) => line[x]).filter(Boolean))].join(" ").replace(/\s*[▲▼↑↓⇅↕]/g, ""),
-  );
-  // A row of one wide cell is a note or a pager.
-  const body = lines
-    .map((_, y) => y)
-    .filter((y) => !isHead[y] && grid[y].some(Boolean) && (lines[y].cells.length > 1 || lines[y].cells[0]?.matches(":not([colspan])")));
-  const rows = body.map((y) => columns.map((_, x) => grid[y][x] ?? ""));
-  return rows.length ? { columns, rows, weight: weigh(rows) * (heads.length ? 3 : 1) } : undefined;
-}
-
-/** @param {string[][]} rows */
-const weigh = (rows) => rows.flat().reduce((sum, cell) => sum + Math.min(cell.length, 60), 0);
-
-/**
- * Gathers a record's values, each under the path of elements that leads to it.
+ * A card may have a class such as "sale" before the one that it shares.
  * @param {Element} element
- * @param {string} path
- * @param {Map<string, { name: string, text: string }>} values
+ * @param {string} shape
  */
-function gather(element, path, values) {
-  const add = (/** @type {string} */ key, /** @type {string} */ name, /** @type {string} */ text) => {
-    let free = key;
-    while (values.has(free)) free += "+";
-    values.set(free, { name, text });
-  };
-  const children = drawnElements(element).filter((child) => isDrawn(child) && !child.matches("button, [role=button], dt"));
-  const own = tidy([...drawnChildren(element)].map((node) => (node instanceof Text ? node.data : " ")).join(""));
-  const prose =
-    /[\p{L}\p{N}]/u.test(own) && children.every((child) => !child.hasAttribute("class") && getComputedStyle(child).display === "inline");
-  if (prose || own.length > 1 || (own && !children.length)) add(path, columnName(element), prose ? tidy(wordsIn(element)) : own);
-  if (!prose) for (const child of children) gather(child, `${path}/${shapeOf(child)}`, values);
-  const link = prose && !(element instanceof HTMLAnchorElement) ? element.querySelector("a") : element;
-  if (link instanceof HTMLAnchorElement && /^https?:/.test(link.href) && !link.getAttribute("href")?.startsWith("#") && !values.has("link"))
-    add("link", "link", link.href);
-}
-
-/** @param {Element} element */
-function columnName(element) {
-  if (element.localName === "dd") return tidy(element.previousElementSibling?.textContent).replace(/:$/, "");
-  const given = element.getAttribute("itemprop") ?? element.getAttribute("data-field") ?? element.getAttribute("data-label");
-  const named = [...element.classList].find((name) => /^[a-z][a-z_-]{2,}$/i.test(name) && !/^(text|font|flex|col|bg|items)-/.test(name));
-  if (given || named) return given ?? named?.split("__").pop() ?? "";
-  if (element.closest("h1, h2, h3, h4, h5, h6")) return "title";
-  return element.localName === "time" ? "date" : "text";
-}
-
-/**
- * @param {Element[]} siblings
- * @returns {Records | undefined}
- */
-function readRecords(siblings) {
-  const records = siblings
-    .map((sibling) => {
-      /** @type {Map<string, { name: string, text: string }>} */
-      const values = new Map();
-      gather(sibling, "", values);
-      return values;
-    })
-    .filter((values) => values.size);
-  /** @type {Map<string, { name: string, count: number }>} */
-  const paths = new Map();
-  for (const values of records) for (const [path, { name }] of values) paths.set(path, { name, count: (paths.get(path)?.count ?? 0) + 1 });
-  const shared = [...paths.values()].filter(({ count }) => count > records.length / 2).length;
-  // Sections of a page are alike only on the outside.
-  if (records.length < 2 || paths.size > 30 || shared < paths.size / 3 || (records.length < 3 && shared < 2)) return undefined;
-  const order = [...paths.keys()].sort((a, b) => Number(a === "link") - Number(b === "link"));
-  const rows = records.map((values) => order.map((path) => values.get(path)?.text ?? ""));
-  return {
-    from: siblings,
-    columns: order.map((path) => paths.get(path)?.name ?? ""),
-    rows,
-    weight: weigh(rows) * (shared > 1 ? 1 : 0.5) * Math.min(1, rows.length / 5),
-  };
-}
+const hasShape = (element, shape) =>
+  shapeOf(element) === shape || [...element.classList].some((name) => `${element.localName}.${name}` === shape);
 
 /**
  * @param {Element} element
+ * @param {Layout} [like] Only records of this layout.
  * @returns {Generator<Records | undefined>}
  */
-function* candidates(element) {
+function* candidates(element, like) {
   if (element.matches("table, [role=table], [role=grid]")) {
     const table = readTable(element);
-    yield table;
+    if (table && (!like || (!like.cards && sameColumns(table.columns, like.columns)))) yield table;
     if (table) return;
   }
   const children = drawnElements(element).filter((child) => isDrawn(child) && !child.matches(FURNITURE));
   const plain = children.filter((child) => !child.matches("p:not([class]), h1, h2, h3, h4, br, table, :has(table), label, :has(> label)"));
-  for (const siblings of Map.groupBy(plain, shapeOf).values()) {
-    if (siblings.length > 1 && (getComputedStyle(siblings[0]).display !== "inline" || siblings[0].childElementCount))
-      yield readRecords(siblings);
+  for (const shape of like ? [like.cards?.shape ?? ""] : repeatedShapes(plain)) {
+    const siblings = plain.filter((child) => hasShape(child, shape));
+    // With one value to a card, only its place tells the list from any other.
+    const telling = !like?.cards || like.cards.shared.length > 1 || !shape.endsWith(".") || placeOf(element) === like.place;
+    if (siblings.length && telling) yield readCards(siblings, shape, element, like?.cards);
   }
-  for (const child of children) yield* candidates(child);
+  for (const child of children) yield* candidates(child, like);
 }
 
-/** @param {number} ref 0 for the whole page. */
-export function extract(ref) {
-  const main = document.querySelector("main, [role=main]");
-  const chosen = ref ? elementOf(ref) : main && tidy(wordsIn(main)) ? main : (document.body ?? document.documentElement);
-  const scope = chosen.matches("tbody") ? (lineage(chosen)[1] ?? chosen) : chosen;
-  const text = wordsIn(scope).split("\n").map(tidy).filter(Boolean).join("\n");
+/** @param {Element[]} siblings */
+const repeatedShapes = (siblings) =>
+  [...Map.groupBy(siblings, shapeOf)]
+    .filter(([, group]) => group.length > 1 && (getComputedStyle(group[0]).display !== "inline" || group[0].childElementCount))
+    .map(([shape]) => shape);
+
+/**
+ * @param {string[]} columns
+ * @param {string[]} earlier
+ */
+function sameColumns(columns, earlier) {
+  const named = earlier.filter(Boolean);
+  return named.length ? named.filter((name) => columns.includes(name)).length > named.length / 2 : columns.length === earlier.length;
+}
+
+/**
+ * Where an element is, in terms that hold from page to page.
+ * @param {Element} element
+ */
+function placeOf(element) {
+  const twins = [...(element.parentElement?.children ?? [])].filter((other) => shapeOf(other) === shapeOf(element));
+  const inner = lineage(element).filter((outer) => !outer.matches("html, body"));
+  return `${inner.map((outer) => shapeOf(outer) + (outer.getAttribute("id") ?? "").replace(/\d+/g, ""))} ${twins.indexOf(element)}`;
+}
+
+/** @param {Iterable<Records | undefined>} found */
+function heaviest(found) {
   let best;
-  for (const records of candidates(scope)) if (records && records.weight > (best?.weight ?? 0)) best = records;
-  // A list of links beside an article is not what the page is about.
-  const from = best?.from;
+  for (const records of found) if (records && records.weight > (best?.weight ?? 0)) best = records;
+  return best;
+}
+
+/**
+ * @param {Element} scope
+ * @param {Layout} layout
+ */
+function sequel(scope, layout) {
+  const found = [...candidates(scope, layout)];
+  return heaviest(found.filter((records) => records && placeOf(records.holder) === layout.place)) ?? heaviest(found);
+}
+
+/**
+ * A list of links beside an article is not what the page is about.
+ * @param {Records} records
+ * @param {Element} scope
+ */
+function isBesideProse({ from, weight }, scope) {
   const paragraphs = from ? [...scope.querySelectorAll("p")].filter((p) => !from.some((record) => record.contains(p))) : [];
   const prose = paragraphs.map((p) => tidy(wordsIn(p)).length).reduce((sum, length) => sum + (length > 120 ? length : 0), 0);
-  if (!best || prose > Math.max(best.weight, 1000) || (best.weight < text.length / 6 && best.rows.length < 10)) return { text, weight: 0 };
-  return { columns: best.columns, rows: best.rows, weight: best.weight };
+  return prose > Math.max(weight, 1000);
+}
+
+/**
+ * @param {number} ref 0 for the whole page.
+ * @param {Layout | null} earlier That of a page which this one may carry on.
+ * @param {boolean} only Take no other records than those.
+ */
+export function extract(ref, earlier, only) {
+  const main = document.querySelector("main, [role=main]");
+  const body = document.body ?? document.documentElement;
+  const chosen = ref ? elementOf(ref) : main && tidy(wordsIn(main)) ? main : body;
+  const scope = chosen.matches("tbody") ? (lineage(chosen)[1] ?? chosen) : chosen;
+  const text = wordsIn(scope).split("\n").map(tidy).filter(Boolean).join("\n");
+  const continued = earlier ? (sequel(scope, earlier) ?? (only ? sequel(body, earlier) : undefined)) : undefined;
+  let best = only ? undefined : heaviest(candidates(scope));
+  if (best && (isBesideProse(best, scope) || (best.weight < text.length / 6 && best.rows.length < 10))) best = undefined;
+  if (continued && (best ? best.holder === continued.holder : only || !isBesideProse(continued, scope))) best = continued;
+  if (!best) return { text, weight: 0 };
+  const { columns, rows, omitted, weight, cards } = best;
+  return { columns, rows, omitted, weight, continues: best === continued, layout: { columns, cards, place: placeOf(best.holder) } };
 }

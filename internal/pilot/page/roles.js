@@ -1,6 +1,7 @@
 // Roles, names and states, as assistive technology would give them.
 
-import { authorNames, isShown, tidy, wordsIn } from "./dom.js";
+import { authorNames, drawnChildren, isDrawn, isShown, tidy, wordsIn } from "./dom.js";
+import { spelled } from "./marks.js";
 
 export const CONTROLS = new Set(
   "button link textbox searchbox combobox listbox checkbox radio switch slider spinbutton tab option menuitem menuitemcheckbox menuitemradio treeitem".split(
@@ -101,7 +102,26 @@ function fieldName(field) {
     return firstAttribute(field, "value", "alt", "title") || (field.type === "reset" ? "Reset" : "Submit");
   }
   const labelled = tidy([...(field.labels ?? [])].map((label) => wordsIn(label, true)).join(" "));
-  return labelled || firstAttribute(field, "title", "placeholder") || wordsBeside(field) || firstAttribute(field, "name", "id");
+  // Ticking a box often strikes out its label, and it is still the same box.
+  const name = labelled.replace(/^~~([^~]+)~~$/, "$1") || firstAttribute(field, "title", "placeholder");
+  return name || (isTickBox(field) && placeInTable(field)) || wordsBeside(field) || firstAttribute(field, "name", "id");
+}
+
+/**
+ * A box that is alone in its cell is known by its row and its column.
+ * @param {Element} box
+ */
+function placeInTable(box) {
+  const cell = box.closest("td");
+  const row = cell?.closest("tr");
+  if (!cell || !row || tidy(cell.textContent)) return "";
+  const head = row.closest("table")?.rows[0];
+  const headed = head && head !== row && head.cells.length === row.cells.length && (head.closest("thead") || head.querySelector("th + th"));
+  const column = headed ? tidy(wordsIn(head.cells[cell.cellIndex], true)) : "";
+  // With no headings, several boxes in a row each have their label beside them.
+  if (!column && row.querySelectorAll("input").length > 1) return "";
+  const words = [...row.cells].map((other) => tidy(wordsIn(other))).filter(Boolean);
+  return [words.slice(0, 2).join(" | ").slice(0, 60), column].filter(Boolean).join(": ");
 }
 
 /**
@@ -155,8 +175,44 @@ export function valueIn(element, role) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
   if (element instanceof HTMLInputElement && element.type === "file") return [...(element.files ?? [])].map(({ name }) => name).join(", ");
   if (isField(element)) return role === "button" || isTickBox(element) ? "" : element.value;
-  if (role === "textbox" || role === "searchbox") return wordsIn(element).replace(/\n+/g, "\n").trim();
+  if (role === "textbox" || role === "searchbox") return spelled(wordsIn(element)).replace(/\n+/g, "\n").trim();
   return firstAttribute(element, "aria-valuetext", "aria-valuenow");
+}
+
+/**
+ * What a control shows, where the page's author has named it otherwise.
+ * @param {Element} element
+ * @param {string} name
+ */
+export function wordsBehind(element, name) {
+  if (!element.hasAttribute("aria-label") && !element.hasAttribute("aria-labelledby")) return "";
+  if (isField(element) || element.matches("[role=listbox], [role=textbox], [role=searchbox], [contenteditable]") || SECRET_NAME.test(name))
+    return "";
+  const words = tidy(wordsOutsideList(element));
+  if (isCustomSelect(element)) return words === name ? "" : words;
+  const spaced = (/** @type {string} */ text) =>
+    ` ${text
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]+/gu, " ")
+      .trim()} `;
+  return spaced(words).trim() && !spaced(name).includes(spaced(words)) ? words : "";
+}
+
+/** @param {Element} element */
+export const isCustomSelect = (element) => element.matches("[role=combobox], [aria-haspopup=listbox]");
+
+const INNER_LIST = "[role=listbox], [role=option], [role=menu], [role=group]";
+
+/**
+ * A custom select may hold its open list as well as its value.
+ * @param {Node} node
+ * @returns {string}
+ */
+function wordsOutsideList(node) {
+  if (!(node instanceof Element)) return node instanceof Text ? node.data : "";
+  if (!node.querySelector(INNER_LIST)) return wordsIn(node);
+  const outside = [...drawnChildren(node)].filter((child) => !(child instanceof Element) || (isDrawn(child) && !child.matches(INNER_LIST)));
+  return outside.map(wordsOutsideList).join(" ");
 }
 
 /** @param {Element} element */

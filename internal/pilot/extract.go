@@ -1,0 +1,86 @@
+package pilot
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+)
+
+const (
+	maxRows    = 10_000
+	maxText    = 200_000
+	maxOmitted = 20
+)
+
+// listing is where rows were last extracted, so that the next page's are known however few they are.
+type listing struct {
+	// layout is for records.js alone.
+	layout json.RawMessage
+	// page is the address without its numbers, or empty if a ref chose the rows.
+	page string
+}
+
+// frameRecords is what records.js finds in one frame.
+type frameRecords struct {
+	Extraction
+	Weight    float64
+	Layout    json.RawMessage
+	Continues bool
+}
+
+// Extract reads the main table or repeated records, or else the text. ref may be empty.
+func (p *Pilot) Extract(ctx context.Context, ref string) (Extraction, error) {
+	return p.extract(ctx, ref, false)
+}
+
+// ExtractMore reads the rows that carry on those last extracted, or else the text.
+func (p *Pilot) ExtractMore(ctx context.Context) (Extraction, error) { return p.extract(ctx, "", true) }
+
+func (p *Pilot) extract(ctx context.Context, ref string, more bool) (Extraction, error) {
+	p.turn.Lock()
+	defer p.turn.Unlock()
+	var best frameRecords
+	err := p.reading(ctx, func(ctx context.Context, v *sight) error {
+		frames, number, page := v.frames, 0, withoutNumbers(v.page())
+		var earlier json.RawMessage
+		if ref != "" {
+			it, err := p.resolve(v, ref)
+			if err != nil {
+				return err
+			}
+			if frames = slices.DeleteFunc(slices.Clone(frames), func(f *frameView) bool { return f.owner != it }); len(frames) == 0 {
+				frames, number = []*frameView{it.frame}, it.Ref
+			}
+			page = ""
+		} else if more || p.listing.page == page {
+			earlier = p.listing.layout
+		}
+		var texts []string
+		for i, frame := range frames {
+			var found frameRecords
+			if err := frame.call(ctx, &found, "extract", number, earlier, more); err != nil && i == 0 {
+				return err
+			}
+			if texts = append(texts, found.Text); found.Weight > best.Weight {
+				best = found
+			}
+		}
+		text := strings.TrimSpace(strings.Join(texts, "\n"))
+		if !best.Continues && best.Weight < float64(len(text))/6 && len(best.Rows) < 10 {
+			best.Extraction = Extraction{Text: text}
+		}
+		if best.URL = v.url; len(best.Rows) > 0 {
+			if more && p.listing.page == "" {
+				page = ""
+			}
+			p.listing = listing{layout: best.Layout, page: page}
+		}
+		return nil
+	})
+	if errors.Is(err, errBlocked) {
+		err = ErrHoldPending
+	}
+	return p.tidy(best.Extraction), err
+}

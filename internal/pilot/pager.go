@@ -1,0 +1,51 @@
+package pilot
+
+import (
+	"errors"
+	"slices"
+	"strings"
+)
+
+// findPager finds a next-page control again, though the page numbers in it and round it have changed.
+func (v *sight) findPager(wanted Target) (*item, error) {
+	it, unfound := v.find(wanted)
+	if unfound == nil {
+		return it, nil
+	}
+	fits := v.named(wanted.Role, func(name string) bool { return name == wanted.Name })
+	if len(fits) == 0 {
+		fits = v.named(wanted.Role, func(name string) bool { return countless(name) == countless(wanted.Name) })
+	}
+	alike := slices.DeleteFunc(slices.Clone(fits), func(it *item) bool { return countless(v.describe(it).Within) != countless(wanted.Within) })
+	switch {
+	case len(fits) == 0:
+		return nil, ErrLastPage
+	case len(alike) == 1:
+		return alike[0], nil
+	case len(fits) == max(wanted.Of, 1) && wanted.Rank >= 0 && wanted.Rank < len(fits):
+		return fits[wanted.Rank], nil
+	case len(fits) > 1 && sameLink(fits):
+		return fits[0], nil
+	}
+	return nil, unfound
+}
+
+func countless(text string) string {
+	return oneLine(strings.Map(func(r rune) rune {
+		if '0' <= r && r <= '9' || r == ',' || r == '.' {
+			return ' '
+		}
+		return r
+	}, text))
+}
+
+// disabledError says that a control is turned off.
+type disabledError struct{ error }
+
+// asLastPage takes a pager that is turned off for the end of its list.
+func asLastPage(err error) error {
+	if _, disabled := errors.AsType[disabledError](err); disabled {
+		return ErrLastPage
+	}
+	return err
+}
