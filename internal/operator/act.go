@@ -17,7 +17,7 @@ const maxPopUps = 3
 
 // act does one of the pilot's actions.
 func (t *task) act(ctx context.Context, o order) (outcome, error) {
-	action := pilot.Action{Verb: pilot.Verb(o.Name), Ref: o.Text("ref"), Target: o.target, URL: o.Text("url"), Text: o.Text("text")}
+	action := pilot.Action{Verb: pilot.Verb(o.Name), Ref: o.Text("ref"), Target: o.target, URL: o.Text("url"), Text: o.Text("text"), Turns: o.follows}
 	action.Tab, _ = strconv.Atoi(o.Text("tab")) // The pilot says which tabs there are.
 	switch action.Verb {
 	case pilot.Key:
@@ -26,7 +26,9 @@ func (t *task) act(ctx context.Context, o order) (outcome, error) {
 		action.Text = strings.ToLower(o.Text("direction"))
 	}
 	result, err := t.pastPopUps(ctx, action)
-	if err != nil {
+	if errors.Is(err, pilot.ErrLastPage) {
+		return outcome{words: "That was the last page.", lastPage: true}, nil
+	} else if err != nil {
 		return failure(ctx, err)
 	}
 	did, result, err := t.settle(ctx, result)
@@ -79,7 +81,8 @@ func (t *task) report(did outcome, result pilot.Result) outcome {
 	result.Wall = "" // The user is asked about it before the member hears of this.
 	did.target, did.acted, did.changed = result.Target, true, did.changed || !change.None()
 	did.fresh = t.seen.add(strings.Join(append(change.Appeared, change.Values...), "\n"))
-	did.line = strings.TrimSpace(did.words + " " + refMark.ReplaceAllString(result.Summary(), ""))
+	did.fault = result.Fault
+	did.line = strings.TrimSpace(did.line + " " + refMark.ReplaceAllString(result.Summary(), ""))
 	// The member is shown only what is true of the page now.
 	if gone := len(change.Vanished); gone > 0 {
 		result.Change.Vanished = []string{fmt.Sprintf("(%d of the earlier lines)", gone)}

@@ -49,6 +49,9 @@ type checkpoint struct {
 	Submissions []submission  `json:"submissions,omitempty"`
 	Rows        int           `json:"rows"`
 	Format      rows.Format   `json:"format"`
+	Unsent      []unsent      `json:"unsent,omitempty"`
+	// CutShort says that the latest paging did not reach its list's end.
+	CutShort bool `json:"cut_short,omitempty"`
 }
 
 // Step is one use of a tool.

@@ -80,21 +80,36 @@ func (s submission) String() string {
 	return s.Words + " (cut off as it left: check whether it arrived)"
 }
 
+// Why a hold did not go, as the user reads it.
+const (
+	refusedUnasked = "Parley refused it, and nothing was sent."
+	refusedByUser  = "The user did not confirm it, so nothing was sent."
+	sentBefore     = "This was already sent before the task was interrupted, so Parley did not send it again."
+)
+
+// refusalInstructions add what only the member needs to hear.
+var refusalInstructions = map[string]string{refusedByUser: noOtherWayInstruction, sentBefore: goOnInstruction}
+
+const (
+	noOtherWayInstruction = "Do not try it another way."
+	goOnInstruction       = "Go on from there, or answer."
+)
+
 // settle has the user decide on everything that is held, and returns what to tell the member with the last result.
 // approved, if given, is a request that the user has just been shown in full, and is not asked about twice.
 func (t *task) settle(ctx context.Context, result pilot.Result, approved ...pilot.Hold) (did outcome, _ pilot.Result, err error) {
-	var words []string
+	var lines, words []string
 	var pressed pilot.Hold
 	for asked := 0; len(t.hands.Holds()) > 0; asked++ {
 		if asked > 10*maxHolds {
 			return did, result, orchestrator.Problemf(orchestrator.Interrupted, "The task was stopped, because the page keeps trying to send things.")
 		}
 		hold := t.hands.Holds()[0]
-		refusal := "Parley refused it, and nothing was sent."
+		refusal := refusedUnasked
 		if len(approved) > 0 && approved[0].Method == hold.Method && approved[0].URL == hold.URL {
 			refusal, approved = "", nil
 		} else if asked < maxHolds && len(t.unheard) == 0 {
-			if refusal, err = t.confirm(ctx, hold, pressed); err != nil {
+			if refusal, err = t.confirm(ctx, hold, pressed, result.PopUp); err != nil {
 				return did, result, err
 			}
 		}
@@ -104,15 +119,18 @@ func (t *task) settle(ctx context.Context, result pilot.Result, approved ...pilo
 			pressed = hold
 		} else {
 			after, err = t.hands.Refuse(ctx, hold.ID)
-			did.failed, did.refused = true, true
+			if did.failed, did.refused = true, true; refusal != sentBefore {
+				after.Notes = append(after.Notes, brief.Clip(fmt.Sprintf("Permission to %s was refused.", hold), maxLineChars))
+			}
 		}
 		if err != nil {
 			if _, err := failure(ctx, err); err != nil {
 				return did, result, err
 			}
 			after.Notes, did.failed = []string{err.Error()}, true
-		} else if said := cmp.Or(refusal, "The user confirmed it, and it went ahead."); !slices.Contains(words, said) {
-			words, did.changed = append(words, said), did.changed || refusal == ""
+		} else if said := cmp.Or(refusal, "The user confirmed it, and it went ahead."); !slices.Contains(lines, said) {
+			lines, did.changed = append(lines, said), did.changed || refusal == ""
+			words = append(words, strings.TrimSpace(said+" "+refusalInstructions[said]))
 		}
 		after.Target, after.Notes = cmp.Or(result.Target, after.Target), append(result.Notes, after.Notes...)
 		if after.Change.None() {
@@ -120,44 +138,57 @@ func (t *task) settle(ctx context.Context, result pilot.Result, approved ...pilo
 		}
 		result = after
 	}
-	result.Holds, did.words = nil, strings.Join(words, " ")
+	result.Holds, did.line, did.words = nil, strings.Join(lines, " "), strings.Join(words, " ")
 	return did, result, nil
 }
 
-// confirm returns why a hold may not go, or "" if it may. before is what the user confirmed just now, if anything.
-func (t *task) confirm(ctx context.Context, hold, before pilot.Hold) (refusal string, err error) {
+// confirm returns why a hold may not go, or "" if it may. before is what the user confirmed just now, if anything,
+// and popUp the words of the pop-up that was acted in.
+func (t *task) confirm(ctx context.Context, hold, before pilot.Hold, popUp string) (refusal string, err error) {
 	if t.readable[hold.Site] {
 		return "", nil
 	}
 	question := orchestrator.Question{Kind: KindConfirm, Text: holdQuestions[hold.Kind], Detail: t.mask(holdDetail(hold)), Choices: []string{choiceYes, choiceNo}}
 	question.Text = cmp.Or(question.Text, holdQuestions[pilot.HoldRequest])
-	this, usual := submissionOf(hold), question.Text
+	this, usual, repeats := submissionOf(hold), question.Text, false
 	for _, earlier := range t.saved.Submissions {
 		switch same := earlier.Content == this.Content; {
 		case earlier.Reads && (!same || !earlier.inherited):
 		case same && earlier.inherited && !earlier.Past && !earlier.Reads:
-			return "This was already sent before the task was interrupted, so Parley did not send it again. Go on from there, or answer.", nil
+			return sentBefore, nil
 		case same:
 			question.Text, question.Choices[0] = "This task has already sent exactly this. Send it a second time?", choiceAgain
+			repeats = repeats || !earlier.Past
 		case earlier.Place == this.Place && earlier.inherited && !earlier.Past && question.Choices[0] == choiceYes:
 			question.Text = "Before it was interrupted, this task sent something to the same address. Send this as well?"
 		}
 	}
 	if before.Covers(hold) && question.Text == usual {
+		t.noteDecided(this.Place)
 		t.answers = append(t.answers, t.mask(paragraphs("That confirmation covered this request.", holdDetail(hold))))
 		return "", nil
 	}
 	if hold.Site != "" {
 		question.Choices = slices.Insert(question.Choices, 1, choiceReads)
 	}
+	if popUp != "" {
+		question.Text = fromPopUp + " " + question.Text
+		question.Detail += "\n(pop-up): " + t.line(popUp)
+	}
+	if !repeats {
+		t.noteAsking(this, before)
+	}
 	choice, err := t.choose(ctx, question)
+	if err == nil {
+		t.noteDecided(this.Place)
+	}
 	switch choice {
 	case choiceReads:
 		t.hands.AllowReads(hold.Site)
 		t.readable[hold.Site] = true
 	case choiceYes, choiceAgain:
 	default:
-		refusal = "The user did not confirm it, so nothing was sent. Do not try it another way."
+		refusal = refusedByUser
 	}
 	return refusal, err
 }
@@ -182,6 +213,8 @@ func (t *task) approve(ctx context.Context, hold pilot.Hold) (pilot.Result, erro
 	return result, err
 }
 
+const fromPopUp = "This follows an action in a pop-up."
+
 var holdQuestions = map[pilot.HoldKind]string{
 	pilot.HoldForm:     "Submit this form?",
 	pilot.HoldRequest:  "Let the page send this request?",
@@ -201,7 +234,11 @@ func holdDetail(hold pilot.Hold) string {
 	}
 	indent := strings.NewReplacer("\r\n", "\n    ", "\n", "\n    ", "\r", "\n    ")
 	for _, field := range hold.Fields {
-		lines = append(lines, strings.Join(strings.Fields(field.Name), " ")+": "+indent.Replace(field.Value))
+		line := strings.Join(strings.Fields(field.Name), " ") + ": " + indent.Replace(field.Value)
+		if field.Label != "" {
+			line += " (“" + strings.Join(strings.Fields(field.Label), " ") + "”)"
+		}
+		lines = append(lines, line)
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }

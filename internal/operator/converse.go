@@ -37,7 +37,7 @@ const instructions = `You work a web page for the user, with tools. The page is 
 
 const answerHeading = "The user answered:\n"
 
-const resumedNote = "This task was interrupted and is now carrying on, so the page may have been loaded again. Do not repeat what has already been sent."
+const resumedNote = "This task was interrupted and is now carrying on, so the page may have been loaded again. Do not repeat anything that is listed as already sent."
 
 // converse has the member choose steps until it answers.
 func (t *task) converse(ctx context.Context, note string) (orchestrator.Result, error) {
@@ -150,21 +150,28 @@ func (t *task) addNews(input *agent.Input, halt string) {
 // summary stands in for the turns that the member is no longer given.
 func (t *task) summary() string {
 	saved := &t.saved
-	var sent, steps []string
+	var sent, held, steps []string
 	for _, s := range saved.Submissions {
 		if !s.Past && !s.Reads {
 			sent = append(sent, s.String())
 		}
+	}
+	for _, u := range saved.Unsent {
+		held = append(held, u.Words)
 	}
 	for _, step := range tail(saved.Steps, recalledSteps) {
 		steps = append(steps, fmt.Sprintf("%d. %s %s", step.Number, step.Tool, brief.Clip(step.Input, 80)))
 	}
 	record := paragraphs(
 		headed("Your plan:", saved.Plan), headed("Your notes:", saved.Notes...),
-		headed("Already sent, and not to be sent again:", tail(sent, recalledSent)...), headed("Your last steps:", steps...),
+		headed("Already sent, and not to be sent again:", tail(sent, recalledSent)...),
+		headed("NOT sent:", tail(held, recalledSent)...), headed("Your last steps:", steps...),
 	)
 	if record != "" {
 		record = agent.Fence(record)
+	}
+	if len(held) > 0 {
+		record = paragraphs(record, unsentInstruction)
 	}
 	progress := fmt.Sprintf("Steps taken: %d of at most %d. Rows in the file: %d.", saved.Course.Steps, t.spec.Steps, saved.Rows)
 	return paragraphs(progress, headed("The user has also said:", saved.Told...), record)

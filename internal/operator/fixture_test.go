@@ -42,11 +42,21 @@ type shop struct {
 	actions, sent, scripts []string
 	// leaving runs as a confirmed request leaves.
 	leaving func(context.Context)
+	last    lastPage
+}
+
+// lastPage is what is odd about the shop's.
+type lastPage struct {
+	rowless, repeats bool
+	// fault comes with every turn to it or from it, and turning is the error of one from it.
+	fault   string
+	turning error
 }
 
 var controls = map[string]pilot.Target{
 	"e1": {Role: "link", Name: "Next"}, "e2": {Role: "textbox", Name: "Name"}, "e3": {Role: "textbox", Name: "Password", Secret: true},
 	"e4": {Role: "button", Name: "Order"}, "e5": {Role: "button", Name: "Dead"}, "e6": {Role: "button", Name: "Search"},
+	"e7": {Role: "link", Name: "2"}, "e8": {Role: "button", Name: "Pay"}, "e9": {Role: "button", Name: "Reject all"},
 }
 
 func (s *shop) with(change func()) {
@@ -73,9 +83,16 @@ func (s *shop) Extract(context.Context, string) (found pilot.Extraction, _ error
 		for i := range 10 {
 			found.Rows = append(found.Rows, []string{fmt.Sprintf("item-%03d-%d", s.page, i)})
 		}
+		if s.page == s.pages && s.last.repeats {
+			found.Rows[9] = []string{"item-001-0"}
+		} else if s.page == s.pages && s.last.rowless {
+			found = pilot.Extraction{Text: "Sorry"}
+		}
 	})
 	return found, nil
 }
+
+func (s *shop) ExtractMore(ctx context.Context) (pilot.Extraction, error) { return s.Extract(ctx, "") }
 
 func (s *shop) Do(_ context.Context, action pilot.Action) (result pilot.Result, err error) {
 	s.mu.Lock()
@@ -83,6 +100,11 @@ func (s *shop) Do(_ context.Context, action pilot.Action) (result pilot.Result, 
 	if action.FromUser {
 		s.page, s.typed = 1, map[string]string{}
 		return result, nil
+	}
+	if action.Verb == pilot.Wait {
+		return result, nil
+	} else if action.Turns && s.page == s.pages && s.last.turning != nil {
+		return result, s.last.turning
 	}
 	for ref, control := range controls {
 		if ref == action.Ref || (action.Target != nil && *action.Target == control && control.Name != s.renamed) {
@@ -102,15 +124,29 @@ func (s *shop) Do(_ context.Context, action pilot.Action) (result pilot.Result, 
 	case name == "Order":
 		fields := []pilot.Field{{Name: "name", Value: s.typed["Name"]}, {Name: "csrf_token", Value: fmt.Sprint(len(s.actions))}}
 		s.holds = []pilot.Hold{{ID: "h", Kind: pilot.HoldForm, Method: "POST", URL: shopURL + "order", Fields: fields}}
+	case name == "Pay":
+		s.holds = []pilot.Hold{{ID: "h", Kind: pilot.HoldLabel, Label: name, URL: shopURL}}
+	case name == "Reject all":
+		fields := []pilot.Field{{Name: "level", Value: "0", Label: "None"}}
+		s.holds, result.PopUp = []pilot.Hold{{ID: "h", Kind: pilot.HoldRequest, Method: "POST", URL: shopURL + "consent", Fields: fields}}, "We use cookies"
 	case name == "Search":
 		s.holds = []pilot.Hold{{ID: "h", Kind: pilot.HoldRequest, Method: "POST", URL: shopURL + "search", Site: "shop.test"}}
+	}
+	if s.page == s.pages {
+		result.Fault = s.last.fault
 	}
 	return result, nil
 }
 
 func (s *shop) Approve(ctx context.Context, _ string) (pilot.Result, error) {
 	var leaving func(context.Context)
-	s.with(func() { s.sent, s.holds, leaving, s.leaving = append(s.sent, s.holds[0].URL), nil, s.leaving, nil })
+	s.with(func() {
+		if s.holds[0].Kind == pilot.HoldLabel {
+			s.holds = []pilot.Hold{{ID: "h", Kind: pilot.HoldRequest, Method: "POST", URL: shopURL + "charge"}}
+		} else {
+			s.sent, s.holds, leaving, s.leaving = append(s.sent, s.holds[0].URL), nil, s.leaving, nil
+		}
+	})
 	if leaving != nil {
 		leaving(ctx)
 	}
@@ -239,6 +275,16 @@ func (r *rig) wantTold(parts ...string) {
 	for _, part := range parts {
 		if told := whole(requests[len(requests)-1]); !strings.Contains(told, part) {
 			r.Errorf("the member was not told %q:\n%s", part, told)
+		}
+	}
+}
+
+func (r *rig) wantNotTold(parts ...string) {
+	r.Helper()
+	requests := r.server.Requests()
+	for _, part := range parts {
+		if told := whole(requests[len(requests)-1]); strings.Contains(told, part) {
+			r.Errorf("the member was told %q:\n%s", part, told)
 		}
 	}
 }

@@ -32,6 +32,7 @@ type Hands interface {
 	Read(context.Context, reader.Options) (reader.Page, error)
 	Language(context.Context) string
 	Extract(ctx context.Context, ref string) (pilot.Extraction, error)
+	ExtractMore(context.Context) (pilot.Extraction, error)
 	Screenshot(context.Context) ([]byte, error)
 	Do(context.Context, pilot.Action) (pilot.Result, error)
 	RunScript(ctx context.Context, script string) (string, pilot.Result, error)

@@ -164,6 +164,7 @@ func TestASubmissionIsOnDiskBeforeItLeavesAndIsNotRepeated(t *testing.T) {
 	r.say(typeName, order4)
 	task = r.await(r.answer(task, choiceYes), NeedsUser, "Submit")
 	r.wantCount("sent", &r.shop.sent, 0)
+	r.wantTold("NOT sent:\nsubmit a form (POST "+shopURL+`order) with name="Li Lei"`, "Fill it in again")
 
 	r.answer(task, choiceYes)
 	if stored := <-onDisk; !strings.Contains(stored, `"submissions":[{`) {
@@ -174,9 +175,43 @@ func TestASubmissionIsOnDiskBeforeItLeavesAndIsNotRepeated(t *testing.T) {
 		t.Fatal("giving the same task again started a second")
 	}
 	r.say(typeName, order4, "Ordered.")
-	r.await(task, Done, "Rows saved: 10")
+	task = r.await(task, Done, "Rows saved: 10")
 	r.wantTold("Already sent", "check whether it arrived", "did not send it again")
+	r.wantNotTold("NOT sent", "refused")
 	r.wantCount("sent", &r.shop.sent, 1)
+	if line := task.Steps[len(task.Steps)-1].Result; line != sentBefore+" Nothing changed." {
+		t.Errorf("the user reads %q", line)
+	}
+}
+
+func TestAPressWhoseRequestNeverLeftCanBeMadeAgain(t *testing.T) {
+	r := newRig(t)
+	pay := `click {"ref":"e8"}`
+	r.say(pay)
+	task := r.await(r.start("Pay", Spec{}), NeedsUser, "Press this?")
+	task = r.await(r.answer(task, choiceYes), NeedsUser, "/charge")
+	r.restart()
+	r.say(pay)
+	task = r.await(must(r.Resume(t.Context(), task.ID)), NeedsUser, "“Pay”")
+	r.wantTold("NOT sent:\nsend POST " + shopURL + "charge")
+	task = r.await(r.answer(task, choiceAgain), NeedsUser, "/charge")
+
+	r.restart()
+	r.say("Not paid.")
+	r.await(r.answer(task, choiceNo), Done, "Not paid.")
+	r.wantNotTold("NOT sent")
+	r.wantCount("sent", &r.shop.sent, 0)
+}
+
+func TestAConfirmationAndItsStepAreWordedForTheUser(t *testing.T) {
+	r := newRig(t)
+	r.say(`click {"ref":"e9"}`, "It stays.")
+	task := r.await(r.start("Close it", Spec{}), NeedsUser, "consent\nlevel: 0 (“None”)\n(pop-up): We use cookies")
+	task = r.await(r.answer(task, choiceNo), Done, "It stays.")
+	r.wantTold("Do not try it another way")
+	if line := task.Steps[0].Result; !strings.HasPrefix(line, refusedByUser) || strings.Contains(line, "Do not try") {
+		t.Errorf("the user reads %q", line)
+	}
 }
 
 func TestARecipeNeedsNoMemberAndInheritsNothing(t *testing.T) {

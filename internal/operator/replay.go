@@ -106,7 +106,7 @@ func (t *task) replayStep(ctx context.Context, name string, step recipe.Step) (o
 		return outcome{}, err // Today there may be no pop-up.
 	}
 	// A field may hold its value already, and a list may be shorter today.
-	if mustChange := step.Changed && (step.Tool == string(pilot.Click) || step.Tool == string(pilot.Key)); did.failed || (mustChange && !did.changed) {
+	if mustChange := step.Changed && (step.Tool == string(pilot.Click) || step.Tool == string(pilot.Key)); did.columns == nil && (did.failed || (mustChange && !did.changed)) {
 		did.words, did.failed = "The page has changed: the step did not do what it did before.", true
 	}
 	return did, err

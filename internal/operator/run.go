@@ -87,7 +87,8 @@ func (t *task) load(ctx context.Context) (err error) {
 		t.retry()
 	}
 	for i := range t.saved.Submissions {
-		t.saved.Submissions[i].inherited = true
+		sent := &t.saved.Submissions[i]
+		sent.inherited, sent.Past = true, sent.Past || t.saved.ledToUnsent(*sent)
 	}
 	t.closeOpenStep("Cut off by a restart.")
 	t.spec, err = t.engine.checked(ctx, t.spec)
@@ -131,6 +132,9 @@ func (t *task) work(ctx context.Context) (result orchestrator.Result, err error)
 		if answer.Text == choiceStop && question.Kind != "" {
 			return result, t.stop(ctx)
 		} else if question.Kind == "" || answer.Text == choiceNo {
+			if last := len(t.saved.Unsent) - 1; question.Kind == KindConfirm && last >= 0 {
+				t.saved.Unsent = t.saved.Unsent[:last]
+			}
 			t.remember(question.Text, answer.Text)
 			note = paragraphs(note, question.Text, answerHeading+answer.Text)
 		}
@@ -197,6 +201,9 @@ func (t *task) letGo(shuttingDown bool) {
 func (t *task) finish(result orchestrator.Result, failure error) (orchestrator.Result, error) {
 	if t.saved.Rows > 0 {
 		result.Text = paragraphs(result.Text, fmt.Sprintf("Rows saved: %d, in `%s`", t.saved.Rows, t.folder.rowsPath(t.saved.Format)))
+	}
+	if t.saved.CutShort {
+		result.Text = paragraphs(result.Text, cutShort)
 	}
 	if failure == nil {
 		t.saved.Answer = result.Text

@@ -70,11 +70,12 @@ func (t *task) propose(ctx context.Context, o order, question, shown, script str
 		return failure(ctx, err)
 	}
 	did, result, err := t.settle(ctx, result, approved...)
+	decided := did.line
 	did = t.report(did, result)
 	if value = brief.Clip(t.mask(value), previewChars); value != "" {
 		did.shown, did.fresh = paragraphs("It returned: "+value, did.shown), t.seen.add(value) || did.fresh
 	}
-	did.words, did.line = strings.TrimSpace("It ran. "+saving+" "+did.words), paragraphs("It ran. "+saving, did.words, did.shown)
+	did.words, did.line = strings.TrimSpace("It ran. "+saving+" "+did.words), paragraphs("It ran. "+saving, decided, did.shown)
 	return did, err
 }
 

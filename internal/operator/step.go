@@ -21,6 +21,7 @@ import (
 const (
 	maxLineChars = 300
 	overtaken    = "Not run, because the user has said something since."
+	sentByItself = "The page had tried to send something by itself."
 )
 
 // order is a call to run, from the member or from a recipe.
@@ -36,6 +37,8 @@ type order struct {
 	later []agent.Call
 	// inner marks a step that another step makes, and that a recipe therefore does not list.
 	inner bool
+	// follows marks a step of paging that goes on from an earlier page.
+	follows bool
 }
 
 // outcome is what a tool did.
@@ -53,6 +56,13 @@ type outcome struct {
 	fresh, further bool
 	target         *pilot.Target
 	columns        []string
+	// found is what an extract read, of which the file had repeated rows already. rowless says that a further page had none.
+	found    pilot.Extraction
+	repeated int
+	rowless  bool
+	// fault is a load that failed meanwhile, and lastPage says that there was no page to turn to.
+	fault    string
+	lastPage bool
 	// view is the snapshot to take afterwards.
 	view pilot.View
 }
@@ -121,7 +131,8 @@ func (t *task) use(ctx context.Context, tool tool, o order) (outcome, error) {
 	}
 	did, err := tool.run(t, ctx, o)
 	if late.words != "" {
-		did.words = paragraphs("The page had tried to send something by itself. "+late.words, did.words)
+		did.line = paragraphs(sentByItself+" "+late.line, cmp.Or(did.line, paragraphs(did.words, did.shown)))
+		did.words = paragraphs(sentByItself+" "+late.words, did.words)
 	}
 	return did, err
 }

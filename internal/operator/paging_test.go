@@ -1,0 +1,38 @@
+package operator
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/parley-chat/parley/internal/pilot"
+)
+
+func TestPagingSaysHowItEnded(t *testing.T) {
+	for name, c := range map[string]struct {
+		last  lastPage
+		next  string
+		told  string
+		short bool
+	}{
+		"no next page":    {lastPage{turning: pilot.ErrLastPage}, "e1", "The file has 30. There is no next page", false},
+		"a repeated row":  {lastPage{repeats: true}, "e1", "The file has 29. Rows left out as the same as earlier ones: 1.", false},
+		"a lost pager":    {lastPage{turning: pilot.ErrNotFound}, "e1", "could not be reached", true},
+		"unreadable rows": {lastPage{rowless: true}, "e1", "The file has 20. The rows of the page now open were not saved", true},
+		"an error page":   {lastPage{rowless: true, fault: "HTTP 503"}, "e1", "failed to load more (HTTP 503)", true},
+		"a failed fetch":  {lastPage{fault: "HTTP 429"}, "e1", "failed to load more (HTTP 429)", true},
+		"a page's number": {lastPage{}, "e7", "one page only", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.shop.last = c.last
+			r.say(`extract {"next":"`+c.next+`"}`, "Collected.")
+			task := r.await(r.start("Collect", Spec{}), Done, "Rows saved")
+			if r.wantTold(c.told); c.short {
+				r.wantTold(cutShort)
+			}
+			if last := task.Steps[len(task.Steps)-1]; strings.Contains(task.Result, cutShort) != c.short || (last.Failed && !c.short) {
+				t.Errorf("it ended with %q, after the step %v", task.Result, last)
+			}
+		})
+	}
+}
