@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +21,9 @@ import (
 )
 
 const taskPollInterval = 250 * time.Millisecond
+
+// unwrittenEndings promise a format that rows are not written in. Any other ending promises none.
+var unwrittenEndings = strings.Fields(".xlsx .xlsm .xlsb .xls .ods .numbers .tsv .jsonl .ndjson .xml .yaml .yml .html .htm .pdf .doc .docx .odt .rtf .parquet .sqlite .db .sql .zip .gz")
 
 func (c *cli) doCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -57,6 +62,9 @@ func (c *cli) doCommand() *cobra.Command {
 		if request.Format, err = rows.ParseFormat(*format); err != nil {
 			return usageError{err}
 		}
+		if ending := strings.ToLower(filepath.Ext(*output)); slices.Contains(unwrittenEndings, ending) {
+			return usagef("-o cannot write a %s file: name one that ends in .csv, which spreadsheets open, .md or .json", ending)
+		}
 		if *resume != "" && len(args) > 0 {
 			return usagef("--resume carries on with an earlier task, so it takes no new one")
 		} else if *resume == "" {
@@ -73,7 +81,7 @@ func (c *cli) doCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.printTask(command, task, copyRows(command.Context(), parley, task, request.Format, *output))
+			return c.printTask(command, task, copyRows(command, parley, task, request.Format, *output))
 		})
 	}
 	return command
@@ -165,11 +173,18 @@ func awaitTask(ctx context.Context, parley *app.Connection, id string) (operator
 	return task, err
 }
 
-func copyRows(ctx context.Context, parley *app.Connection, task operator.Task, format rows.Format, output string) error {
-	if !toFile(output) || task.Rows == 0 {
+func copyRows(command *cobra.Command, parley *app.Connection, task operator.Task, format rows.Format, output string) error {
+	if !toFile(output) {
 		return nil
 	}
-	content, err := parley.Raw(context.WithoutCancel(ctx), http.MethodGet, client.Path("/tasks/%s/rows?format=%s", task.ID, string(format)), nil)
+	if task.Rows == 0 {
+		command.PrintErrf("The task extracted no rows, so %s was not written.\n", output)
+		if info, err := os.Stat(output); err == nil && info.Mode().IsRegular() {
+			command.PrintErrln("What that file holds is from before.")
+		}
+		return nil
+	}
+	content, err := parley.Raw(context.WithoutCancel(command.Context()), http.MethodGet, client.Path("/tasks/%s/rows?format=%s", task.ID, string(format)), nil)
 	if err != nil {
 		return err
 	}

@@ -64,7 +64,11 @@ func filtersAndSummarises(w *workRig) {
 		}
 		return move{answer: "They teach " + strings.Join(lessons, ", ") + "."}
 	})
-	w.want(w.do(0, "local", "/articles", "Summarise the articles on Go"), operator.Done, "They teach lesson-3, lesson-6, lesson-9.")
+	unwritten := filepath.Join(w.dataDir, "none.csv")
+	answer, said := w.run(0, "", "do", "--member", "local", "--url", w.site.url+"/articles", "-o", unwritten, "Summarise the articles on Go")
+	if !strings.Contains(answer, "They teach lesson-3, lesson-6, lesson-9.") || !strings.Contains(said, "no rows, so "+unwritten+" was not written") {
+		w.t.Errorf("it answered %q, and said:\n%s", answer, said)
+	}
 }
 
 func (w *workRig) rowsOf(task operator.Task) [][]string {
@@ -84,6 +88,10 @@ func collectsThroughPopUps(w *workRig) {
 	w.want(task, operator.Done, "Rows saved: 200", task.File)
 	if rows := w.rowsOf(task); len(rows) != 201 || fmt.Sprint(rows[0], rows[200]) != "[Id Name Note] [200 客户 200 '=200+1]" {
 		w.t.Errorf("the file holds %q", rows)
+	}
+
+	if _, said := w.run(2, "", "do", "--member", "local", "--url", w.site.url, "-o", filepath.Join(w.dataDir, "a.XLSX"), "Collect"); !strings.Contains(said, "cannot write a .xlsx file") {
+		w.t.Errorf("a spreadsheet's name got %q", said)
 	}
 
 	w.run(0, "", "recipes", "save", task.ID, "customers")
