@@ -176,7 +176,7 @@ func escape(content string, place textPlace) string {
 		out.WriteRune(r)
 		previous = r
 	}
-	return out.String()
+	return keepBracketsText(out.String())
 }
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wyatt915/treeblood"
 	"github.com/yuin/goldmark/ast"
+	extensionast "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	goldmarktext "github.com/yuin/goldmark/text"
 )
@@ -40,20 +41,29 @@ func (mathInlineParser) Trigger() []byte { return []byte{'$'} }
 
 func (mathInlineParser) Parse(_ ast.Node, block goldmarktext.Reader, _ parser.Context) ast.Node {
 	line, _ := block.PeekLine()
+	formula, length := readDollars(line)
+	if formula == nil {
+		return nil
+	}
+	block.Advance(length)
+	return formula
+}
+
+// readDollars reads the formula that a line starts with, if its dollar sign opens one.
+func readDollars(line []byte) (formula *mathInline, length int) {
 	mark := "$"
 	if bytes.HasPrefix(line, []byte("$$")) {
 		mark = "$$"
 	}
 	tex, after, closed := strings.Cut(string(line[len(mark):min(len(line), maxFormulaBytes)]), mark)
 	if !closed || strings.TrimSpace(tex) == "" {
-		return nil
+		return nil, 0
 	}
 	// Pandoc's rule, which leaves "$5 and $10" alone.
 	if mark == "$" && (tex != strings.TrimSpace(tex) || (after != "" && after[0] >= '0' && after[0] <= '9')) {
-		return nil
+		return nil, 0
 	}
-	block.Advance(len(tex) + 2*len(mark))
-	return &mathInline{tex: tex, display: mark == "$$"}
+	return &mathInline{tex: tex, display: mark == "$$"}, len(tex) + 2*len(mark)
 }
 
 // mathBlockParser reads a formula between two lines of $$.
@@ -90,10 +100,18 @@ func renderMath(node ast.Node, source []byte) string {
 	if !inline {
 		formula = &mathInline{tex: string(node.Lines().Value(source)), display: true}
 	}
-	if mathML, ok := toMathML(formula.tex, formula.display); ok {
+	tex := formula.tex
+	if inTable(node) {
+		tex = strings.ReplaceAll(tex, `\|`, "|") // As on GitHub, the backslash is the table's.
+	}
+	if mathML, ok := toMathML(tex, formula.display); ok {
 		return mathML
 	}
-	return "<code>" + html.EscapeString(formula.tex) + "</code>"
+	return "<code>" + html.EscapeString(tex) + "</code>"
+}
+
+func inTable(node ast.Node) bool {
+	return node != nil && (node.Kind() == extensionast.KindTable || inTable(node.Parent()))
 }
 
 func toMathML(tex string, display bool) (mathML string, ok bool) {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
-	goldmarktext "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
@@ -23,12 +22,13 @@ func (p Pictures) ToHTML(source string) string {
 	if pathological(source) {
 		return "<pre>" + html.EscapeString(source) + "</pre>"
 	}
-	document, _ := p.parse(source)
+	document, source := parse(source)
+	p.place(document)
 	if newRenderer().Renderer().Render(&rendered, []byte(source), document) != nil {
 		return "<pre>" + html.EscapeString(source) + "</pre>"
 	}
-	// Last, because the math library does not escape \text{}.
-	return newSanitizer().Sanitize(rendered.String())
+	// Sanitised whole, because the math library does not escape \text{}.
+	return withDirections(newSanitizer().Sanitize(rendered.String()))
 }
 
 // Placed returns the SHA-256 of each picture that ToHTML would show.
@@ -36,14 +36,13 @@ func (p Pictures) Placed(source string) []string {
 	if len(p) == 0 || pathological(source) {
 		return nil
 	}
-	_, placed := p.parse(source)
-	return placed
+	document, _ := parse(source)
+	return p.place(document)
 }
 
-func (p Pictures) parse(source string) (document ast.Node, placed []string) {
-	document = newRenderer().Parser().Parse(goldmarktext.NewReader([]byte(source)))
+func (p Pictures) place(document ast.Node) (placed []string) {
 	if len(p) == 0 {
-		return document, nil
+		return nil
 	}
 	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // Never fails.
 		image, ok := node.(*ast.Image)
@@ -58,7 +57,7 @@ func (p Pictures) parse(source string) (document ast.Node, placed []string) {
 		}
 		return ast.WalkSkipChildren, nil
 	})
-	return document, placed
+	return placed
 }
 
 func plainAddress(written string) string {

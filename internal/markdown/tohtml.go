@@ -18,6 +18,7 @@ import (
 const (
 	maxNesting        = 64
 	maxParagraphMarks = 4000
+	maxEscapedPipes   = 20_000
 )
 
 // ToHTML renders untrusted markdown as HTML that runs nothing and loads nothing.
@@ -42,7 +43,7 @@ func pathological(source string) bool {
 			return true
 		}
 	}
-	return false
+	return strings.Count(source, `\|`) > maxEscapedPipes
 }
 
 var newRenderer = sync.OnceValue(func() goldmark.Markdown {
@@ -52,9 +53,11 @@ var newRenderer = sync.OnceValue(func() goldmark.Markdown {
 			extension.Linkify, extension.TaskList, extension.Footnote,
 		),
 		goldmark.WithParserOptions(
-			parser.WithBlockParsers(util.Prioritized(mathBlockParser{}, 650)),
+			parser.WithBlockParsers(util.Prioritized(mathBlockParser{}, 650), util.Prioritized(latexBlockParser{}, 650)),
+			parser.WithParagraphTransformers(util.Prioritized(strayPipeFinder{}, 150)),
 			parser.WithInlineParsers(
 				util.Prioritized(mathInlineParser{}, 150),
+				util.Prioritized(latexInlineParser{}, 150),
 				util.Prioritized(cjkBoldParser{parser.NewEmphasisParser()}, 450),
 				util.Prioritized(strikeParser{extension.NewStrikethroughParser()}, 500),
 			),

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"iter"
 	"net/url"
 	"regexp"
 	"slices"
@@ -16,8 +17,8 @@ var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|#~$]|&#?\\w+;|\\b_|_\\b")
 func Plain(text string) string { return markup.ReplaceAllString(squeeze(text), `\$0`) }
 
 // Contained keeps a message's markdown, but not its power over the rest of a
-// document: an open code block is closed, and HTML stays text.
-func Contained(source string) string { return CloseFences(escapeHTML(source)) }
+// document: an open code block is closed, and HTML stays text. A table keeps all its words.
+func Contained(source string) string { return CloseFences(escapeStrays(source)) }
 
 // Quoted is Contained, as a block quote.
 func Quoted(source string) string { return "> " + strings.ReplaceAll(Contained(source), "\n", "\n> ") }
@@ -49,17 +50,17 @@ func WebAddress(address string) string {
 	return strings.NewReplacer("<", "%3C", ">", "%3E", " ", "%20", `\`, "%5C").Replace(parsed.String())
 }
 
-// escapeHTML makes text of the HTML tags in markdown, outside code and math.
-func escapeHTML(source string) string {
-	if !strings.Contains(source, "<") {
+// escapeStrays makes text of the HTML tags outside code and math, and of the pipes that a table has no column for.
+func escapeStrays(source string) string {
+	if pathological(source) {
+		if strings.Contains(source, "<") {
+			return Fence(source, "")
+		}
 		return source
 	}
-	if pathological(source) {
-		return Fence(source, "")
-	}
-	var starts []int
-	document := newRenderer().Parser().Parse(goldmarktext.NewReader([]byte(source)))
-	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // Never fails.
+	document, source := parse(source)
+	var escapes []edit
+	for node := range descendants(document) {
 		var segments []goldmarktext.Segment
 		switch node := node.(type) {
 		case *ast.RawHTML:
@@ -70,22 +71,25 @@ func escapeHTML(source string) string {
 			}
 		}
 		for _, segment := range segments {
-			if raw := source[segment.Start:segment.Stop]; entering && !harmlessTag.MatchString(raw) {
+			if raw := source[segment.Start:segment.Stop]; !harmlessTag.MatchString(raw) {
 				for i := range len(raw) {
 					if raw[i] == '<' {
-						starts = append(starts, segment.Start+i)
+						escapes = append(escapes, edit{segment.Start + i, segment.Start + i + 1, "&lt;"})
 					}
 				}
 			}
 		}
-		return ast.WalkContinue, nil
-	})
-	slices.Sort(starts)
-	var out strings.Builder
-	from := 0
-	for _, start := range slices.Compact(starts) {
-		out.WriteString(source[from:start] + "&lt;")
-		from = start + 1
 	}
-	return out.String() + source[from:]
+	return edited(source, escapes)
+}
+
+func descendants(root ast.Node) iter.Seq[ast.Node] {
+	return func(yield func(ast.Node) bool) {
+		_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // Never fails.
+			if entering && !yield(node) {
+				return ast.WalkStop, nil
+			}
+			return ast.WalkContinue, nil
+		})
+	}
 }
