@@ -20,15 +20,17 @@ type Transcript struct {
 	Notes    []orchestrator.Note
 	// Addresses holds what Embed read, as data: URLs by SHA-256.
 	Addresses map[string]string
+	// Titles holds the sites' titles, by name.
+	Titles map[string]string
 
-	titles map[string]string
+	style style
 }
 
 // Load reads a room's whole history.
 func Load(ctx context.Context, hub *orchestrator.Hub, roomID string) (t Transcript, err error) {
-	t = Transcript{titles: map[string]string{}}
+	t = Transcript{Titles: map[string]string{}}
 	for _, site := range hub.Sites() {
-		t.titles[site.Name] = site.Title
+		t.Titles[site.Name] = site.Title
 	}
 	if t.Room, err = hub.Room(roomID); err != nil {
 		return t, err
@@ -41,16 +43,22 @@ func Load(ctx context.Context, hub *orchestrator.Hub, roomID string) (t Transcri
 }
 
 // Markdown writes the transcript for reading on GitHub, with times in UTC.
-func (t Transcript) Markdown() string {
+func (t Transcript) Markdown() string { return t.written(newRendered(t.Messages)) }
+
+// Text is Markdown for reading as it stands, with each message as it was written.
+func (t Transcript) Text() string { return t.written(verbatim{}) }
+
+func (t Transcript) written(in style) string {
+	t.style = in
 	var out strings.Builder
 	write := func(format string, args ...any) { fmt.Fprintf(&out, format+"\n\n", args...) }
 
-	write("# %s", markdown.Plain(t.Room.Name))
+	write("# %s", t.style.name(t.Room.Name))
 	write("Started %s. Mode now: %s.", Stamp(t.Room.CreatedAt), t.Room.Mode)
 	if len(t.Room.Members) > 0 {
 		rows := []string{"| Member | Site | Mode | Persona |", "|---|---|---|---|"}
 		for _, m := range t.Room.Members {
-			rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |", markdown.Plain(m.Name), t.title(m.Site), cmp.Or(m.Mode, "as the room"), markdown.Plain(m.Persona)))
+			rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |", t.style.name(m.Name), t.title(m.Site), cmp.Or(m.Mode, "as the room"), t.style.name(m.Persona)))
 		}
 		write("%s", strings.Join(rows, "\n"))
 	}
@@ -58,7 +66,7 @@ func (t Transcript) Markdown() string {
 	notes := t.Notes
 	writeNotes := func(before int64) {
 		for ; len(notes) > 0 && notes[0].Seq < before; notes = notes[1:] {
-			write("> **%s** %s", markdown.Plain(notes[0].Text), Stamp(notes[0].CreatedAt))
+			write("> **%s** %s", t.style.name(notes[0].Text), Stamp(notes[0].CreatedAt))
 		}
 	}
 	modes := map[string]orchestrator.Mode{}
@@ -66,11 +74,11 @@ func (t Transcript) Markdown() string {
 		writeNotes(m.Seq)
 		if m.Member == "" {
 			modes[m.ID] = m.Mode
-			write("---\n\n## You → %s", markdown.Plain(strings.Join(m.To, ", ")))
+			write("---\n\n## You → %s", t.style.name(strings.Join(m.To, ", ")))
 			write("*%s · %s%s*", Stamp(m.CreatedAt), m.Mode, mark(m.Pinned, " · pinned"))
 		} else {
-			write("### %s (%s)", markdown.Plain(m.Member), t.title(m.Site))
-			write("*%s%s%s%s%s*", Stamp(cmp.Or(m.EndedAt, m.CreatedAt)), mark(m.Model != "", " · "+markdown.Plain(m.Model)), mark(m.Mode != modes[m.ReplyTo], " · "+string(m.Mode)),
+			write("### %s (%s)", t.style.name(m.Member), t.title(m.Site))
+			write("*%s%s%s%s%s*", Stamp(cmp.Or(m.EndedAt, m.CreatedAt)), mark(m.Model != "", " · "+t.style.name(m.Model)), mark(m.Mode != modes[m.ReplyTo], " · "+string(m.Mode)),
 				mark(m.CompletedBy == "user", " · accepted or pasted by you"), mark(m.Pinned, " · pinned"))
 		}
 		for _, section := range t.sections(m) {
@@ -89,18 +97,19 @@ func (t Transcript) sections(m orchestrator.Message) []string {
 	if m.Member != "" && m.Status != orchestrator.Complete {
 		warning := fmt.Sprintf("> [!WARNING]\n> **Incomplete reply: %s.**", strings.ReplaceAll(string(m.Status), "_", " "))
 		if m.Error != nil {
-			warning += fmt.Sprintf(" %s (`%s`)", markdown.Plain(m.Error.Message), m.Error.Code)
+			warning += fmt.Sprintf(" %s (`%s`)", t.style.name(m.Error.Message), m.Error.Code)
 		}
 		parts = append(parts, warning)
 	}
 	if m.Notice != "" {
-		parts = append(parts, "> [!NOTE]\n> "+markdown.Plain(m.Notice))
+		parts = append(parts, "> [!NOTE]\n> "+t.style.name(m.Notice))
 	}
 	for _, quote := range m.Quotes {
-		parts = append(parts, fmt.Sprintf("> **Quoting %s**\n>\n%s", markdown.Plain(cmp.Or(quote.Member, "you")), markdown.Quoted(quote.Text)))
+		quoted := fmt.Sprintf("> **Quoting %s**\n>\n> ", t.style.name(cmp.Or(quote.Member, "you")))
+		parts = append(parts, quoted+strings.ReplaceAll(t.style.message(quote.Member, quote.Text), "\n", "\n> "))
 	}
 	for _, file := range m.Files {
-		parts = append(parts, fmt.Sprintf("**File: %s**\n\n%s", markdown.Plain(file.Name), markdown.Fence(file.Text, "")))
+		parts = append(parts, fmt.Sprintf("**File: %s**\n\n%s", t.style.name(file.Name), markdown.Fence(file.Text, "")))
 	}
 	for _, upload := range m.Uploads {
 		parts = append(parts, t.attachment("File", upload))
@@ -112,7 +121,7 @@ func (t Transcript) sections(m orchestrator.Message) []string {
 	return append(parts, research.Markdown(m)...)
 }
 
-func (t Transcript) title(site string) string { return markdown.Plain(cmp.Or(t.titles[site], site)) }
+func (t Transcript) title(site string) string { return t.style.name(cmp.Or(t.Titles[site], site)) }
 
 // Stamp writes a time for a reader who may be anywhere.
 func Stamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }

@@ -38,7 +38,7 @@ func reference(sha256 string) string { return fmt.Sprintf("[picture-%.12s]", sha
 
 // attachment shows an embedded picture, and names any other file.
 func (t Transcript) attachment(label string, file orchestrator.Attachment) string {
-	name := markdown.Plain(file.Name)
+	name := t.style.name(file.Name)
 	if t.Addresses[file.SHA256] != "" {
 		return "![" + name + "]" + reference(file.SHA256)
 	}
@@ -59,7 +59,7 @@ func (t Transcript) withPictures(m orchestrator.Message) (parts []string) {
 	if text == "" {
 		return parts
 	}
-	return append([]string{markdown.Contained(text)}, parts...)
+	return append([]string{t.style.message(m.Member, text)}, parts...)
 }
 
 // definitions come last, so that the text above them stays readable.

@@ -1,0 +1,51 @@
+package export
+
+import (
+	"strings"
+
+	"github.com/parley-chat/parley/internal/markdown"
+	"github.com/parley-chat/parley/orchestrator"
+)
+
+// replyLevel is that of the lowest of the transcript's own headings.
+const replyLevel = 3
+
+// style writes what people and members wrote, for one way of reading the transcript.
+type style interface {
+	name(text string) string
+	// message takes no member for the user's own text.
+	message(member, text string) string
+}
+
+// rendered is for a markdown viewer, where one message could change how another looks.
+type rendered struct{ anthology *markdown.Anthology }
+
+func newRendered(messages []orchestrator.Message) rendered {
+	var texts []string
+	for _, m := range messages {
+		texts = append(texts, asMarkdown(m.Member, m.Text))
+		for _, quote := range m.Quotes {
+			texts = append(texts, asMarkdown(quote.Member, quote.Text))
+		}
+	}
+	return rendered{markdown.NewAnthology(texts)}
+}
+
+func (rendered) name(text string) string { return markdown.Plain(text) }
+
+func (r rendered) message(member, text string) string {
+	return r.anthology.Fit(asMarkdown(member, text), replyLevel)
+}
+
+func asMarkdown(member, text string) string {
+	if member == "" {
+		return markdown.Typed(text)
+	}
+	return text
+}
+
+// verbatim is for a terminal, where an escape would be read as it stands.
+type verbatim struct{}
+
+func (verbatim) name(text string) string       { return strings.Join(strings.Fields(text), " ") }
+func (verbatim) message(_, text string) string { return markdown.CloseFences(text) }
