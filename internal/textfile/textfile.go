@@ -83,9 +83,12 @@ func readUpTo(r io.Reader, limit int64, tooLarge error) ([]byte, error) {
 	return data, err
 }
 
+// ReadBytes is Read without the decoding.
+func ReadBytes(r io.Reader) ([]byte, error) { return readUpTo(r, MaxBytes, ErrTooLarge) }
+
 // Read decodes all of r, and gives it "\n" line ends.
 func Read(r io.Reader) (string, error) {
-	data, err := readUpTo(r, MaxBytes, ErrTooLarge)
+	data, err := ReadBytes(r)
 	if err != nil {
 		return "", err
 	}
@@ -120,13 +123,18 @@ func decode(data []byte) (string, error) {
 			return textOrError(convert(data, marked.encoding))
 		}
 	}
+	hasZeros := bytes.IndexByte(data, 0) >= 0
 	switch {
 	case bytes.HasPrefix(data, []byte("%PDF-")):
 		return "", errNotText
-	case bytes.IndexByte(data, 0) >= 0:
-		return decodeWithZeros(data)
-	case utf8.Valid(data):
+	case !hasZeros && utf8.Valid(data):
 		return string(data), nil
+	}
+	switch chinese, isChinese := decodeChineseUTF16(data); {
+	case isChinese:
+		return chinese, nil
+	case hasZeros:
+		return decodeWithZeros(data)
 	case mostlyUTF8(data):
 		return "", errNotText // Damaged UTF-8; any other reading would be nonsense.
 	}

@@ -62,7 +62,10 @@ func TestAStrayNULIsNotTakenForUTF16(t *testing.T) {
 			}
 		}
 	}
-	for _, text := range []string{"a", "Plain English.\n", "Это обычный текст.\n", "# 设计\n\n请审查这个设计。\n"} {
+	for _, text := range []string{
+		"a", "Plain English.\n", "Это обычный текст.\n", "# 设计\n\n请审查这个设计。\n",
+		"请审查这个设计。", "你好，世界。", "这是一个没有标点的句子", strings.Repeat("我们需要一个更好的方案，", 9) + "\n",
+	} {
 		for _, order := range []encoding.Encoding{utf16LE, utf16BE} {
 			saved, _ := order.NewEncoder().String(text)
 			if got, err := Read(strings.NewReader(saved)); got != text {
