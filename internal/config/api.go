@@ -12,6 +12,7 @@ import (
 
 	"github.com/parley-chat/parley/adapters"
 	"github.com/parley-chat/parley/internal/chatapi"
+	"github.com/parley-chat/parley/internal/tomlfile"
 )
 
 type api struct {
@@ -50,6 +51,32 @@ func readAPIs(tables map[string]api, options *adapters.Options) ([]chatapi.Endpo
 		})
 	}
 	return apis, nil
+}
+
+// checkDottedNames catches [api.qwen2.5], which to TOML is a table 5 inside [api.qwen2].
+func checkDottedNames(text string) error {
+	var loose struct {
+		API map[string]any `toml:"api"`
+	}
+	_, _ = tomlfile.Decode(text, &loose) // The text has been decoded once already.
+	if name := strings.Join(nestedAPI(loose.API, nil), "."); name != "" {
+		return fmt.Errorf(`[api.%.80s] has a dot in its name: put the name in quotes, as in [api.%.80[1]q]`, name)
+	}
+	return nil
+}
+
+// nestedAPI returns the path to an API's settings that lie more than one table deep.
+func nestedAPI(table map[string]any, path []string) []string {
+	if len(path) > 1 && (table["base_url"] != nil || table["model"] != nil) {
+		return path
+	}
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		inner, _ := table[key].(map[string]any)
+		if found := nestedAPI(inner, append(slices.Clone(path), key)); found != nil {
+			return found
+		}
+	}
+	return nil
 }
 
 // check repeats no value in its errors, since a key is easily put in the wrong place.

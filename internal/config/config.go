@@ -99,6 +99,9 @@ func Apply(path string, options *adapters.Options) (settings Settings, warnings 
 	} else if err != nil {
 		return Settings{}, nil, tomlfile.Named(path, err)
 	}
+	if err := checkDottedNames(text); err != nil {
+		return Settings{}, nil, fmt.Errorf("%s: %w", path, err)
+	}
 	for _, setting := range unknown {
 		warnings = append(warnings, fmt.Sprintf("%s, line %d: there is no setting %q, so it is ignored", path, setting.Line, setting.Name))
 	}

@@ -37,3 +37,15 @@ func TestABadSettingNamesItsLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAPINameWithADotNeedsQuotes(t *testing.T) {
+	const settings = "\nbase_url = 'http://127.0.0.1:1/v1'\nmodel = 'm'\n"
+	for _, before := range []string{"", "[api.qwen2]" + settings} {
+		if _, _, err := apply(t, before+"[api.qwen2.5]"+settings); err == nil || !strings.Contains(err.Error(), `[api."qwen2.5"]`) {
+			t.Errorf("got %v", err)
+		}
+	}
+	if _, warnings, err := apply(t, `[api."qwen2.5"]`+settings+"headers.x = 'y'"); err != nil || len(warnings) != 1 {
+		t.Errorf("got %q, %v", warnings, err)
+	}
+}
