@@ -3,6 +3,7 @@ package markdown
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -124,7 +125,7 @@ func (latexInlineParser) Parse(_ ast.Node, block goldmarktext.Reader, _ parser.C
 	}
 	text := line
 	if earlier != nil {
-		text = append(earlier, line[:min(len(line), maxFormulaBytes)]...)
+		text = slices.Concat(earlier, line[:min(len(line), maxFormulaBytes)])
 	}
 	formula, length := readLaTeX(before, text)
 	if formula == nil {

@@ -36,3 +36,10 @@ func TestATableRowKeepsAllItsWords(t *testing.T) {
 		}
 	}
 }
+
+func TestATableTooCostlyToMendIsShownPlain(t *testing.T) {
+	source := "a|b\n-|-\n" + strings.Repeat("|`c|d`|e|\n", maxEscapedPipes+1)
+	if got := shown(t, source).Find("pre").Text(); got != strings.TrimSpace(source) {
+		t.Errorf("got %.80q", got)
+	}
+}

@@ -18,7 +18,7 @@ import (
 const (
 	maxNesting        = 64
 	maxParagraphMarks = 4000
-	maxEscapedPipes   = 20_000
+	maxEscapedPipes   = 10_000
 )
 
 // ToHTML renders untrusted markdown as HTML that runs nothing and loads nothing.
