@@ -4,9 +4,9 @@ package bundle
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -24,6 +24,9 @@ const (
 	maxFiles = 1000
 	// maxFoundBytes keeps one data file from crowding the code out. A file that is named has no such limit.
 	maxFoundBytes = 1 << 20
+	// Stdin is the pattern for standard input, which is sent as stdinName.
+	Stdin     = "-"
+	stdinName = "stdin"
 )
 
 // Bundle is what will be sent, and what will not.
@@ -48,6 +51,8 @@ type loader struct {
 	Bundle
 	workDir    string
 	exclusions []rule
+	stdin      io.Reader
+	sources    []source
 	// seen holds absolute paths, since patterns may overlap.
 	seen  map[string]bool
 	chars int
@@ -58,7 +63,10 @@ type loader struct {
 // Load reads each pattern: a file, which goes as it is; a folder or a glob, whose
 // files go with their paths and line numbers; or an exclusion, which starts with "!".
 // With an error, the bundle still says what was left out.
-func Load(patterns []string) (Bundle, error) {
+func Load(patterns []string) (Bundle, error) { return LoadWithStdin(patterns, nil) }
+
+// LoadWithStdin is Load for a command line, where the pattern Stdin makes a file of stdin.
+func LoadWithStdin(patterns []string, stdin io.Reader) (Bundle, error) {
 	if len(patterns) == 0 {
 		return Bundle{}, nil
 	}
@@ -66,7 +74,7 @@ func Load(patterns []string) (Bundle, error) {
 	if err != nil {
 		return Bundle{}, err
 	}
-	l := &loader{workDir: workDir, seen: map[string]bool{}}
+	l := &loader{workDir: workDir, stdin: stdin, seen: map[string]bool{}}
 	var wanted []string
 	for _, pattern := range patterns {
 		excluded, isExclusion := strings.CutPrefix(pattern, "!")
@@ -84,22 +92,41 @@ func Load(patterns []string) (Bundle, error) {
 	if len(l.Files)+len(l.Uploads) == 0 {
 		return l.Bundle, fmt.Errorf("no file is left to send from %q: name others, or pass the text itself if it is safe to send", patterns)
 	}
+	l.tellNamesakesApart()
 	return l.Bundle, nil
 }
 
 func (l *loader) add(pattern string) error {
 	info, err := os.Stat(pattern)
 	switch {
+	case pattern == Stdin && l.stdin != nil:
+		return l.addStdin()
 	case err == nil && info.IsDir():
 		return l.addFound(pattern, pattern, "**")
 	case err == nil || !strings.ContainsAny(pattern, "*?[{"):
 		return l.addNamed(pattern)
 	}
-	folder, glob := doublestar.SplitPattern(path.Clean(filepath.ToSlash(pattern)))
+	folder, glob := SplitGlob(pattern)
 	if !doublestar.ValidatePattern(glob) {
 		return fmt.Errorf("%s is neither a file nor a glob: close its brackets, as in src/**/*.{go,md}", pattern)
 	}
-	return l.addFound(pattern, filepath.FromSlash(folder), glob)
+	return l.addFound(pattern, folder, withLiteralBrackets(glob))
+}
+
+func (l *loader) addStdin() error {
+	if l.seen[Stdin] {
+		return nil
+	}
+	l.seen[Stdin] = true
+	data, err := textfile.ReadBytes(l.stdin)
+	var text, mediaType string
+	if err == nil {
+		text, mediaType, err = filetype.Identify(stdinName, data)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read stdin: %w", err)
+	}
+	return l.keepWhole(stdinName, source{file: stdinName, name: stdinName + filetype.Extension(mediaType)}, text, orchestrator.Upload{MediaType: mediaType, Data: data})
 }
 
 func (l *loader) addNamed(file string) error {
@@ -121,19 +148,25 @@ func (l *loader) addNamed(file string) error {
 		return nil
 	case err != nil:
 		return fmt.Errorf("cannot read %s: %w", file, err)
-	case mediaType == "" && strings.TrimSpace(text) == "":
-		return fmt.Errorf("%s is empty: save it, or leave it out", file)
 	}
-	name := filepath.Base(file)
-	if slices.ContainsFunc(l.Files, func(other orchestrator.File) bool { return other.Name == name }) {
-		name = l.shown(absolute, filepath.Dir(absolute))
-	}
-	if mediaType != "" {
-		l.Uploads = append(l.Uploads, orchestrator.Upload{Name: filepath.Base(file), MediaType: mediaType, Data: data})
+	return l.keepWhole(file, source{file: absolute, name: filepath.Base(file)}, text, orchestrator.Upload{MediaType: mediaType, Data: data})
+}
+
+// keepWhole adds what the user named as given: an upload if that has a media type, and otherwise the text.
+func (l *loader) keepWhole(given string, from source, text string, upload orchestrator.Upload) error {
+	if upload.MediaType != "" {
+		upload.Name, from.upload = from.name, true
+		l.Uploads, l.sources = append(l.Uploads, upload), append(l.sources, from)
 		return orchestrator.Post{Uploads: l.Uploads}.Check()
 	}
-	if err := l.keep(name, text); err != nil {
-		return fmt.Errorf("%s: %w", file, err)
+	if strings.TrimSpace(text) == "" {
+		if from.file == stdinName {
+			return errors.New("stdin is empty: pipe something in, or leave out --file -")
+		}
+		return fmt.Errorf("%s is empty: save it, or leave it out", given)
+	}
+	if err := l.keep(from, text); err != nil {
+		return fmt.Errorf("%s: %w", given, err)
 	}
 	return nil
 }
@@ -184,14 +217,15 @@ func (l *loader) leaveOut(omission Omission) {
 	}
 }
 
-func (l *loader) keep(name, text string) error {
-	l.Files, l.chars = append(l.Files, orchestrator.File{Name: name, Text: text}), l.chars+utf8.RuneCountInString(text)
+func (l *loader) keep(from source, text string) error {
+	l.sources = append(l.sources, from)
+	l.Files, l.chars = append(l.Files, orchestrator.File{Name: from.name, Text: text}), l.chars+utf8.RuneCountInString(text)
 	const advice = "Name fewer files, or exclude some with a pattern such as '!testdata'."
 	switch {
 	case len(l.Files) > maxFiles:
 		return orchestrator.Problemf(orchestrator.TooLong, "A message can have at most 1,000 files. %s", advice)
 	case l.chars > orchestrator.MaxMessageChars:
-		return orchestrator.Problemf(orchestrator.TooLong, "A message can be at most 2,000,000 characters, and the files up to %s have %d. %s", name, l.chars, advice)
+		return orchestrator.Problemf(orchestrator.TooLong, "A message can be at most 2,000,000 characters, and the files up to %s have %d. %s", from.name, l.chars, advice)
 	}
 	return orchestrator.Post{Files: l.Files[len(l.Files)-1:]}.Check()
 }

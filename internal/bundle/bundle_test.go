@@ -55,7 +55,7 @@ func TestPatterns(t *testing.T) {
 		"src/build":                  "src/build/b.go",
 		"web":                        "web/[id].tsx web/a.go web/build",
 		"web/[id].tsx top.go":        "[id].tsx top.go",
-		"src/a.go web/a.go src/a.go": "a.go web/a.go",
+		"src/a.go web/a.go src/a.go": "src/a.go web/a.go",
 		"src/a.go src/gen/c.go !gen": "a.go",
 		"src/*.rs":                   "no file matches src/*.rs: check it against the exclusions and the working folder, " + root,
 		"src/[a":                     "src/[a is neither a file nor a glob: close its brackets, as in src/**/*.{go,md}",
@@ -111,5 +111,44 @@ func TestLimitsSayWhatToDo(t *testing.T) {
 	project(t, files)
 	if _, err := Load([]string{"many"}); err == nil || !strings.Contains(err.Error(), "at most 1,000 files. Name fewer") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestNamesakesKeepTheirPaths(t *testing.T) {
+	const png = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x01"
+	root := project(t, map[string]string{
+		"work/old/c.go": "x", "work/new/c.go": "x", "work/c.go": "x", "work/d.go": "x", "work/old/p.png": png, "work/new/p.png": png, "v1/src/c.go": "x", "v2/src/c.go": "x",
+	})
+	t.Chdir(filepath.Join(root, "work"))
+	for patterns, want := range map[string]string{
+		"old/c.go new/c.go c.go d.go":   "old/c.go new/c.go c.go d.go",
+		"old/c.go new/*.go":             "old/c.go new/c.go",
+		"../v1/src/c.go ../v2/src/c.go": "v1/src/c.go v2/src/c.go",
+		"../v1/src ../v2/src":           "v1/src/c.go v2/src/c.go",
+		"../v1/src/c.go c.go":           "src/c.go c.go",
+	} {
+		if got := describe(Load(strings.Fields(patterns))); got != want {
+			t.Errorf("%s gave %s, want %s", patterns, got, want)
+		}
+	}
+	if b, err := Load([]string{"old/p.png", "d.go", "new/p.png"}); err != nil || b.Uploads[0].Name != "old_p.png" || b.Uploads[1].Name != "new_p.png" {
+		t.Errorf("got %+v, %v", b, err)
+	}
+}
+
+func TestBracketsInNamesMatchThemselves(t *testing.T) {
+	project(t, map[string]string{"src/[id]/a.tsx": "x", "src/i/b.tsx": "x", "src/shop/[[...all]]/c.tsx": "x", "src/shop/[slug].tsx": "x"})
+	for patterns, want := range map[string]string{
+		"src/[id]/*.tsx":          "src/[id]/a.tsx",
+		"src/[hi]/*.tsx":          "src/i/b.tsx",
+		"**/[[...all]]/*":         "src/shop/[[...all]]/c.tsx",
+		"src/*/[slug].tsx":        "src/shop/[slug].tsx",
+		`src/*/\[slug\].tsx`:      "src/shop/[slug].tsx",
+		"src/shop ![[...all]]":    "src/shop/[slug].tsx",
+		"src/shop !./**/[slug].*": "src/shop/[[...all]]/c.tsx",
+	} {
+		if got := describe(Load(strings.Fields(patterns))); got != want {
+			t.Errorf("%s gave %s, want %s", patterns, got, want)
+		}
 	}
 }

@@ -86,11 +86,11 @@ func (l *loader) exclude(pattern string) error {
 		return fmt.Errorf("!%s is not an exclusion: write one as in '!*_test.go' or '!src/generated'", pattern)
 	}
 	if !filepath.IsAbs(pattern) && !strings.HasPrefix(glob, "./") && !strings.HasPrefix(glob, "../") {
-		l.exclusions = append(l.exclusions, newRule("", glob))
+		l.exclusions = append(l.exclusions, newRule("", withLiteralBrackets(glob)))
 		return nil
 	}
 	folder, rest := doublestar.SplitPattern(strings.TrimSuffix(glob, "/"))
-	l.exclusions = append(l.exclusions, newRule(absolutePath(filepath.FromSlash(folder)), "/"+rest))
+	l.exclusions = append(l.exclusions, newRule(absolutePath(filepath.FromSlash(folder)), "/"+withLiteralBrackets(rest)))
 	return nil
 }
 

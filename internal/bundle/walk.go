@@ -65,7 +65,7 @@ func (l *loader) visit(s search, file string, entry fs.DirEntry, rules []rule) e
 	}
 	if l.matched++; reason == "" {
 		l.seen[file] = true
-		return l.keep(name, numbered(text))
+		return l.keep(source{file: file, name: name}, numbered(text))
 	}
 	if entry.IsDir() {
 		name += "/"
