@@ -15,9 +15,7 @@ import (
 
 func sitesHelp() string { return "The sites are " + strings.Join(adapters.SiteNames(), ", ") + "." }
 
-func namesAll(args []string) bool {
-	return slices.ContainsFunc(args, func(arg string) bool { return strings.EqualFold(arg, "all") })
-}
+func namesAll(args []string) bool { return slices.ContainsFunc(args, client.IsAll) }
 
 func (c *cli) loginCommand() *cobra.Command {
 	return &cobra.Command{

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -19,11 +20,12 @@ func (c *cli) askCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "ask --members a,b [flags] TEXT",
 		Short: "Ask members, and wait for their replies",
-		Long:  "Posts TEXT to exactly those members and prints their replies. A TEXT of - reads stdin.\n" + sitesHelp(),
-		Args:  arguments(1, 1, "the message as one argument, in quotes, or - for stdin"),
+		Long: "Posts TEXT to exactly those members and prints their replies. A TEXT of - reads stdin.\n" +
+			"With --room and no --members, it goes to those it @mentions, or else to those last addressed.\n" + sitesHelp(),
+		Args: arguments(1, 1, "the message as one argument, in quotes, or - for stdin"),
 	}
 	flags := command.Flags()
-	members := flags.String("members", "", "a comma-separated `list` of the room's members, sites, or NAME=SITE")
+	members := flags.String("members", "", "a comma-separated `list` of the room's members, sites, NAME=SITE, or all")
 	room := flags.String("room", "", "the `room` to post in, by id or name (default: a new room)")
 	mode := flags.String("mode", "", "set the room's `mode`: independent or collaborative")
 	files := flags.StringArray("file", nil, fileHelp)
@@ -37,8 +39,12 @@ func (c *cli) askCommand() *cobra.Command {
 			Members: splitList(*members),
 			RoomID:  *room, Mode: orchestrator.Mode(strings.ToLower(*mode)), Temporary: *temporary && !c.dryRun,
 		}
-		if len(question.Members) == 0 {
+		// An empty --members is a script's mistake, and must not reach whoever was last addressed.
+		if len(question.Members) == 0 && (*room == "" || flags.Changed("members")) {
 			return usagef("ask needs --members, to say who should answer. %s", sitesHelp())
+		}
+		if len(question.Members) == 0 && (flags.Changed("model") || flags.Changed("thinking")) {
+			return usagef("--model and --thinking need --members, to say whom they are for")
 		}
 		if !slices.Contains([]orchestrator.Mode{"", orchestrator.Independent, orchestrator.Collaborative}, question.Mode) {
 			return usagef("--mode must be independent or collaborative, not %q", *mode)
@@ -72,14 +78,18 @@ func (c *cli) askCommand() *cobra.Command {
 				if err := parley.ReadyToSend(command.Context(), sites); err != nil {
 					return err
 				}
-				command.PrintErrf("Asking %s…\n", strings.Join(question.Members, ", "))
+				command.PrintErrf("Asking %s…\n", cmp.Or(strings.Join(question.Members, ", "), "those mentioned, or else those last addressed"))
 				return nil
 			})
-			if board.clear(); err != nil {
+			board.clear()
+			roomLasts := round.Message.RoomID != "" && (!*temporary || !parley.Alone())
+			if err != nil && command.Context().Err() != nil && roomLasts {
+				return interruptedIn(command.Context(), parley, round.Message.RoomID)
+			} else if err != nil {
 				return err
 			}
 			outcome := c.printRound(command, round)
-			if !*temporary || !parley.Alone() {
+			if roomLasts {
 				defer command.PrintErrf("To carry on: --room %s\n", round.Message.RoomID)
 			}
 			return cmp.Or(savePictures(command, parley, round.Replies, *pictures), outcome)
@@ -88,15 +98,22 @@ func (c *cli) askCommand() *cobra.Command {
 	return command
 }
 
-const fileHelp = "a document, PDF or picture, a folder, a glob or a !exclusion, as a `path`; can be repeated"
+const fileHelp = "a document, PDF or picture, a folder, a glob, a !exclusion or - for stdin, as a `path`; can be repeated"
 
 func readPost(command *cobra.Command, text string, patterns []string) (post orchestrator.Post, leftOut []bundle.Omission, err error) {
+	var stdin io.Reader
+	switch asText, asFile := text == "-", slices.Contains(patterns, bundle.Stdin); {
+	case asText && asFile:
+		return post, nil, usagef("stdin can be read only once: give - as the text or as a file, not both")
+	case asText || asFile:
+		stdin = interruptible(command.Context(), command.InOrStdin())
+	}
 	if post.Text = text; text == "-" {
-		if post.Text, err = textfile.Read(command.InOrStdin()); err != nil {
+		if post.Text, err = textfile.Read(stdin); err != nil {
 			return post, nil, fmt.Errorf("cannot read stdin: %w", err)
 		}
 	}
-	files, err := bundle.Load(patterns)
+	files, err := bundle.LoadWithStdin(patterns, stdin)
 	for _, omission := range files.LeftOut {
 		command.PrintErrln(client.Printable(omission.String()))
 	}

@@ -19,7 +19,8 @@ parley ask --members ONE,TWO "Is one Redis node enough?"`,
 	"parley login": "parley login\nparley login ONE https://chat.example.com/",
 	"parley allow": "parley allow all\nparley allow --by-hand TWO",
 	"parley ask": `parley ask --members ONE,TWO --file design.md "What would break first?"
-git diff | parley ask --members critic=TWO --json -`,
+git diff | parley ask --members critic=TWO --file - "Explain this change"
+parley ask --room ROOM "@critic And the tests?"`,
 	"parley review":   "parley review design.md --members ONE,TWO --rounds 2 -o report.md\nparley review src 'docs/**/*.md' '!*_test.go' --dry-run",
 	"parley run":      `parley run decide --members ONE,TWO "Postgres or SQLite for this service?"`,
 	"parley report":   "parley report ROOM -o report.md\nparley report ROOM --retry --resume",

@@ -30,11 +30,11 @@ func (c *cli) exportCommand() *cobra.Command {
 	chosenFormat := command.Flags().String("format", "", "the `format`: md, html or json (default: by the ending of the output file, or else md)")
 	output := command.Flags().StringP("output", "o", "", "write to this `file` instead of stdout")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		usual := cmp.Or(formatByEnding(*output), "md")
+		usual := "md"
 		if c.json {
 			usual = "json"
 		}
-		format := strings.ToLower(cmp.Or(*chosenFormat, usual))
+		format := strings.ToLower(cmp.Or(*chosenFormat, formatByEnding(*output), usual))
 		if format != "md" && format != "html" && format != "json" {
 			return usagef("--format must be md, html or json, not %q", format)
 		}

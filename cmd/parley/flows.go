@@ -28,7 +28,7 @@ type flowFlags struct {
 func (c *cli) addFlowFlags(command *cobra.Command) *flowFlags {
 	c.addDryRunFlag(command)
 	f, flags := &flowFlags{choices: addChoiceFlags(command)}, command.Flags()
-	flags.StringVar(&f.members, "members", "", "a comma-separated `list` of sites, or NAME=SITE (default: every site that you have allowed)")
+	flags.StringVar(&f.members, "members", "", "a comma-separated `list` of sites, NAME=SITE, or all (default: every site that you have allowed)")
 	flags.StringVar(&f.team, "team", "", "the `name` of a saved team")
 	flags.IntVar(&f.rounds, "rounds", 1, "the most debate rounds, from 0 to 3")
 	flags.StringVar(&f.closing, "close", flow.Closes[0], "`how` a review closes: rebut, vote or separate")
@@ -91,7 +91,7 @@ func (c *cli) runFlow(command *cobra.Command, flags *flowFlags, name, text strin
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(checkOutput(flags.output), checkNotStdin(command, flags.output, text)); err != nil {
+	if err := cmp.Or(checkOutput(flags.output), checkNotStdin(command, flags.output, append([]string{text}, files...)...)); err != nil {
 		return err
 	}
 	if files, err = spareInputs(command, flags.output, files); err != nil {

@@ -3,12 +3,10 @@ package main
 import (
 	"encoding/json"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
 
 	"github.com/parley-chat/parley/internal/bundle"
@@ -32,9 +30,9 @@ func isFile(name string, file os.FileInfo) bool {
 	return err == nil && os.SameFile(info, file)
 }
 
-// checkNotStdin refuses an output from which the text is to be read.
-func checkNotStdin(command *cobra.Command, output, text string) error {
-	if stdin, ok := command.InOrStdin().(*os.File); ok && text == "-" {
+// checkNotStdin refuses an output from which the text or a file is to be read.
+func checkNotStdin(command *cobra.Command, output string, inputs ...string) error {
+	if stdin, ok := command.InOrStdin().(*os.File); ok && slices.Contains(inputs, bundle.Stdin) {
 		if info, err := stdin.Stat(); err == nil && os.SameFile(info, replaced(output)) {
 			return usagef("-o %s would overwrite the input on stdin: write to another file", output)
 		}
@@ -52,6 +50,7 @@ func spareInputs(command *cobra.Command, output string, patterns []string) ([]st
 	var exclusions, searches, reports []string
 	for _, pattern := range patterns {
 		switch info, err := os.Stat(pattern); {
+		case pattern == bundle.Stdin:
 		case err == nil && os.SameFile(info, target):
 			return nil, usagef("-o %s would overwrite the input %s: write to another file", output, pattern)
 		case err != nil && strings.HasPrefix(pattern, "!"):
@@ -78,7 +77,7 @@ func spareInputs(command *cobra.Command, output string, patterns []string) ([]st
 func foundAs(target os.FileInfo, search string, exclusions []string) (files []string) {
 	root := search
 	if _, err := os.Stat(search); err != nil {
-		root, _ = doublestar.SplitPattern(path.Clean(filepath.ToSlash(search)))
+		root, _ = bundle.SplitGlob(search)
 	}
 	// Reading the files in earnest reports these errors.
 	workDir, _ := os.Getwd()

@@ -44,7 +44,7 @@ func run() int {
 		command.PrintErrf("parley: %v\nRun '%s --help' for usage.\n", err, command.CommandPath())
 		return exitUsage
 	case ctx.Err() != nil:
-		err = errors.New("interrupted; a reply under way on a site is picked up when Parley next runs")
+		err, _ = errors.AsType[interruption](err)
 	}
 	command.PrintErrf("parley: %s\n", client.Printable(err.Error()))
 	if c.json && !c.printed {

@@ -48,7 +48,7 @@ func (c *cli) researchCommand() *cobra.Command {
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		question := client.Question{Members: splitList(strings.TrimSpace(*member)), RoomID: *room, Progress: stepPrinter(command)}
-		if len(question.Members) != 1 {
+		if len(question.Members) != 1 || namesAll(question.Members) {
 			return usagef("research needs --member, to name the one who should answer. %s", sitesHelp())
 		}
 		if question.Post, _, err = readPost(command, args[0], *files); err != nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -56,6 +57,7 @@ func (c *cli) root() *cobra.Command {
 	root.AddCommand(c.doCommand(), c.recipesCommand(), c.monitorsCommand())
 	root.AddCommand(c.roomCommands()...)
 	addExamples(root)
+	eachCommand(root, suggestCommands)
 	c.addCompletions(root)
 	return root
 }
@@ -103,19 +105,43 @@ func (c *cli) print(command *cobra.Command, value any, text string) error {
 }
 
 func (c *cli) printError(command *cobra.Command, err error) error {
-	problem, ok := errors.AsType[*orchestrator.Problem](err)
-	if !ok {
-		problem = orchestrator.Problemf("error", "%v", err)
+	problem := orchestrator.Problem{Code: "error"}
+	if cause, ok := errors.AsType[*orchestrator.Problem](err); ok {
+		problem = *cause
 	}
+	problem.Message = err.Error()
 	return c.print(command, map[string]any{"error": problem}, "")
 }
 
 // arguments checks their number, and says what was expected.
 func arguments(least, most int, expected string) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
-		if len(args) < least || (most >= 0 && len(args) > most) {
-			return fmt.Errorf("%s takes %s, but got %d arguments", command.Name(), expected, len(args))
+		if len(args) >= least && (most < 0 || len(args) <= most) {
+			return nil
 		}
-		return nil
+		got := fmt.Sprintf("%d arguments", len(args))
+		if len(args) == 1 {
+			got = "1 argument"
+		}
+		return fmt.Errorf("%s takes %s, but got %s", command.Name(), expected, got)
+	}
+}
+
+// suggestCommands has a command that refuses an argument name the subcommands that it is close to.
+func suggestCommands(command *cobra.Command) {
+	check := command.Args
+	if check == nil || !command.HasSubCommands() {
+		return
+	}
+	command.SuggestionsMinimumDistance = 2
+	command.Args = func(command *cobra.Command, args []string) error {
+		err := check(command, args)
+		if err == nil || len(args) == 0 {
+			return err
+		}
+		if near := command.SuggestionsFor(args[0]); len(near) > 0 {
+			return fmt.Errorf("%w. Did you mean %s?", err, strings.Join(near, " or "))
+		}
+		return err
 	}
 }

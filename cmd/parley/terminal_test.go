@@ -76,3 +76,22 @@ func TestCompletions(t *testing.T) {
 		r.expect(strings.Join(strings.Fields(offered.String()), " "), want)
 	}
 }
+
+func TestMistakesAreNamed(t *testing.T) {
+	r := newRig(t)
+	for typed, want := range map[string]string{"aks": "Did you mean ask", "rooms shwo x": "Did you mean show", "site ad": "Did you mean add", "mcp x": "got 1 argument\n"} {
+		_, stderr := r.run(exitUsage, strings.Fields(typed)...)
+		r.expect(stderr, want)
+	}
+	stdout, _ := r.run(exitError, "ask", "--json", "--members", "bard", "Hello")
+	r.expect(stdout, `"code":"`+string(orchestrator.Invalid)+`"`)
+}
+
+func TestARoomIsShownAsWrittenAndExportedByTheFilesEnding(t *testing.T) {
+	r := newRig(t)
+	r.run(0, "ask", "--members", "a", "List<String>")
+	stdout, _ := r.run(0, "rooms", "show", "List<String>")
+	r.expect(stdout, "# List<String>\n", "\n\nList<String>\n", "a has answered")
+	stdout, _ = r.run(0, "export", "List<String>", "--json", "-o", "room.md")
+	r.expect(stdout+string(must(os.ReadFile(filepath.Join(r.work, "room.md")))), `{"file":"room.md"}`+"\n# List")
+}

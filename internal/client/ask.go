@@ -1,9 +1,7 @@
 package client
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -16,7 +14,8 @@ const roomNameChars = 50
 
 // Question is a message for named members, in a new room or an existing one.
 type Question struct {
-	// Members holds names in the room, bare sites, or NAME=SITE.
+	// Members holds names in the room, bare sites, NAME=SITE, or "all". With none,
+	// the message goes to those it mentions, or else to those last addressed.
 	Members []string
 	// RoomID may also be a name that only one room has.
 	RoomID string
@@ -31,8 +30,8 @@ type Question struct {
 }
 
 // Ask posts a question and waits for its replies. ready is called with the
-// members' sites before anything is changed, and can refuse. With Progress, a
-// wait that is cut short still returns the round, so that it can be stopped.
+// members' sites before anything is changed, and can refuse. A wait that is cut
+// short still returns the room's id and, with Progress, the round, so that it can be stopped.
 func (c *Client) Ask(ctx context.Context, q Question, ready func(sites []string) error) (orchestrator.Round, error) {
 	var room orchestrator.Room
 	var err error
@@ -48,61 +47,29 @@ func (c *Client) Ask(ctx context.Context, q Question, ready func(sites []string)
 	if q.Choices.Apply(newcomers); err != nil {
 		return orchestrator.Round{}, err
 	}
-	var sites []string
 	for _, member := range members {
-		q.Post.To, sites = append(q.Post.To, member.Name), append(sites, member.Site)
+		q.Post.To = append(q.Post.To, member.Name)
 	}
-	if err := ready(sites); err != nil {
+	sites, err := c.sitesToPrepare(ctx, room, members)
+	if err == nil {
+		err = ready(sites)
+	}
+	if err != nil {
 		return orchestrator.Round{}, err
 	}
 	if room, err = c.arrange(ctx, room, q, newcomers); err != nil {
 		return orchestrator.Round{}, err
 	}
 	if q.Progress == nil {
-		return Call[orchestrator.Round](ctx, c, http.MethodPost, Path("/rooms/%s/messages?wait=true", room.ID), q.Post)
+		round, err := Call[orchestrator.Round](ctx, c, http.MethodPost, Path("/rooms/%s/messages?wait=true", room.ID), q.Post)
+		round.Message.RoomID = room.ID
+		return round, err
 	}
 	round, err := Call[orchestrator.Round](context.WithoutCancel(ctx), c, http.MethodPost, Path("/rooms/%s/messages", room.ID), q.Post)
 	if err != nil {
 		return round, err
 	}
 	return round, c.Watch(ctx, round.Replies, q.Progress)
-}
-
-func (c *Client) resolve(ctx context.Context, room orchestrator.Room, names []string) (members, newcomers []orchestrator.MemberSpec, err error) {
-	sites, err := c.Sites(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, entry := range names {
-		name, siteName, _ := strings.Cut(entry, "=")
-		name = strings.TrimSpace(name)
-		if member, err := room.Member(name); err == nil {
-			members = append(members, orchestrator.MemberSpec{Name: member.Name, Site: member.Site})
-			continue
-		}
-		site, err := FindSite(sites, cmp.Or(siteName, name))
-		if _, noMember := room.Member(name); err != nil && siteName == "" && len(room.Members) > 0 {
-			return nil, nil, fmt.Errorf("%w Also, %w", noMember, err)
-		} else if err != nil {
-			return nil, nil, err
-		}
-		spec := orchestrator.MemberSpec{Name: name, Site: site.Name}
-		members, newcomers = append(members, spec), append(newcomers, spec)
-		room.Members = append(room.Members, orchestrator.Member{Name: name, Site: site.Name})
-	}
-	return members, newcomers, nil
-}
-
-// FindSite picks a site by name, in any letter case.
-func FindSite(sites []Site, name string) (Site, error) {
-	if i := slices.IndexFunc(sites, func(site Site) bool { return strings.EqualFold(site.Name, strings.TrimSpace(name)) }); i >= 0 {
-		return sites[i], nil
-	}
-	var names []string
-	for _, site := range sites {
-		names = append(names, site.Name)
-	}
-	return Site{}, fmt.Errorf("there is no site called %q: use one of %s", name, strings.Join(names, ", "))
 }
 
 // arrange makes the room, or gives an existing one its mode and new members.

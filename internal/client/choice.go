@@ -2,7 +2,6 @@ package client
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -20,7 +19,7 @@ type Choices struct {
 func (c Choices) Check(members []orchestrator.MemberSpec) error {
 	for _, name := range slices.AppendSeq(slices.Sorted(maps.Keys(c.Models)), maps.Keys(c.Thinking)) {
 		if name != "" && !slices.ContainsFunc(members, func(m orchestrator.MemberSpec) bool { return strings.EqualFold(cmp.Or(m.Name, m.Site), name) }) {
-			return fmt.Errorf("a model or thinking is chosen for %q, who is not among the members that you named", name)
+			return orchestrator.Problemf(orchestrator.Invalid, "a model or thinking is chosen for %q, who is not among the members that you named", name)
 		}
 	}
 	return nil

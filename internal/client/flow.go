@@ -2,8 +2,6 @@ package client
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -23,7 +21,7 @@ func (c *Client) LineUp(ctx context.Context, team string, names []string, choice
 		return nil, err
 	}
 	if len(members) == 0 && len(choices.Models)+len(choices.Thinking) > 0 {
-		return nil, errors.New("a model or thinking is chosen, but no members are named: name them, or a team")
+		return nil, orchestrator.Problemf(orchestrator.Invalid, "a model or thinking is chosen, but no members are named: name them, or a team")
 	}
 	choices.Apply(members)
 	return members, choices.Check(members)
@@ -44,7 +42,7 @@ func (c *Client) lineUp(ctx context.Context, team string, names []string) ([]orc
 			return append(candidate.Members, named...), nil
 		}
 	}
-	return nil, fmt.Errorf("there is no team called %q among %q: save one from a room's menu in the web UI", team, known)
+	return nil, orchestrator.Problemf(orchestrator.NotFound, "there is no team called %q among %q: save one from a room's menu in the web UI", team, known)
 }
 
 // Follow waits until a flow is done, is paused or needs the user, and passes

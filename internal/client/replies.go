@@ -16,7 +16,11 @@ import (
 	"github.com/parley-chat/parley/orchestrator"
 )
 
-const watchInterval = 100 * time.Millisecond
+const (
+	watchInterval = 100 * time.Millisecond
+	// largestRound is a reply from each member of a full room.
+	largestRound = 50
+)
 
 func running(reply orchestrator.Message) bool { return reply.Status.Running() }
 
@@ -44,12 +48,23 @@ func (c *Client) Watch(ctx context.Context, replies []orchestrator.Message, prog
 
 // StepReplies returns the replies to a flow's newest step.
 func (c *Client) StepReplies(ctx context.Context, report flow.Report) ([]orchestrator.Message, error) {
-	page, err := Call[struct{ Messages []orchestrator.Message }](ctx, c, http.MethodGet, Path("/rooms/%s/messages?limit=%s", report.RoomID, strconv.Itoa(len(report.Members))), nil)
-	if err != nil || len(page.Messages) == 0 {
+	messages, err := c.newest(ctx, report.RoomID, len(report.Members))
+	if err != nil || len(messages) == 0 {
 		return nil, err
 	}
-	step := page.Messages[len(page.Messages)-1].ReplyTo
-	return slices.DeleteFunc(page.Messages, func(m orchestrator.Message) bool { return m.ReplyTo != step }), nil
+	step := messages[len(messages)-1].ReplyTo
+	return slices.DeleteFunc(messages, func(m orchestrator.Message) bool { return m.ReplyTo != step }), nil
+}
+
+// Unfinished returns those of a room's latest replies that are under way.
+func (c *Client) Unfinished(ctx context.Context, roomID string) ([]orchestrator.Message, error) {
+	messages, err := c.newest(ctx, roomID, largestRound)
+	return slices.DeleteFunc(messages, func(m orchestrator.Message) bool { return !running(m) }), err
+}
+
+func (c *Client) newest(ctx context.Context, roomID string, count int) ([]orchestrator.Message, error) {
+	page, err := Call[struct{ Messages []orchestrator.Message }](ctx, c, http.MethodGet, Path("/rooms/%s/messages?limit=%s", roomID, strconv.Itoa(count)), nil)
+	return page.Messages, err
 }
 
 // Stop ends those of the replies that are under way.

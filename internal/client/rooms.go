@@ -2,11 +2,11 @@ package client
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 
+	"github.com/parley-chat/parley/internal/export"
 	"github.com/parley-chat/parley/orchestrator"
 )
 
@@ -33,5 +33,19 @@ func (c *Client) FindRoom(ctx context.Context, wanted string) (orchestrator.Room
 	case 1:
 		return rooms[0], nil
 	}
-	return orchestrator.Room{}, fmt.Errorf("%d rooms are called %q: give the id of one, such as %s", len(rooms), wanted, rooms[0].ID)
+	return orchestrator.Room{}, orchestrator.Problemf(orchestrator.Invalid, "%d rooms are called %q: give the id of one, such as %s", len(rooms), wanted, rooms[0].ID)
+}
+
+// Transcript reads a room's whole history.
+func (c *Client) Transcript(ctx context.Context, roomID string) (export.Transcript, error) {
+	transcript, err := Call[export.Transcript](ctx, c, http.MethodGet, Path("/rooms/%s/export?format=json", roomID), nil)
+	if err != nil {
+		return transcript, err
+	}
+	sites, err := c.Sites(ctx)
+	transcript.Titles = map[string]string{}
+	for _, site := range sites {
+		transcript.Titles[site.Name] = site.Title
+	}
+	return transcript, err
 }
