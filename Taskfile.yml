@@ -85,7 +85,7 @@ tasks:
       - go test ./internal/findings -run '^$' -fuzz FuzzReadingAnswers -fuzztime 1m -fuzzminimizetime 2s
       - go test ./internal/agent -run '^$' -fuzz FuzzRead -fuzztime 1m -fuzzminimizetime 2s
       - go test ./internal/reader -run '^$' -fuzz FuzzFromHTML -fuzztime 1m -fuzzminimizetime 2s
-      - for: [FuzzFromHTML, FuzzTextSurvives, FuzzSanitiser]
+      - for: [FuzzFromHTML, FuzzTextSurvives, FuzzSanitiser, FuzzFitKeepsTheWords]
         cmd: go test ./internal/markdown -run '^$' -fuzz {{.ITEM}} -fuzztime 1m -fuzzminimizetime 2s
 
   lint:

@@ -52,9 +52,7 @@ func (r Report) WithMarkdown() Report {
 		}
 	}
 	r.writeAsides(&w)
-	for _, output := range r.Outputs {
-		w.add("## %s: %s\n\n%s", markdown.Plain(output.Step), markdown.Plain(output.Member), markdown.Contained(output.Text))
-	}
+	r.writeOutputs(&w)
 	r.Markdown = strings.Join(w, "\n\n") + "\n"
 	return r
 }
@@ -161,6 +159,17 @@ func (r Report) writeWords(w *page, f Finding) {
 				write(fmt.Sprintf("· %s: %s", markdown.Plain(s.Stage), s.Verdict()), s.Remarks(), s.Text)
 			}
 		}
+	}
+}
+
+func (r Report) writeOutputs(w *page) {
+	var texts []string
+	for _, output := range r.Outputs {
+		texts = append(texts, output.Text)
+	}
+	anthology := markdown.NewAnthology(texts)
+	for _, output := range r.Outputs {
+		w.add("## %s: %s\n\n%s", markdown.Plain(output.Step), markdown.Plain(output.Member), anthology.Fit(output.Text, 2))
 	}
 }
 

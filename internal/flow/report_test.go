@@ -94,3 +94,13 @@ func TestNoFindingVanishes(t *testing.T) {
 		}
 	})
 }
+
+func TestOneOutputDoesNotChangeAnother(t *testing.T) {
+	report := Report{Outputs: []Output{
+		{Step: "Draft", Member: "a", Text: "# Plan\n\nSee [it][1].\n\n[1]: https://a.example"},
+		{Step: "Draft", Member: "b", Text: "See [it][1].\n\n[1]: https://b.example"},
+	}}
+	if got := report.WithMarkdown().Markdown; !strings.Contains(got, "\n### Plan\n") || strings.Count(got, "[1]:") != 1 {
+		t.Errorf("got:\n%s", got)
+	}
+}
