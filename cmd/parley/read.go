@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -65,8 +66,8 @@ func (c *cli) readPage(command *cobra.Command, source string, options reader.Opt
 			return reader.Page{}, err
 		}
 		return reader.FromHTML(body, "", "", options)
-	case noFile != nil && strings.HasPrefix(source, "www."):
-		return reader.Page{}, usagef("there is no file %s; for a web page, give https://%[1]s", source)
+	case noFile != nil && missingScheme(source) != "":
+		return reader.Page{}, usagef("there is no file %s; for a web page, give %s://%[1]s", source, missingScheme(source))
 	case noFile == nil || !hasScheme(source):
 		return reader.FromFile(source, options)
 	}
@@ -88,6 +89,23 @@ func (c *cli) readPage(command *cobra.Command, source string, options reader.Opt
 		}
 	}
 	return page, err
+}
+
+var (
+	localAddress = regexp.MustCompile(`(?i)^((localhost|\d+(\.\d+){3}|\[[\da-f:]+\])(:\d+)?|[a-z][a-z\d-]+:\d+)([/?#]|$)`)
+	// With no path after it, a name is more likely a file's unless it ends as the commonest sites do.
+	siteAddress = regexp.MustCompile(`(?i)^(www\.|([a-z\d-]+\.)+([a-z]{2,}(:\d+|[/?#])|(com|org|net|edu|gov|io|dev|cn|uk|de|jp)$))`)
+)
+
+// missingScheme is the scheme that would make a web address of source, or "" if it does not look like one.
+func missingScheme(source string) string {
+	switch {
+	case localAddress.MatchString(source):
+		return "http"
+	case siteAddress.MatchString(source):
+		return "https"
+	}
+	return ""
 }
 
 // hasScheme does not take a drive letter for one.

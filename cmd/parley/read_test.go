@@ -46,6 +46,11 @@ func TestReadingWithNoBrowser(t *testing.T) {
 		{2, "md or text", []string{"page.html", "--format", "pdf"}},
 		{2, "not a valid CSS selector", []string{"page.html", "--selector", "p["}},
 		{2, "not a web address", []string{"file:///page.html"}},
+		{2, "give http://127.0.0.1:18800/news.html", []string{"127.0.0.1:18800/news.html"}},
+		{2, "give http://localhost:3000", []string{"localhost:3000"}},
+		{2, "give https://example.com/x", []string{"example.com/x"}},
+		{2, "give https://example.org", []string{"example.org"}},
+		{1, "cannot read saved/absent.html", []string{"saved/absent.html"}},
 		{1, "cannot read absent.html", []string{"absent.html"}},
 		{1, "HTTP 410 Gone", []string{site.URL + "/old"}},
 	} {
