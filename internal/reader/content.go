@@ -2,7 +2,6 @@ package reader
 
 import (
 	"slices"
-	"strings"
 
 	"golang.org/x/net/html"
 )
@@ -122,11 +121,10 @@ func (o *outline) withoutSite() []*html.Node {
 	parts = append(parts, scope.node)
 	// An open dialog is what the user is looking at.
 	o.root.each(func(b *box) bool {
-		isDialog := b.node.Data == "dialog" || strings.HasSuffix(attr(b.node, "role"), "dialog")
-		if isDialog && b != scope && b.hint != furniture {
+		if isDialog(b.node) && b != scope && b.hint != furniture {
 			parts = append(parts, b.node)
 		}
-		return b != scope && !isDialog
+		return b != scope && !isDialog(b.node)
 	})
 	return parts
 }

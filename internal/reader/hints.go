@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 
@@ -104,20 +105,42 @@ func hintIn(names string, hints map[string]hint) hint {
 		if strings.Contains(name, "embed") {
 			continue // A post from a social site that the author has quoted.
 		}
-		start, afterLower := 0, false
-		for i, r := range name + "-" {
-			upper := unicode.IsUpper(r)
-			if letter := unicode.IsLetter(r); !letter || (upper && afterLower) {
-				word := strings.ToLower(name[min(start, i):i])
-				if qualifiers[word] {
-					break
-				}
-				if found, start = max(found, hints[word]), i; !letter {
-					start++
-				}
-			}
-			afterLower = unicode.IsLower(r)
-		}
+		eachWord(name, func(word string) { found = max(found, hints[word]) })
 	}
 	return found
+}
+
+// isCalled reports an element with a class, id or itemprop that ends in one of the nouns, as "editors-note" does in "note".
+func isCalled(n *html.Node, nouns map[string]bool) bool {
+	for _, a := range n.Attr {
+		if a.Key != "class" && a.Key != "itemprop" && (a.Key != "id" || strings.Count(a.Val, "-") > 1) {
+			continue
+		}
+		for name := range strings.FieldsSeq(a.Val) {
+			last := ""
+			if whole := eachWord(name, func(word string) { last = cmp.Or(word, last) }); whole && nouns[last] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// eachWord passes on a name's words in lower case, and reports whether it got to the end without meeting a qualifier.
+func eachWord(name string, visit func(word string)) bool {
+	start, afterLower := 0, false
+	for i, r := range name + "-" {
+		if letter := unicode.IsLetter(r); !letter || (unicode.IsUpper(r) && afterLower) {
+			word := strings.ToLower(name[min(start, i):i])
+			if qualifiers[word] {
+				return false
+			}
+			visit(word)
+			if start = i; !letter {
+				start++
+			}
+		}
+		afterLower = unicode.IsLower(r)
+	}
+	return true
 }

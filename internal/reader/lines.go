@@ -138,13 +138,21 @@ func (w *writer) within(m margin, write func()) {
 	w.settled = min(w.settled, len(w.margins))
 }
 
+// between is enclose for markup that plain text does without.
 func (w *writer) between(open, closing string, write func()) {
+	if w.plain {
+		open = ""
+	}
+	w.enclose(open, closing, write)
+}
+
+func (w *writer) enclose(open, closing string, write func()) {
 	for _, s := range w.spans {
 		if s.open == open {
 			open = ""
 		}
 	}
-	if w.plain || open == "" {
+	if open == "" {
 		write()
 		return
 	}

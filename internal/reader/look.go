@@ -28,6 +28,7 @@ const (
 	whiteSpace
 	transition
 	textSecurity
+	textDecoration
 	propertyCount
 )
 
@@ -36,6 +37,7 @@ var properties = map[string]property{
 	"clip": clip, "clip-path": clipPath, "width": width, "height": height, "max-height": maxHeight, "overflow": overflow, "overflow-y": overflow,
 	"font-size": fontSize, "text-indent": textIndent, "white-space": whiteSpace, "-webkit-text-security": textSecurity,
 	"transition": transition, "transition-property": transition, "animation": transition, "animation-name": transition,
+	"text-decoration": textDecoration, "text-decoration-line": textDecoration,
 }
 
 // farAway is an offset, in any unit, that puts something off every screen.
@@ -61,9 +63,9 @@ func parseDeclarations(block string) (found []declared) {
 // look is how an element shows. snapshot.js works out the same for a live page.
 type look struct {
 	// gone takes everything inside with it, whereas a child can undo invisible.
-	gone, invisible      bool
-	faint, lines, masked bool
-	layout               string
+	gone, invisible              bool
+	faint, lines, masked, struck bool
+	layout                       string
 	// arranges says that its children are blocks, whatever their tags.
 	arranges bool
 }
@@ -110,7 +112,8 @@ func (s *sheet) look(n *html.Node, parent look) look {
 		(values[overflow] == "hidden" && (number(values[width]) == 0 || number(values[height]) == 0 || number(values[maxHeight]) == 0) && weight(textOf(n)) > 0) ||
 		(number(values[opacity]) == 0 && values[transition] == "") ||
 		(number(values[fontSize]) == 0 && n.FirstChild == n.LastChild && n.FirstChild != nil && n.FirstChild.Type == html.TextNode)
-	result.faint = (unseen && find(n, named("math")) == nil) || attr(n, "aria-hidden") == "true"
+	result.faint = unseen && find(n, named("math")) == nil
+	result.struck = strings.Contains(values[textDecoration], "line-through")
 	result.lines = strings.HasPrefix(values[whiteSpace], "pre") || values[whiteSpace] == "break-spaces"
 	result.arranges = values[display] == "flex" || values[display] == "grid"
 	result.masked = values[textSecurity] != "" && values[textSecurity] != "none"
@@ -149,6 +152,9 @@ func (l look) markOn(n *html.Node) {
 	}
 	if l.masked {
 		mark(n, maskedMark, "")
+	}
+	if l.struck {
+		mark(n, struckMark, "")
 	}
 	if l.layout != "" {
 		mark(n, layoutMark, l.layout)

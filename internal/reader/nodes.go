@@ -12,7 +12,7 @@ import (
 const (
 	// chosenMark is on what the selector matched.
 	chosenMark = " chosen"
-	// faintMark is on what is transparent or hidden from screen readers.
+	// faintMark is on what is transparent, clipped or off the screen.
 	faintMark = " faint"
 	// layoutMark is "block" or "inline", where a style overrules the tag.
 	layoutMark = " layout"
@@ -20,6 +20,8 @@ const (
 	linesMark = " lines"
 	// maskedMark is on a field that a style draws as dots.
 	maskedMark = " masked"
+	// struckMark is on what a style draws a line through.
+	struckMark = " struck"
 	// frameMark is on what stands for a frame, and holds the frame's base address.
 	frameMark = " frame"
 )
@@ -122,6 +124,26 @@ func named(name string) func(*html.Node) bool {
 	return func(n *html.Node) bool { return n.Data == name }
 }
 
+// elementBefore is the sibling that n follows with no words between them, or nil.
+func elementBefore(n *html.Node) *html.Node {
+	for n = n.PrevSibling; n != nil && n.Type == html.TextNode; n = n.PrevSibling {
+		if weight(n.Data) > 0 {
+			return nil
+		}
+	}
+	return n
+}
+
+// elementAfter is the sibling that follows n with no words between them, or nil.
+func elementAfter(n *html.Node) *html.Node {
+	for n = n.NextSibling; n != nil && n.Type == html.TextNode; n = n.NextSibling {
+		if weight(n.Data) > 0 {
+			return nil
+		}
+	}
+	return n
+}
+
 func remove(n *html.Node) {
 	if n.Parent != nil {
 		n.Parent.RemoveChild(n)
@@ -151,6 +173,14 @@ func textOf(n *html.Node) string {
 	return text.String()
 }
 
+// ownText is textOf for what may itself be a text node.
+func ownText(n *html.Node) string {
+	if n.Type == html.TextNode {
+		return n.Data
+	}
+	return textOf(n)
+}
+
 func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // weight is the length of text without its spaces, in bytes, so that a Chinese character counts as a short word.
@@ -162,27 +192,6 @@ func weight(text string) int {
 		}
 	}
 	return count
-}
-
-// dropFaint removes what is marked faint, unless it is most of the page: a page
-// that is about to fade in, or that lies behind a dialog, is still the page.
-func dropFaint(body *html.Node) {
-	const leastPage = 500
-	whole := -1
-	walk(body, func(n *html.Node) bool {
-		if !has(n, faintMark) || n == body || isField(n) {
-			return true
-		}
-		size := weight(textOf(n))
-		if size >= leastPage && whole < 0 {
-			whole = weight(textOf(body))
-		}
-		if (size >= leastPage && 2*size > whole) || find(n, isMain) != nil {
-			return true
-		}
-		remove(n)
-		return false
-	})
 }
 
 func isMain(n *html.Node) bool { return n.Data == "main" || attr(n, "role") == "main" }

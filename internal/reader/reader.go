@@ -102,7 +102,8 @@ type view struct {
 }
 
 func (v view) read(options Options) (Page, error) {
-	dropFaint(v.body)
+	dropUnseen(v.body)
+	dropOrnaments(v.body)
 	adoptGrids(v.body)
 	page := Page{URL: v.url, Title: tidy(squeeze(v.title)), Selected: v.selected}
 	if page.Title == "" {

@@ -71,7 +71,7 @@ func TestLayoutsThatMisleadAnExtractor(t *testing.T) {
 }
 
 func TestMarkup(t *testing.T) {
-	for _, c := range []struct{ html, markdown, text string }{
+	wantMarkup(t, []markupCase{
 		{`<h2>A <i>b</i><br>c</h2><p>d<b> e </b>f`, "## A *b* c\n\nd **e** f", "A b c\n\nd e f"},
 		{`<a href="../c d">e</a> <a href="javascript:go()">f</a> <a href="/g"><img alt="h" src="i.png"></a><img src="j.png">`,
 			"[e](https://example.org/c%20d) f [![h](https://example.org/a/i.png)](https://example.org/g)", "e f"},
@@ -94,7 +94,14 @@ func TestMarkup(t *testing.T) {
 		{"<p>a\x1b[2Jb\u00adc\U000e0041", "a[2Jbc", "a[2Jbc"},
 		{`<x-a><template shadowrootmode=open><style>i{display:none}</style>a <slot name=b></slot><i>c</i></template><i slot=b>d</i>e</x-a>`, "a *d*", "a d"},
 		{`<iframe srcdoc="<p>a<p hidden>b">c</iframe><iframe src="/d">e</iframe>`, "a", "a"},
-	} {
+	})
+}
+
+type markupCase struct{ html, markdown, text string }
+
+func wantMarkup(t *testing.T, cases []markupCase) {
+	t.Helper()
+	for _, c := range cases {
 		for format, want := range map[Format]string{Markdown: c.markdown, Text: c.text} {
 			if got := read(c.html, Options{Whole: true, Format: format}).Content; got != want {
 				t.Errorf("%s as %s is\n%q, want\n%q", c.html, format, got, want)

@@ -140,6 +140,9 @@ func (s saved) reduce(root *html.Node, base *url.URL) {
 				return
 			}
 			shown.markOn(n)
+			if n.Data == "svg" {
+				mark(n, "title", textOf(find(n, named("title"))))
+			}
 			if s.selector != nil && s.selector.Match(n) {
 				mark(n, chosenMark, "")
 			}

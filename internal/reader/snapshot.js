@@ -14,7 +14,7 @@
   );
   const KEPT = new Set(
     `id class role href src data-src alt title name type placeholder autocomplete start reversed colspan rowspan disabled multiple rel itemprop
-    encoding alttext aria-label aria-level aria-checked aria-disabled`.split(/\s+/),
+    encoding alttext aria-label aria-level aria-checked aria-disabled aria-hidden aria-modal`.split(/\s+/),
   );
   const BLOCKS = new Set(["block", "flex", "grid", "list-item", "table", "table-row"]);
   /** @type {RegExp} */
@@ -79,12 +79,15 @@
     const style = getComputedStyle(node);
     const display = style.display;
     const inline = display === "inline";
-    let marks = unseen(plain(node), style) && !plain(node).querySelector("math") ? field(" faint") : "";
+    // Like a closed `details`, this opens when the user searches the page.
+    const folded = plain(node).hidden === "until-found";
+    let marks = !folded && unseen(plain(node), style) && !plain(node).querySelector("math") ? field(" faint") : "";
     const measured = marks !== "" || style.position !== "static" || style.overflowY !== "visible";
     if (inline ? tag === "div" : BLOCKS.has(display) && tag !== "p" && tag !== "div") marks += field(" layout", inline ? display : "block");
     if (!inline && style.whiteSpaceCollapse !== "collapse") marks += field(" lines");
+    if (style.textDecorationLine.includes("line-through")) marks += field(" struck");
     const [gone, visible] = [display === "none" && tag !== "annotation", style.visibility === "visible"];
-    return { gone, visible, empty: !inline && style.contentVisibility === "hidden", marks, measured, inside: new Map() };
+    return { gone, visible, empty: !inline && !folded && style.contentVisibility === "hidden", marks, measured, inside: new Map() };
   }
 
   /**
@@ -108,8 +111,8 @@
       const value = KEPT.has(name) ? element.getAttribute(name) : null;
       if (value !== null && value.length < 2000) fields += field(name, value);
       if (name === "value" && tag === "li") fields += field(name, element.getAttribute(name) ?? "");
-      if (name === "aria-hidden" && element.ariaHidden === "true") fields += field(" faint");
     }
+    if (tag === "svg") fields += field("title", element.querySelector(":scope > title")?.textContent ?? "");
     return tag === "input" || tag === "option" || tag === "progress" || tag === "meter" ? fields + state(element) : fields;
   }
 

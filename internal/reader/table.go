@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -128,7 +129,9 @@ func (w *writer) grid(rows []*html.Node) (grid [][]string, width int) {
 		for _, cell := range outermost(row, isCell) {
 			carry()
 			inner := writer{plain: w.plain, base: w.base, limit: w.limit, oneLine: true, inCell: true}
-			inner.children(cell)
+			if inner.children(cell); inner.out.Len() == 0 {
+				inner.words(iconName(cell))
+			}
 			text := inner.out.String()
 			for range spanOf(cell, "colspan") {
 				if below := spanOf(cell, "rowspan") - 1; below > 0 {
@@ -146,6 +149,15 @@ func (w *writer) grid(rows []*html.Node) (grid [][]string, width int) {
 		}
 	}
 	return grid, width
+}
+
+// iconName is what a cell with no words calls the tick or cross in it.
+func iconName(cell *html.Node) string {
+	name := func(n *html.Node) string { return cmp.Or(attr(n, "aria-label"), attr(n, "alt"), attr(n, "title")) }
+	if icon := find(cell, func(n *html.Node) bool { return name(n) != "" }); icon != nil {
+		return name(icon)
+	}
+	return ""
 }
 
 func spanOf(cell *html.Node, name string) int { return min(max(numberIn(cell, name, 1), 1), maxSpan) }

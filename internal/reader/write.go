@@ -15,7 +15,7 @@ import (
 const maxAddress = 500
 
 var (
-	emphasis      = map[string]string{"b": "**", "strong": "**", "i": "*", "em": "*", "s": "~~", "del": "~~", "strike": "~~"}
+	emphasis      = map[string]string{"b": "**", "strong": "**", "i": "*", "em": "*"}
 	languageClass = regexp.MustCompile(`(?:^|\s)(?:language|lang|highlight-source)-([\w+#.-]+)`)
 	addressEscape = strings.NewReplacer(" ", "%20", "(", "%28", ")", "%29", "|", "%7C", "\n", "", "\t", "")
 	bracketEscape = strings.NewReplacer("[", `\[`, "]", `\]`)
@@ -62,7 +62,11 @@ func (w *writer) node(n *html.Node) {
 		if gap > 0 {
 			w.lineBreak(gap)
 		}
-		w.inline(n)
+		if isStruck(n) {
+			w.struck(n, func() { w.inline(n) })
+		} else {
+			w.inline(n)
+		}
 		if gap > 0 {
 			w.lineBreak(gap)
 		}
@@ -147,7 +151,7 @@ func (w *writer) inline(n *html.Node) {
 			w.put(markdown.CodeSpan(code))
 		}
 	case "sup":
-		w.between("^", "", func() { w.children(n) })
+		w.raised(n)
 	case "iframe", "frame": // One that could not be read.
 	default:
 		w.between(emphasis[n.Data], emphasis[n.Data], func() { w.children(n) })
@@ -292,10 +296,15 @@ func (w *writer) picture(alt, source string) {
 	if alt = tidy(strings.TrimSpace(alt)); alt == "" || w.plain {
 		return
 	}
+	address := w.address(source)
+	if address == "" && w.inCell {
+		w.apart(markdown.Escape(alt, false, false, w.inLink))
+		return
+	}
 	if alt = bracketEscape.Replace(alt); w.inCell {
 		alt = strings.ReplaceAll(alt, "|", `\|`)
 	}
-	w.put("![" + alt + "](" + w.address(source) + ")")
+	w.put("![" + alt + "](" + address + ")")
 }
 
 func (w *writer) formula(n *html.Node) {

@@ -1,0 +1,34 @@
+package reader
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"github.com/parley-chat/parley/internal/browser"
+	"github.com/parley-chat/parley/internal/replica"
+)
+
+// snapshot.js and the reading of a file each work out what shows, and must agree.
+func TestATabIsReadAsItsFileIs(t *testing.T) {
+	t.Parallel()
+	const page = `<!doctype html><title>Lamp</title><style>.was{text-decoration:line-through}</style>
+		<div aria-hidden=true inert><p><span>Was</span> <span class=was>$120</span><i aria-hidden=true>no</i>
+		<p><span style="position:absolute;left:-9999px">$89.99</span><span aria-hidden=true>$8999</span></p>
+		<div hidden=until-found style=overflow:hidden><p>Folded</div><div style=content-visibility:hidden hidden>no</div>
+		<table><tr><th>Dims<tr><td><svg><title>Yes</title></svg></table></div><div aria-modal=true>Agree?</div>`
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(page)) }))
+	defer site.Close()
+	chrome := browser.New(browser.Options{Kind: "managed", ProfileDir: t.TempDir(), Headless: true, Flags: append(replica.LoopbackFlags(), "--disable-gpu")})
+	defer chrome.Close()
+	tab := must(chrome.Open(t.Context(), ""))
+	must(0, Load(t.Context(), tab, site.URL))
+
+	const want = "Was ~~$120~~ $89.99 Folded Dims Yes Agree?"
+	options := Options{Format: Text}
+	for source, got := range map[string]Page{"tab": must(FromTab(t.Context(), tab, options)), "file": read(page, options)} {
+		if squeeze(got.Content) != want {
+			t.Errorf("the %s is %q, want %q", source, got.Content, want)
+		}
+	}
+}
