@@ -17,6 +17,8 @@ type article struct {
 	body, scope *box
 	// first and last are the places of its first and last agreed prose.
 	first, last int
+	// start is the place after its headline, or else first.
+	start int
 	// strict is for a story on a busy site, where whatever is in doubt is clutter.
 	// Elsewhere, as in a manual or a product's page, it is more likely to be content.
 	strict bool
@@ -25,8 +27,9 @@ type article struct {
 	dropsCaptions, guessesCaptions bool
 }
 
-// article returns nil for a page that is not one. claimed is the page's own word that it is.
-func (o *outline) article(claimed, bare bool) *article {
+// article returns nil for a page that is not one.
+func (o *outline) article(says claim, bare bool) *article {
+	claimed := says == storyClaim
 	if o.root.core < leastArticle && (!claimed || o.root.core < leastArticle/2) {
 		return nil
 	}
@@ -52,7 +55,11 @@ func (o *outline) article(claimed, bare bool) *article {
 			}
 		}
 	}
-	if a.strict = claimed || a.isUnclaimedStory(); !a.strict {
+	a.strict = claimed || (says != recordClaim && a.isUnclaimedStory())
+	if list := o.ingredients(); a.strict && list != nil {
+		a.strict, a.scope = false, a.recipe(list)
+	}
+	if !a.strict {
 		a.body = a.scope
 	}
 	if a.strict && bare {
@@ -60,6 +67,20 @@ func (o *outline) article(claimed, bare bool) *article {
 		a.dropsCaptions, a.guessesCaptions = 2*marked < a.body.size, 6*unmarked < a.body.size
 	}
 	return a
+}
+
+// recipe is the box that holds both a recipe's prose and its ingredients. Its short lines are the point, so it is read as a manual is.
+func (a *article) recipe(ingredients *box) *box {
+	shared := a.body
+	for !shared.holds(ingredients) {
+		shared = shared.parent
+	}
+	for b := shared; b != nil; b = b.parent {
+		if b.node.Data == "article" {
+			return b
+		}
+	}
+	return shared
 }
 
 // isGrid reports a table of values, which is kept whole so that each stays under its own column.
@@ -70,6 +91,10 @@ func isGrid(b *box) bool {
 
 // isUnclaimedStory reports a page that does not say it is an article, but is built like one on a busy site.
 func (a *article) isUnclaimedStory() bool {
+	// A reference gives its terms anchors, and has examples.
+	if find(a.body.node, func(n *html.Node) bool { return n.Data == "dt" && has(n, "id") }) != nil && find(a.body.node, named("pre")) != nil {
+		return false
+	}
 	// Only a site with many pages has this weight of links, or this many nodes, around its text.
 	const busyLinks, busyNodes = 300, 800
 	busy := a.root.linked-a.body.linked >= busyLinks || (a.nodes > busyNodes && a.body != a.root)
@@ -123,6 +148,9 @@ func (a *article) isListing() bool {
 func (a *article) parts(title string) []*html.Node {
 	var parts []*html.Node
 	headline := a.headline(title)
+	if a.start = a.first; headline != nil {
+		a.start = headline.to
+	}
 	if headline != nil && (a.strict || !a.body.holds(headline)) {
 		if remove(headline.node); !a.bare || !a.strict {
 			parts = append(parts, headline.node)
@@ -142,7 +170,7 @@ func (a *article) parts(title string) []*html.Node {
 			parts = append(parts, b.node)
 		case headingLevel(b.node) > 0:
 			heading = b
-		case a.isExhibit(b) && b.fields == 0 && a.near(b):
+		case a.near(b) && b.fields == 0 && (a.isExhibit(b) || (b.from >= a.body.to && isFootnote(b.node))):
 			if heading != nil && b.from-heading.to < 2 {
 				parts = append(parts, heading.node)
 			}
@@ -179,13 +207,15 @@ func (a *article) headline(title string) (found *box) {
 	return found
 }
 
-// isExhibit reports code, a table, a form or a frame. Extractors lose these, and a page that has one means it to be read.
+// isExhibit reports code, a table, a list of terms, a form or a frame. Extractors lose these, and a page that has one means it to be read.
 func (a *article) isExhibit(b *box) bool {
 	switch n := b.node; n.Data {
 	case "pre":
 		return true
 	case "table":
 		return holdsData(n) && (!a.strict || (!b.mostlyLinks() && find(n, named("th")) != nil))
+	case "dl":
+		return len(outermost(n, named("dt"))) > 1 && 4*b.linked < b.size && find(n, named("img")) == nil
 	case "form", "fieldset":
 		return !a.strict || (!a.bare && a.body.holds(b))
 	default:

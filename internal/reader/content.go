@@ -9,20 +9,20 @@ import (
 // mainContent prunes a page to its article or, if it is not one, to all but the site around it.
 // bare also leaves out what only accompanies an article's text: its headline, captions and lone links.
 func (v view) mainContent(title string, bare bool) []*html.Node {
-	if v.claimsArticle {
+	if v.claim == storyClaim {
 		for _, paragraph := range outermost(v.body, named("p")) {
 			dropHoverCards(paragraph)
 		}
 		dropNextStories(v.body, title)
 	}
 	o := newOutline(v.body)
-	if isThread := o.markDiscussion(title, v.claimsArticle || bare); isThread {
+	if isThread := o.markDiscussion(title, v.claim == storyClaim || bare); isThread {
 		return o.withoutSite()
 	}
-	o.markTeasers()
+	o.markTeasers(title)
 	o.poll(title)
 	o.weighCore()
-	if a := o.article(v.claimsArticle, bare); a != nil {
+	if a := o.article(v.claim, bare); a != nil {
 		return a.parts(title)
 	}
 	return o.withoutSite()
@@ -58,16 +58,18 @@ func (b *box) isMinor() bool {
 }
 
 // markTeasers finds runs of short pieces that each begin with a link to somewhere else.
-func (o *outline) markTeasers() {
+func (o *outline) markTeasers(title string) {
 	const fewest = 3
 	o.root.each(func(b *box) bool {
-		cards, size := 0, 0
+		var cards []*box
+		size := 0
 		for _, child := range b.children {
 			if o.isTeaser(child) {
-				cards, size = cards+1, size+child.size
+				cards, size = append(cards, child), size+child.size
 			}
 		}
-		if cards >= fewest && 4*size > 3*b.size && b.hint <= caption && b != o.root && (!authored[b.node.Data] || !b.parent.hasParagraphs) {
+		if len(cards) >= fewest && 4*size > 3*b.size && b.hint <= caption && b != o.root && (!authored[b.node.Data] || !b.parent.hasParagraphs) &&
+			!isFootnote(b.node) && !isFootnote(b.parent.node) && !o.isWrittenList(b) && !o.areEntries(b, cards, title) {
 			b.hint = teasers
 		}
 		return b.hint != teasers

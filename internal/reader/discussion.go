@@ -35,22 +35,25 @@ func dropNextStories(body *html.Node, title string) {
 // comes straight after the headline is the page itself, and unnamed ones can be told by their shape.
 // A thread is a page whose own text is the first of its comments.
 func (o *outline) markDiscussion(title string, findUnnamed bool) (isThread bool) {
-	start := -1
-	o.root.each(func(b *box) bool {
-		if start < 0 && isHeadline(b.node, title) {
-			start = b.to
+	headline := o.firstBox(func(n *html.Node) bool { return isHeadline(n, title) })
+	titled := headline != nil
+	if !titled {
+		if headline = o.firstBox(named("h1")); headline == nil {
+			return false
 		}
-		return start < 0
-	})
-	if start < 0 {
-		return false
 	}
-	lead, opening, end := 0, (*passage)(nil), start
+	lead, opening, end := 0, (*passage)(nil), headline.to
 	for ; end < len(o.all) && lead < leastArticle; end++ {
 		p := o.all[end]
 		if lead += p.size - p.linked; opening == nil && p.isProse() {
 			opening = p
 		}
+	}
+	if opening != nil && (o.opensPosts(opening) || o.opensQuestion(end)) {
+		return true
+	}
+	if !titled {
+		return false // It may be the site's name, which says nothing of where the page's own text starts.
 	}
 	// own holds the hint of each kind of box that the page's own text is in.
 	own := map[string]hint{}
@@ -71,9 +74,11 @@ func (o *outline) markDiscussion(title string, findUnnamed bool) (isThread bool)
 	return isThread
 }
 
-func kindOf(b *box) string {
-	first, _, _ := strings.Cut(strings.TrimSpace(attr(b.node, "class")), " ")
-	return b.node.Data + "." + first
+func kindOf(b *box) string { return kindOfNode(b.node) }
+
+func kindOfNode(n *html.Node) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(attr(n, "class")), " ")
+	return n.Data + "." + first
 }
 
 // holdsReplies reports a box made of pieces that each offer a reply, and are unlike the page's own text.

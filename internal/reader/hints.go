@@ -53,6 +53,14 @@ func hintsByWord(lists map[hint]string) map[string]hint {
 }
 
 func hintOf(n *html.Node) hint {
+	found := hintByName(n)
+	if (found == aside || n.Data == "footer") && isNote(n) {
+		return noHint
+	}
+	return found
+}
+
+func hintByName(n *html.Node) hint {
 	role := attr(n, "role")
 	switch {
 	case n.Data == "nav" || n.Data == "search" || furnitureRoles[role], n.Data == "footer" && n.Parent.Data != "blockquote":
@@ -67,7 +75,7 @@ func hintOf(n *html.Node) hint {
 	found := max(hintIn(attr(n, "class"), wordHints), hintIn(attr(n, "itemprop"), wordHints))
 	// An id is often made from a heading's words.
 	id := attr(n, "id")
-	if byID := hintIn(id, wordHints); byID > found && headingLevel(n) == 0 && strings.Count(id, "-") < 3 && !isChapter(n) {
+	if byID := hintIn(id, wordHints); byID > found && headingLevel(n) == 0 && n.Data != "dt" && strings.Count(id, "-") < 3 && !isChapter(n) && !isClause(n, byID) {
 		return byID
 	}
 	return found
@@ -84,6 +92,36 @@ func isChapter(n *html.Node) bool {
 		}
 	}
 	return n.Parent.Data == n.Data && isNamedAfterHeading(n.Parent)
+}
+
+// isClause reports one of a run of like sections, as "sharing" is in a privacy policy. Comments come last, and a clause on them does not.
+func isClause(n *html.Node, byID hint) bool {
+	const fewest, reach = 2, 8
+	level := openingLevel(n)
+	if level < 2 {
+		return false
+	}
+	count := func(step func(*html.Node) *html.Node) (plain int) {
+		for i, other := 0, step(n); i < reach && other != nil; i, other = i+1, step(other) {
+			if other.Data == n.Data && attr(other, "class") == attr(n, "class") && openingLevel(other) == level &&
+				has(other, "id") && hintIn(attr(other, "id"), wordHints) == noHint {
+				plain++
+			}
+		}
+		return plain
+	}
+	before, after := count(elementBefore), count(elementAfter)
+	return before+after >= fewest && (after > 0 || byID != discussion) && find(n, named("p")) != nil && hintIn(attr(n, "id"), sideWords) == noHint
+}
+
+// openingLevel is the level of the heading that n starts with, or 0.
+func openingLevel(n *html.Node) int {
+	for child := range n.ChildNodes() {
+		if child.Type == html.ElementNode {
+			return headingLevel(child)
+		}
+	}
+	return 0
 }
 
 func isNamedAfterHeading(n *html.Node) bool {

@@ -36,7 +36,8 @@ const (
 // snapshot is snapshot.js's Snapshot.
 type snapshot struct {
 	URL, Title, Base, Type, Charset, Tree, Problem string
-	Selected, Article                              bool
+	Claim                                          claim
+	Selected                                       bool
 }
 
 // FromTab reads a tab's page as it is now. The tab's own script does not matter.
@@ -117,7 +118,7 @@ func (l *live) view(ctx context.Context, w world, depth int) (view, error) {
 	case len(seen.Tree) > MaxBytes:
 		return view{}, ErrTooLarge
 	}
-	v := view{url: seen.URL, title: seen.Title, base: webBase(nil, seen.Base), body: parseTree(seen.Tree), claimsArticle: seen.Article, selected: seen.Selected}
+	v := view{url: seen.URL, title: seen.Title, base: webBase(nil, seen.Base), body: parseTree(seen.Tree), claim: seen.Claim, selected: seen.Selected}
 	if seen.Charset == "windows-1252" {
 		v.undoWesternGuess()
 	}

@@ -17,7 +17,9 @@ func TestATabIsReadAsItsFileIs(t *testing.T) {
 		<p><span style="position:absolute;left:-9999px">$89.99</span><span aria-hidden=true>$8999</span></p>
 		<div hidden=until-found style=overflow:hidden><p>Folded</div><div style=content-visibility:hidden hidden>no</div>
 		<table><tr><th>Dims<tr><td><svg><title>Yes</title></svg></table></div><div aria-modal=true>Agree?</div>`
-	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(page)) }))
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = w.Write([]byte(map[string]string{"/": page, "/job": "<!doctype html>" + jobPage}[r.URL.Path]))
+	}))
 	defer site.Close()
 	chrome := browser.New(browser.Options{Kind: "managed", ProfileDir: t.TempDir(), Headless: true, Flags: append(replica.LoopbackFlags(), "--disable-gpu")})
 	defer chrome.Close()
@@ -30,5 +32,9 @@ func TestATabIsReadAsItsFileIs(t *testing.T) {
 		if squeeze(got.Content) != want {
 			t.Errorf("the %s is %q, want %q", source, got.Content, want)
 		}
+	}
+	must(0, Load(t.Context(), tab, site.URL+"/job"))
+	if got := capitals(must(FromTab(t.Context(), tab, Options{})).Content); got != "ONE TWO" {
+		t.Errorf("a job in a tab kept %q", got)
 	}
 }

@@ -142,3 +142,14 @@ func (o *outline) addText(n *html.Node, b *box, inLink bool) {
 }
 
 func (o *outline) passages(b *box) []*passage { return o.all[b.from:b.to] }
+
+// firstBox returns the first box whose element matches, or nil.
+func (o *outline) firstBox(matches func(*html.Node) bool) (found *box) {
+	o.root.each(func(b *box) bool {
+		if found == nil && matches(b.node) {
+			found = b
+		}
+		return found == nil
+	})
+	return found
+}

@@ -10,7 +10,8 @@ import (
 
 var (
 	// authored are the blocks that someone writing an article puts between its paragraphs.
-	authored = set("p h1 h2 h3 h4 h5 h6 ul ol dl pre table blockquote figure hr details section")
+	authored    = set("p h1 h2 h3 h4 h5 h6 ul ol dl pre table blockquote figure hr details section")
+	reviewNouns = set("review")
 
 	adLabel   = regexp.MustCompile(`(?i)^[\s\pP]*(ad|advert|advertisement|sponsored|anzeige|werbung|publicité|publicidade?|pubblicità|реклама|广告|廣告|(story|article) continues.*|continue reading below)[\s\pP]*$`)
 	appeal    = regexp.MustCompile(`(?i)\b(subscribe (to|here|now)|sign up (for|to|here)|follow (us|him|her|me|them|@\w+)|like us on|click (here|to)|our newsletters?|all rights reserved)\b`)
@@ -48,14 +49,14 @@ func (a *article) belongs(b *box, amidProse bool) bool {
 	}
 	exhibit := false
 	b.each(func(inner *box) bool {
-		exhibit = exhibit || (!a.isAside(inner) && a.isExhibit(inner))
+		exhibit = exhibit || (!a.isAside(inner) && (a.isExhibit(inner) || a.isWrittenList(inner) || (inner.size > 0 && isNote(inner.node))))
 		return !exhibit && !a.isAside(inner)
 	})
 	switch {
-	case exhibit:
+	case exhibit, a.headsEntry(b):
 		return true
 	case !a.strict:
-		return !b.mostlyLinks() || b.fields > 0 || authored[b.node.Data] || find(b.node, named("h1")) != nil
+		return !b.mostlyLinks() || b.fields > 0 || authored[b.node.Data] || find(b.node, named("h1")) != nil || (b.to-b.from <= 2 && a.isAmidText(b))
 	}
 	agreed, liked := 0, 0
 	for _, p := range a.passages(b) {
@@ -83,13 +84,30 @@ func (a *article) belongs(b *box, amidProse bool) bool {
 func (a *article) isAside(b *box) bool {
 	if !a.strict && b.hint == aside {
 		// In a manual this may be a note, and in a record its date or author.
-		return b.mostlyLinks() || b.node.Data == "aside" || hintIn(attr(b.node, "class")+" "+attr(b.node, "id"), sideWords) != noHint
+		if b.from >= a.start && b.to <= a.first && b.to-b.from == 1 && b.size < leastProse {
+			return false // A line under the headline, such as a rating or an offer.
+		}
+		names := attr(b.node, "class") + " " + attr(b.node, "id")
+		if b.node.Data == "aside" {
+			if !a.isAmidText(b) && (!b.parent.hasParagraphs || b.parent == a.root) {
+				return true
+			}
+			names = frameWords.Replace(names)
+		}
+		return b.mostlyLinks() || hintIn(names, sideWords) != noHint
+	}
+	if !a.strict && b.hint == discussion {
+		// A reference calls an entry's description its comment, and a shop does a review's text.
+		return b.parent.node.Data != "dd" && !isCalled(b.parent.node, reviewNouns)
 	}
 	if !a.strict && b.hint == teasers {
 		return a.scope == a.root && b.mostlyLinks() && !authored[b.node.Data]
 	}
 	return b.hint > caption || (a.dropsCaptions && (b.hint == caption || (b.node.Data == "figure" && isPicture(b.node))))
 }
+
+// isAmidText reports a box between the headline and the last of the prose.
+func (a *article) isAmidText(b *box) bool { return b.from >= a.start && b.to <= a.last }
 
 func isPicture(figure *html.Node) bool {
 	return find(figure, func(n *html.Node) bool { return n.Data == "table" || n.Data == "pre" || n.Data == "blockquote" }) == nil

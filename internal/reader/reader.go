@@ -93,10 +93,9 @@ type Page struct {
 type view struct {
 	url, title string
 	// base completes relative links. It may be nil.
-	base *url.URL
-	body *html.Node
-	// claimsArticle says that the page describes itself as an article, for social sites or search engines.
-	claimsArticle bool
+	base  *url.URL
+	body  *html.Node
+	claim claim
 	// selected says that body is only what the user has selected.
 	selected bool
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -44,11 +43,7 @@ func TestTheMainContentOfEachKindOfPage(t *testing.T) {
 }
 
 func TestLayoutsThatMisleadAnExtractor(t *testing.T) {
-	prose := func(word string) string {
-		return "<p>" + strings.Repeat("The tide comes in twice a day, and a little later each time. ", 7) + word + "</p>"
-	}
-	const story, headline = `<meta property=og:type content=article>`, "<h1>Tides</h1>"
-	for name, c := range map[string]struct{ html, want string }{
+	wantKept(t, map[string]layoutCase{
 		"unnamed comments": {story + headline + "<div>" + prose("ONE") + "</div><div>" +
 			strings.Repeat("<div class=x>"+prose("NO")+"<a href=#r>Reply</a></div>", 5), "ONE"},
 		"comments in a like box": {story + headline + "<div class=row>" + prose("ONE") + `</div><div class="row comments">` + prose("NO"), "ONE"},
@@ -59,12 +54,7 @@ func TestLayoutsThatMisleadAnExtractor(t *testing.T) {
 		"a chapter on cookies":   {headline + "<section id=set-up><h2>Set up</h2>" + prose("ONE") + prose("TWO") + "</section><section id=cookies><h2>Cookies</h2>" + prose("THREE"), "ONE TWO THREE"},
 		"links beside prose":     {story + headline + prose("ONE") + "<table><tr><th>Name<th>Use" + strings.Repeat("<tr><td><a href=/a>CELL</a><td>"+prose(""), 2), "ONE CELL CELL"},
 		"waiting for a script":   {"<div style=visibility:hidden>" + strings.Repeat(prose(""), 4) + prose("ONE") + "</div>Scan the code<script></script>", "ONE"},
-	} {
-		content := read("<title>Tides | News</title>"+c.html, Options{}).Content
-		if got := strings.Join(regexp.MustCompile(`[A-Z]{2,}`).FindAllString(content, -1), " "); got != c.want {
-			t.Errorf("%s kept %q, want %q", name, got, c.want)
-		}
-	}
+	})
 	if got := read("<table><tr><td><a href=/>Home</a><td>"+strings.Repeat(prose(""), 3)+"<tr><td>", Options{Selector: "tr"}).Content; strings.Contains(got, "|") {
 		t.Errorf("a row that lays out a page came as %q", got)
 	}

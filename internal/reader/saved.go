@@ -85,7 +85,7 @@ func (s saved) view(source, address string) (view, error) {
 	if base := find(document, func(n *html.Node) bool { return n.Data == "base" && has(n, "href") }); base != nil {
 		v.base = cmp.Or(webBase(v.base, attr(base, "href")), v.base)
 	}
-	v.claimsArticle = find(document, isArticleClaim) != nil
+	v.claim = claimOf(document)
 	s.reduce(document, v.base)
 	v.body = cmp.Or(find(document, func(n *html.Node) bool { return n.Data == "body" || n.Data == "frameset" }), element("body"))
 	if v.body.Parent != nil && has(v.body.Parent, chosenMark) {
@@ -93,19 +93,6 @@ func (s saved) view(source, address string) (view, error) {
 	}
 	remove(v.body)
 	return v, nil
-}
-
-// isArticleClaim has its twin in snapshot.js.
-func isArticleClaim(n *html.Node) bool {
-	switch {
-	case n.Data == "meta":
-		property := cmp.Or(attr(n, "property"), attr(n, "name"))
-		return property == "article:published_time" || (property == "og:type" && strings.EqualFold(attr(n, "content"), "article"))
-	case n.Data == "script" && attr(n, "type") == "application/ld+json":
-		data := textOf(n)
-		return strings.Contains(data, `NewsArticle"`) || strings.Contains(data, `"BlogPosting"`)
-	}
-	return attr(n, "itemprop") == "articleBody"
 }
 
 // webBase resolves reference, and returns nil unless that gives a web address.

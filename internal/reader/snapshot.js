@@ -3,7 +3,7 @@
 /**
  * A tree travels as one string of records, each ended by END: "<tag" with FIELD before each
  * attribute's name and value, ">" to close it, and "'text". A name that starts with a space is one of nodes.go's marks.
- * @typedef {{url: string, title: string, base: string, type: string, charset: string, tree: string, selected: boolean, article?: boolean, problem?: string}} Snapshot
+ * @typedef {{url: string, title: string, base: string, type: string, charset: string, tree: string, selected: boolean, claim?: string, problem?: string}} Snapshot
  */
 
 /** @type {any} */ (globalThis).parleyReader = (() => {
@@ -180,12 +180,12 @@
     return records.join(END);
   }
 
-  function claimsArticle() {
+  /** What the page says that it is. Its twin is in claims.go. */
+  function claim() {
     const claims = `meta[property="og:type"][content="article" i], meta[property="article:published_time"], [itemprop="articleBody"]`;
-    const descriptions = [...document.querySelectorAll(`script[type="application/ld+json"]`)];
-    return (
-      document.querySelector(claims) !== null || descriptions.some((script) => /NewsArticle"|"BlogPosting"/.test(script.textContent ?? ""))
-    );
+    const descriptions = [...document.querySelectorAll(`script[type="application/ld+json"]`)].map((script) => script.textContent).join();
+    if (document.querySelector(claims) || /NewsArticle"|"BlogPosting"/.test(descriptions)) return "story";
+    return /"@type"\s*:\s*"(JobPosting|Product|Event|Course|FAQPage|HowTo|APIReference)"/.test(descriptions) ? "record" : "";
   }
 
   return {
@@ -233,7 +233,7 @@
         if (range?.toString().trim()) return { ...about, selected: true, tree: tree("", range) };
         if (text) return { ...about, selected: true, tree: [`<p${field(" lines")}`, `'${clean(text)}`].join(END) };
       }
-      return { ...about, article: claimsArticle(), tree: tree(selector, null) };
+      return { ...about, claim: claim(), tree: tree(selector, null) };
     },
 
     /** Where on the page the first visible match is, or else the viewport or everything. @param {string} selector @param {boolean} whole */
