@@ -93,7 +93,7 @@ func TestTheShortLinesOfOtherPages(t *testing.T) {
 		"a policy": {"<main>" + headline + numbered(2, "<section id=part#><h2>Part</h2>"+prose("")+"</section>") +
 			"<section id=sharing><h2>Who sees it</h2><p>ONE</section><section id=comments><h2>Leave one</h2><p>NO</section>", "ONE"},
 		"a reference": {busySite + "<div>" + headline + prose("") + prose("") + "<pre>a</pre><dl><dt id=tab.cookies>ONE<dd><div class=comment>TWO</div></dl></div>", "ONE TWO"},
-		"questions":   {"<main>" + headline + prose("") + "<div><a href=#a>ONE</a></div>" + prose("") + "<div><a href=/next>NO</a></div>", "ONE"},
+		"questions":   {"<main>" + headline + prose("") + "<div><a href=#a>ONE</a></div><div><a href=/next>NO</a></div><div><a href=/t><code>TWO</code></a></div>" + prose(""), "ONE TWO"},
 		"a product": {"<main>" + headline + "<div class=promo>ONE</div>" + prose("") + prose("") +
 			"<div class=review><div class=comment>TWO</div></div><div class=promo>NO</div>", "ONE TWO"},
 	})

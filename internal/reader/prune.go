@@ -56,7 +56,8 @@ func (a *article) belongs(b *box, amidProse bool) bool {
 	case exhibit, a.headsEntry(b):
 		return true
 	case !a.strict:
-		return !b.mostlyLinks() || b.fields > 0 || authored[b.node.Data] || find(b.node, named("h1")) != nil || (b.to-b.from <= 2 && a.isAmidText(b))
+		return !b.mostlyLinks() || b.fields > 0 || authored[b.node.Data] || find(b.node, named("h1")) != nil ||
+			(b.to-b.from <= 2 && a.isAmidText(b) && (!leadsAway(b) || find(b.node, named("code")) != nil))
 	}
 	agreed, liked := 0, 0
 	for _, p := range a.passages(b) {
@@ -84,7 +85,7 @@ func (a *article) belongs(b *box, amidProse bool) bool {
 func (a *article) isAside(b *box) bool {
 	if !a.strict && b.hint == aside {
 		// In a manual this may be a note, and in a record its date or author.
-		if b.from >= a.start && b.to <= a.first && b.to-b.from == 1 && b.size < leastProse {
+		if b.from >= a.start && b.to <= a.first && b.to-b.from == 1 && b.size < leastProse && !leadsAway(b) {
 			return false // A line under the headline, such as a rating or an offer.
 		}
 		names := attr(b.node, "class") + " " + attr(b.node, "id")
@@ -108,6 +109,11 @@ func (a *article) isAside(b *box) bool {
 
 // isAmidText reports a box between the headline and the last of the prose.
 func (a *article) isAmidText(b *box) bool { return b.from >= a.start && b.to <= a.last }
+
+// leadsAway reports a box with a link to another page, rather than to a part of this one.
+func leadsAway(b *box) bool {
+	return find(b.node, func(n *html.Node) bool { return has(n, "href") && !strings.HasPrefix(attr(n, "href"), "#") }) != nil
+}
 
 func isPicture(figure *html.Node) bool {
 	return find(figure, func(n *html.Node) bool { return n.Data == "table" || n.Data == "pre" || n.Data == "blockquote" }) == nil
