@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 
@@ -52,6 +53,14 @@ func hintsByWord(lists map[hint]string) map[string]hint {
 }
 
 func hintOf(n *html.Node) hint {
+	found := hintByName(n)
+	if (found == aside || n.Data == "footer") && isNote(n) {
+		return noHint
+	}
+	return found
+}
+
+func hintByName(n *html.Node) hint {
 	role := attr(n, "role")
 	switch {
 	case n.Data == "nav" || n.Data == "search" || furnitureRoles[role], n.Data == "footer" && n.Parent.Data != "blockquote":
@@ -66,7 +75,7 @@ func hintOf(n *html.Node) hint {
 	found := max(hintIn(attr(n, "class"), wordHints), hintIn(attr(n, "itemprop"), wordHints))
 	// An id is often made from a heading's words.
 	id := attr(n, "id")
-	if byID := hintIn(id, wordHints); byID > found && headingLevel(n) == 0 && strings.Count(id, "-") < 3 && !isChapter(n) {
+	if byID := hintIn(id, wordHints); byID > found && headingLevel(n) == 0 && n.Data != "dt" && strings.Count(id, "-") < 3 && !isChapter(n) && !isClause(n, byID) {
 		return byID
 	}
 	return found
@@ -83,6 +92,36 @@ func isChapter(n *html.Node) bool {
 		}
 	}
 	return n.Parent.Data == n.Data && isNamedAfterHeading(n.Parent)
+}
+
+// isClause reports one of a run of like sections, as "sharing" is in a privacy policy. Comments come last, and a clause on them does not.
+func isClause(n *html.Node, byID hint) bool {
+	const fewest, reach = 2, 8
+	level := openingLevel(n)
+	if level < 2 {
+		return false
+	}
+	count := func(step func(*html.Node) *html.Node) (plain int) {
+		for i, other := 0, step(n); i < reach && other != nil; i, other = i+1, step(other) {
+			if other.Data == n.Data && attr(other, "class") == attr(n, "class") && openingLevel(other) == level &&
+				has(other, "id") && hintIn(attr(other, "id"), wordHints) == noHint {
+				plain++
+			}
+		}
+		return plain
+	}
+	before, after := count(elementBefore), count(elementAfter)
+	return before+after >= fewest && (after > 0 || byID != discussion) && find(n, named("p")) != nil && hintIn(attr(n, "id"), sideWords) == noHint
+}
+
+// openingLevel is the level of the heading that n starts with, or 0.
+func openingLevel(n *html.Node) int {
+	for child := range n.ChildNodes() {
+		if child.Type == html.ElementNode {
+			return headingLevel(child)
+		}
+	}
+	return 0
 }
 
 func isNamedAfterHeading(n *html.Node) bool {
@@ -104,20 +143,42 @@ func hintIn(names string, hints map[string]hint) hint {
 		if strings.Contains(name, "embed") {
 			continue // A post from a social site that the author has quoted.
 		}
-		start, afterLower := 0, false
-		for i, r := range name + "-" {
-			upper := unicode.IsUpper(r)
-			if letter := unicode.IsLetter(r); !letter || (upper && afterLower) {
-				word := strings.ToLower(name[min(start, i):i])
-				if qualifiers[word] {
-					break
-				}
-				if found, start = max(found, hints[word]), i; !letter {
-					start++
-				}
-			}
-			afterLower = unicode.IsLower(r)
-		}
+		eachWord(name, func(word string) { found = max(found, hints[word]) })
 	}
 	return found
+}
+
+// isCalled reports an element with a class, id or itemprop that ends in one of the nouns, as "editors-note" does in "note".
+func isCalled(n *html.Node, nouns map[string]bool) bool {
+	for _, a := range n.Attr {
+		if a.Key != "class" && a.Key != "itemprop" && (a.Key != "id" || strings.Count(a.Val, "-") > 1) {
+			continue
+		}
+		for name := range strings.FieldsSeq(a.Val) {
+			last := ""
+			if whole := eachWord(name, func(word string) { last = cmp.Or(word, last) }); whole && nouns[last] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// eachWord passes on a name's words in lower case, and reports whether it got to the end without meeting a qualifier.
+func eachWord(name string, visit func(word string)) bool {
+	start, afterLower := 0, false
+	for i, r := range name + "-" {
+		if letter := unicode.IsLetter(r); !letter || (unicode.IsUpper(r) && afterLower) {
+			word := strings.ToLower(name[min(start, i):i])
+			if qualifiers[word] {
+				return false
+			}
+			visit(word)
+			if start = i; !letter {
+				start++
+			}
+		}
+		afterLower = unicode.IsLower(r)
+	}
+	return true
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -44,11 +43,7 @@ func TestTheMainContentOfEachKindOfPage(t *testing.T) {
 }
 
 func TestLayoutsThatMisleadAnExtractor(t *testing.T) {
-	prose := func(word string) string {
-		return "<p>" + strings.Repeat("The tide comes in twice a day, and a little later each time. ", 7) + word + "</p>"
-	}
-	const story, headline = `<meta property=og:type content=article>`, "<h1>Tides</h1>"
-	for name, c := range map[string]struct{ html, want string }{
+	wantKept(t, map[string]layoutCase{
 		"unnamed comments": {story + headline + "<div>" + prose("ONE") + "</div><div>" +
 			strings.Repeat("<div class=x>"+prose("NO")+"<a href=#r>Reply</a></div>", 5), "ONE"},
 		"comments in a like box": {story + headline + "<div class=row>" + prose("ONE") + `</div><div class="row comments">` + prose("NO"), "ONE"},
@@ -59,19 +54,14 @@ func TestLayoutsThatMisleadAnExtractor(t *testing.T) {
 		"a chapter on cookies":   {headline + "<section id=set-up><h2>Set up</h2>" + prose("ONE") + prose("TWO") + "</section><section id=cookies><h2>Cookies</h2>" + prose("THREE"), "ONE TWO THREE"},
 		"links beside prose":     {story + headline + prose("ONE") + "<table><tr><th>Name<th>Use" + strings.Repeat("<tr><td><a href=/a>CELL</a><td>"+prose(""), 2), "ONE CELL CELL"},
 		"waiting for a script":   {"<div style=visibility:hidden>" + strings.Repeat(prose(""), 4) + prose("ONE") + "</div>Scan the code<script></script>", "ONE"},
-	} {
-		content := read("<title>Tides | News</title>"+c.html, Options{}).Content
-		if got := strings.Join(regexp.MustCompile(`[A-Z]{2,}`).FindAllString(content, -1), " "); got != c.want {
-			t.Errorf("%s kept %q, want %q", name, got, c.want)
-		}
-	}
+	})
 	if got := read("<table><tr><td><a href=/>Home</a><td>"+strings.Repeat(prose(""), 3)+"<tr><td>", Options{Selector: "tr"}).Content; strings.Contains(got, "|") {
 		t.Errorf("a row that lays out a page came as %q", got)
 	}
 }
 
 func TestMarkup(t *testing.T) {
-	for _, c := range []struct{ html, markdown, text string }{
+	wantMarkup(t, []markupCase{
 		{`<h2>A <i>b</i><br>c</h2><p>d<b> e </b>f`, "## A *b* c\n\nd **e** f", "A b c\n\nd e f"},
 		{`<a href="../c d">e</a> <a href="javascript:go()">f</a> <a href="/g"><img alt="h" src="i.png"></a><img src="j.png">`,
 			"[e](https://example.org/c%20d) f [![h](https://example.org/a/i.png)](https://example.org/g)", "e f"},
@@ -94,7 +84,14 @@ func TestMarkup(t *testing.T) {
 		{"<p>a\x1b[2Jb\u00adc\U000e0041", "a[2Jbc", "a[2Jbc"},
 		{`<x-a><template shadowrootmode=open><style>i{display:none}</style>a <slot name=b></slot><i>c</i></template><i slot=b>d</i>e</x-a>`, "a *d*", "a d"},
 		{`<iframe srcdoc="<p>a<p hidden>b">c</iframe><iframe src="/d">e</iframe>`, "a", "a"},
-	} {
+	})
+}
+
+type markupCase struct{ html, markdown, text string }
+
+func wantMarkup(t *testing.T, cases []markupCase) {
+	t.Helper()
+	for _, c := range cases {
 		for format, want := range map[Format]string{Markdown: c.markdown, Text: c.text} {
 			if got := read(c.html, Options{Whole: true, Format: format}).Content; got != want {
 				t.Errorf("%s as %s is\n%q, want\n%q", c.html, format, got, want)

@@ -3,7 +3,7 @@
 /**
  * A tree travels as one string of records, each ended by END: "<tag" with FIELD before each
  * attribute's name and value, ">" to close it, and "'text". A name that starts with a space is one of nodes.go's marks.
- * @typedef {{url: string, title: string, base: string, type: string, charset: string, tree: string, selected: boolean, article?: boolean, problem?: string}} Snapshot
+ * @typedef {{url: string, title: string, base: string, type: string, charset: string, tree: string, selected: boolean, claim?: string, problem?: string}} Snapshot
  */
 
 /** @type {any} */ (globalThis).parleyReader = (() => {
@@ -14,7 +14,7 @@
   );
   const KEPT = new Set(
     `id class role href src data-src alt title name type placeholder autocomplete start reversed colspan rowspan disabled multiple rel itemprop
-    encoding alttext aria-label aria-level aria-checked aria-disabled`.split(/\s+/),
+    encoding alttext aria-label aria-level aria-checked aria-disabled aria-hidden aria-modal`.split(/\s+/),
   );
   const BLOCKS = new Set(["block", "flex", "grid", "list-item", "table", "table-row"]);
   /** @type {RegExp} */
@@ -79,12 +79,15 @@
     const style = getComputedStyle(node);
     const display = style.display;
     const inline = display === "inline";
-    let marks = unseen(plain(node), style) && !plain(node).querySelector("math") ? field(" faint") : "";
+    // Like a closed `details`, this opens when the user searches the page.
+    const folded = plain(node).hidden === "until-found";
+    let marks = !folded && unseen(plain(node), style) && !plain(node).querySelector("math") ? field(" faint") : "";
     const measured = marks !== "" || style.position !== "static" || style.overflowY !== "visible";
     if (inline ? tag === "div" : BLOCKS.has(display) && tag !== "p" && tag !== "div") marks += field(" layout", inline ? display : "block");
     if (!inline && style.whiteSpaceCollapse !== "collapse") marks += field(" lines");
+    if (style.textDecorationLine.includes("line-through")) marks += field(" struck");
     const [gone, visible] = [display === "none" && tag !== "annotation", style.visibility === "visible"];
-    return { gone, visible, empty: !inline && style.contentVisibility === "hidden", marks, measured, inside: new Map() };
+    return { gone, visible, empty: !inline && !folded && style.contentVisibility === "hidden", marks, measured, inside: new Map() };
   }
 
   /**
@@ -108,8 +111,8 @@
       const value = KEPT.has(name) ? element.getAttribute(name) : null;
       if (value !== null && value.length < 2000) fields += field(name, value);
       if (name === "value" && tag === "li") fields += field(name, element.getAttribute(name) ?? "");
-      if (name === "aria-hidden" && element.ariaHidden === "true") fields += field(" faint");
     }
+    if (tag === "svg") fields += field("title", element.querySelector(":scope > title")?.textContent ?? "");
     return tag === "input" || tag === "option" || tag === "progress" || tag === "meter" ? fields + state(element) : fields;
   }
 
@@ -177,12 +180,12 @@
     return records.join(END);
   }
 
-  function claimsArticle() {
+  /** What the page says that it is. Its twin is in claims.go. */
+  function claim() {
     const claims = `meta[property="og:type"][content="article" i], meta[property="article:published_time"], [itemprop="articleBody"]`;
-    const descriptions = [...document.querySelectorAll(`script[type="application/ld+json"]`)];
-    return (
-      document.querySelector(claims) !== null || descriptions.some((script) => /NewsArticle"|"BlogPosting"/.test(script.textContent ?? ""))
-    );
+    const descriptions = [...document.querySelectorAll(`script[type="application/ld+json"]`)].map((script) => script.textContent).join();
+    if (document.querySelector(claims) || /NewsArticle"|"BlogPosting"/.test(descriptions)) return "story";
+    return /"@type"\s*:\s*"(JobPosting|Product|Event|Course|FAQPage|HowTo|APIReference)"/.test(descriptions) ? "record" : "";
   }
 
   return {
@@ -230,7 +233,7 @@
         if (range?.toString().trim()) return { ...about, selected: true, tree: tree("", range) };
         if (text) return { ...about, selected: true, tree: [`<p${field(" lines")}`, `'${clean(text)}`].join(END) };
       }
-      return { ...about, article: claimsArticle(), tree: tree(selector, null) };
+      return { ...about, claim: claim(), tree: tree(selector, null) };
     },
 
     /** Where on the page the first visible match is, or else the viewport or everything. @param {string} selector @param {boolean} whole */
