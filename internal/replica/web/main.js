@@ -45,7 +45,9 @@ function mount() {
   const mounted = turns.slice(firstMounted, firstMounted + MOUNTED_TURNS);
   for (const turn of mounted) if (turn.nodes.length === 0) turn.draw();
   above.style.height = firstMounted > 0 ? "1200px" : "0";
-  above.parentElement?.replaceChildren(above, ...mounted.flatMap((turn) => turn.nodes));
+  // Without room for the later turns, a few short ones would fill the list, and its top would be its end.
+  const below = firstMounted + MOUNTED_TURNS < turns.length ? build(html`<div style="height: 1200px"></div>`).nodes : [];
+  above.parentElement?.replaceChildren(above, ...mounted.flatMap((turn) => turn.nodes), ...below);
 }
 
 const scrollToEnd = () => scroller.scrollTo({ top: scroller.scrollHeight });
