@@ -14,6 +14,8 @@ import (
 // runs only while a tab is keeping Parley waiting.
 const (
 	slowCall = 50 * time.Millisecond
+	// On a busy machine most calls are slow, and a screencast for each costs more than one for all.
+	slowLinger = time.Second
 	// A page that writes on animation frames looks still for most of each second.
 	stillPage   = 500 * time.Millisecond
 	stillLinger = 2 * time.Second

@@ -8,7 +8,7 @@ import (
 
 // Send runs a protocol command in a tab. The extension passes on only those in its allowed.js.
 func Send[P, R any](ctx context.Context, t *Tab, command cdp.Command[P, R], params P) (R, error) {
-	defer t.drawAfter(slowCall, 0)()
+	defer t.drawAfter(slowCall, slowLinger)()
 	return call(ctx, t, command, params)
 }
 
