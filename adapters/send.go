@@ -130,7 +130,7 @@ func (x *exchange) fill(ctx context.Context, text string) error {
 			return cmp.Or(err, error(orchestrator.Problemf(orchestrator.NotAccepted,
 				"%s sent the start of this message by itself while it was being typed. Nothing more was sent. Paste by hand.", x.profile.Title)))
 		}
-		if err := x.discardAttachments(ctx); err != nil {
+		if err := cmp.Or(x.discardAttachments(ctx), x.tab().Call(ctx, nil, "clearComposer")); err != nil {
 			return err
 		}
 		// Two methods cut at the same place by a limit that no third would pass.
@@ -139,7 +139,7 @@ func (x *exchange) fill(ctx context.Context, text string) error {
 		}
 		refusal.cutAt = max(refusal.cutAt, held.CutAt)
 	}
-	return cmp.Or(x.tab().Call(ctx, nil, "clearComposer"), error(refusal))
+	return refusal
 }
 
 // insertMethods orders the ways of filling the composer that the page shows.
@@ -160,9 +160,6 @@ func (p *profile) insertMethods(v view) []string {
 }
 
 func (x *exchange) insert(ctx context.Context, method, text string) error {
-	if err := x.tab().Call(ctx, nil, "clearComposer"); err != nil {
-		return err
-	}
 	if method != "type" {
 		return x.tab().Call(ctx, nil, "insertText", method, text, cmp.Or(x.profile.PasteChars, typedPiece))
 	}
