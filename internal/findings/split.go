@@ -31,6 +31,7 @@ func Split(answer string) (items []Item, unused string) {
 		return nil, ""
 	}
 	r := read(answer)
+	r.takeAfterthoughts()
 	for _, e := range r.items {
 		items = append(items, r.partsOf(e)...)
 	}
