@@ -36,6 +36,7 @@ type addedProfile struct {
 	Title           string `toml:"title"`
 	NewChat         string `toml:"new_chat"`
 	ConversationURL string `toml:"conversation_url,omitempty"`
+	OneLine         bool   `toml:"one_line,omitempty"`
 }
 
 func (a addedProfile) source() string {
@@ -65,7 +66,11 @@ func (d *Driver) AddSite(ctx context.Context, spec NewSite) (orchestrator.Site, 
 			result, err = x.deliver(ctx, testPrompt)
 		}
 		if err == nil {
+			file.OneLine = x.oneLine
 			file.ConversationURL, result.Notice = x.studyAddresses(ctx)
+		}
+		if file.OneLine && result.Notice == "" {
+			result.Notice = fmt.Sprintf(`Its message box takes one line. To have longer prompts joined into one, add line_break = " / " to sites/%s.toml in the data folder, and restart.`, name)
 		}
 		return result, err
 	})

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -32,11 +31,8 @@ func (*rejected) Error() string { return "the composer would not hold the text" 
 
 // deliver gets a prompt to the site whole: typed, or else as a file, or else in parts.
 func (x *exchange) deliver(ctx context.Context, prompt string) (orchestrator.Result, error) {
-	text := textfile.NormalizeLineEnds(prompt)
+	text := x.keepingItsEnd(textfile.NormalizeLineEnds(prompt))
 	limit := x.profile.MaxChars
-	if last, _ := utf8.DecodeLastRuneInString(text); unicode.IsSpace(last) {
-		text += "\n(End of message.)" // Sites trim the end of what they send.
-	}
 	if units(text) <= limit {
 		err := x.send(ctx, text, "Typed into the message box", x.attaching(ctx))
 		refusal, refused := errors.AsType[*rejected](err)
@@ -56,6 +52,9 @@ func (x *exchange) deliver(ctx context.Context, prompt string) (orchestrator.Res
 		return x.thenFollow(ctx, err)
 	}
 
+	if !x.typeable(text) {
+		return orchestrator.Result{}, x.profile.tooManyLines()
+	}
 	if parts := split(text, limit-partFrame); limit < units(text) && limit-partFrame >= leastPart && len(parts) <= mostParts {
 		return x.deliverParts(ctx, parts)
 	}

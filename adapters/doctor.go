@@ -58,7 +58,7 @@ func (d *Driver) Diagnose(ctx context.Context, site string, send bool) (Diagnosi
 
 // tryComposer types a line, which is what shows the send button, and takes it out again.
 func (x *exchange) tryComposer(ctx context.Context) error {
-	const line = "Parley is checking this box.\nNothing is sent."
+	line := x.underLine("Parley is checking this box.", "Nothing is sent.")
 	err := x.fill(ctx, line)
 	if err == nil {
 		_, err = x.takeAim(ctx, line, false)

@@ -202,4 +202,5 @@ func TestStatesOfATurn(t *testing.T) {
 		})
 	}
 	checkUnknownPages(t, viewer)
+	checkOneLineBoxes(t, viewer)
 }

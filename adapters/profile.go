@@ -28,6 +28,8 @@ type profile struct {
 
 	MaxChars         int      `toml:"max_chars"`
 	Insert           []string `toml:"insert"`
+	OneLine          bool     `toml:"one_line"`
+	LineBreak        string   `toml:"line_break"`
 	PasteChars       int      `toml:"paste_chars"`
 	LiteralAttribute string   `toml:"literal_attribute"`
 	UploadItemLabel  string   `toml:"upload_item_label"`

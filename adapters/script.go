@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/parley-chat/parley/internal/browser"
+	"github.com/parley-chat/parley/internal/secretfield"
 )
 
 //go:embed page/*.js
@@ -15,7 +16,7 @@ func link(names ...string) string { return browser.Link(pageFiles, names...) }
 
 var (
 	pageModules = sync.OnceValue(func() string {
-		return link("tree", "dom", "labels", "looks", "selectors", "generic-composer", "generic-prompt", "embeds", "outline", "passages", "runs", "choose", "generic-answer",
+		return secretfield.Script() + link("tree", "dom", "labels", "looks", "selectors", "one-line", "generic-composer", "generic-prompt", "embeds", "outline", "passages", "runs", "choose", "generic-answer",
 			"toolbar", "learn", "turn", "notices", "cut-off", "signs", "markup", "blocks", "composer", "upload-state", "upload", "picker", "extras", "artifacts", "point", "skeleton", "main")
 	})
 	trapCopy = sync.OnceValue(func() string { return "(step) => {" + link("clipboard") + "\nreturn trapCopy(step)}" })
@@ -24,7 +25,7 @@ var (
 // script is the page script, set up for this site.
 func (p *profile) script() string {
 	settings, _ := json.Marshal(map[string]any{ // Strings always encode.
-		"parts": p.parts, "keyAttributes": append([]string{}, p.KeyAttributes...), "literalAttribute": p.LiteralAttribute,
+		"parts": p.parts, "keyAttributes": append([]string{}, p.KeyAttributes...), "literalAttribute": p.LiteralAttribute, "oneLine": p.OneLine, "onTrial": p.onTrial,
 		"mathAttributes": append([]string{}, p.MathAttributes...), "models": append([]string{}, p.Models...), "modelAttributes": append([]string{}, p.ModelAttributes...),
 	})
 	return pageModules() + "\ninstall(" + string(settings) + ");"

@@ -57,9 +57,12 @@ type aim struct {
 // send puts text in the composer under a new tag, sends it, and confirms that
 // the site has it. A *rejected error means that nothing was sent.
 func (x *exchange) send(ctx context.Context, text, how string, attach func() error) error {
+	if !x.typeable(text) {
+		return &rejected{}
+	}
 	tag := "p" + strings.ToLower(rand.Text()[:9])
 	firstLine := "(Parley ref " + tag + ")"
-	text = firstLine + "\n" + text
+	text = x.underLine(firstLine, text)
 	x.anchor, x.sent, x.sawWriting, x.draft = anchorOf(tag, text), false, false, draft{}
 
 	if err := x.discardAttachments(ctx); err != nil {
@@ -87,6 +90,9 @@ func (x *exchange) send(ctx context.Context, text, how string, attach func() err
 
 	x.bookmark.Tag, x.bookmark.Tab, x.bookmark.URL = tag, x.tab().ID(), x.seat.url
 	delivery := fmt.Sprintf("%s, under the line “%s”.", how, firstLine)
+	if x.oneLine {
+		delivery = fmt.Sprintf("%s, on one line, after “%s”.", how, firstLine)
+	}
 	if err := x.emit(orchestrator.Event{Kind: orchestrator.EventSending, Bookmark: x.bookmark, Text: delivery}); err != nil {
 		return err
 	}
@@ -147,7 +153,7 @@ func (p *profile) insertMethods(v view) []string {
 	switch composer := v.Composer; {
 	case composer == nil:
 		return nil
-	case composer.Textarea:
+	case composer.Field:
 		return []string{"value", "type"}
 	case composer.Known && len(p.Insert) > 0:
 		return slices.DeleteFunc(slices.Clone(p.Insert), func(method string) bool { return method == "type" && composer.NoTyping })

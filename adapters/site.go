@@ -48,6 +48,8 @@ type exchange struct {
 	abandoned bool
 	// sawWriting says that the page has looked busy since then, so would again during a pause.
 	sawWriting bool
+	// oneLine says that the composer last seen holds no line ends.
+	oneLine bool
 	// learntFrom is the tag of the last reply that was learnt from.
 	learntFrom string
 	// staleNotices were on the page before the send, so are not about it.

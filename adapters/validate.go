@@ -77,6 +77,9 @@ func decodeProfile(source string, p *profile) error {
 			return atLine(source, method, "%q is not a way to insert text; use %s", method, strings.Join(insertNames, ", "))
 		}
 	}
+	if strings.ContainsAny(p.LineBreak, "\r\n") {
+		return atLine(source, "line_break", "line_break stands for a line end, so cannot hold one")
+	}
 	for key, size := range map[string]int{"max_chars": p.MaxChars - leastPart, "paste_chars": p.PasteChars, "budget": p.Budget, "max_file_mb": p.MaxFileMB - 1, "max_files": p.MaxFiles - 1} {
 		if size < 0 || (key == "paste_chars" && size > 0 && size < 100) {
 			return atLine(source, key, "%s is too small", key)

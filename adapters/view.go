@@ -30,7 +30,7 @@ type anchor struct {
 // view is what page/main.js reports.
 type view struct {
 	URL, Title string
-	Composer   *struct{ Known, Learnt, Textarea, Paragraphs, NoTyping, HoldsTag bool }
+	Composer   *struct{ Known, Learnt, Field, OneLine, Paragraphs, NoTyping, HoldsTag bool }
 	// StopGuessed says that the stop button was found without the profile.
 	Stop, StopGuessed bool
 	SignedOut         bool
@@ -117,6 +117,9 @@ func (x *exchange) look(ctx context.Context) (view, error) {
 		if err == nil {
 			if v.Turn != nil && !x.draft.update(x.profile, v.Turn.Blocks) {
 				continue
+			}
+			if v.Composer != nil {
+				x.oneLine = v.Composer.OneLine
 			}
 			x.withholdDoubtful(v.Turn)
 			x.lookCost = time.Since(x.lookedAt)

@@ -20,6 +20,9 @@ let used;
 
 const LINE_BLOCKS = new Set("p div pre li ul ol blockquote h1 h2 h3 h4 h5 h6".split(" "));
 
+/** @param {Element | undefined} box */
+export const isField = (box) => box instanceof HTMLTextAreaElement || box instanceof HTMLInputElement;
+
 export const knownComposer = () => once(profiledComposer, profiledComposer);
 
 function profiledComposer() {
@@ -63,7 +66,7 @@ export function guessedStop(answered) {
  * @returns {string}
  */
 export function editorText(editor) {
-  if (editor instanceof HTMLTextAreaElement) return editor.value;
+  if (isField(editor)) return editor.value;
   /** @type {string[]} */
   const lines = [];
   let open = false;
@@ -116,7 +119,7 @@ export async function clearComposer() {
   composer.focus({ preventScroll: true });
   used = new WeakRef(composer);
   if (editorText(composer) === "") return true;
-  if (composer instanceof HTMLTextAreaElement) setValue(composer, "");
+  if (isField(composer)) setValue(composer, "");
   else {
     getSelection()?.selectAllChildren(composer);
     await yieldToPage();
@@ -138,13 +141,13 @@ export async function beginMessage() {
 }
 
 /**
- * @param {HTMLTextAreaElement} textarea
+ * @param {HTMLTextAreaElement | HTMLInputElement} field
  * @param {string} text
  */
-function setValue(textarea, text) {
+function setValue(field, text) {
   // This world sees the browser's own setter, not the one a framework put over it.
-  textarea.value = text;
-  textarea.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true, inputType: "insertText" }));
+  field.value = text;
+  field.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true, inputType: "insertText" }));
 }
 
 /**
@@ -188,7 +191,7 @@ async function paste(editor, text, size, asHTML) {
 
 /** @type {Record<string, (editor: HTMLElement, text: string, size: number) => unknown>} */
 const insertMethods = {
-  value: (editor, text) => editor instanceof HTMLTextAreaElement && setValue(editor, text),
+  value: (editor, text) => isField(editor) && setValue(editor, text),
   paste: (editor, text, size) => paste(editor, text, size, false),
   paste_html: (editor, text, size) => paste(editor, text, size, true),
   literal(_editor, text) {

@@ -10,6 +10,8 @@ import { childrenOf, closest, encloses, NOTHING, once, parentOf, queryAll } from
  * @property {string[]} models Names that the picker has been seen to show.
  * @property {string[]} modelAttributes Attributes that name the model of an answer.
  * @property {string} literalAttribute How the site marks pasted text, if it does.
+ * @property {boolean} [oneLine] The message box is an <input>.
+ * @property {boolean} [onTrial] The site is being added, so its box may be of either kind.
  */
 
 /** @type {Profile} */

@@ -1,8 +1,9 @@
 // Finding the composer and its controls with no selector. Each function returns nothing when unsure.
 
-import { anyOf, CONTROLS, displayedMatches, EDITABLE, fingerprint, hasSize, hinted, labelOf } from "./dom.js";
+import { anyOf, CONTROLS, displayedMatches, EDITABLE, fingerprint, hasSize, hinted, labelOf, profile } from "./dom.js";
 import { codeNameOf, LABELS, nameOf } from "./labels.js";
 import { readable } from "./looks.js";
+import { oneLineBoxes, saysMessage } from "./one-line.js";
 import { closest, encloses, lineage, outermost, queryAll } from "./tree.js";
 
 const PRESSABLE = `${CONTROLS}, input[type="submit"], input[type="button"]`;
@@ -13,12 +14,22 @@ const REACH = 120;
 /** The boxes that could take a message. */
 export function messageBoxes() {
   const excluded = `${anyOf("decoy", "row", "sidebar")}, pre, search, [role="search"], [role="searchbox"], [enterkeyhint="search"], [inert], [readonly], [disabled], [aria-hidden="true"]`;
-  return outermost(displayedMatches(EDITABLE)).filter((box) => hasSize(box) && readable(box) && !closest(box, excluded));
+  const boxes = [...outermost(displayedMatches(EDITABLE)), ...(profile.oneLine || profile.onTrial ? oneLineBoxes() : [])];
+  return boxes.filter((box) => hasSize(box) && readable(box) && !closest(box, excluded));
+}
+
+/** The message boxes that are not for search, all of one kind. */
+function likelyBoxes() {
+  const boxes = messageBoxes().filter((box) => !LABELS.search.test(nameOf(box)) || LABELS.message.test(nameOf(box)));
+  const tall = boxes.filter((box) => !(box instanceof HTMLInputElement));
+  if (tall.length > 0 && !profile.oneLine) return tall;
+  const lines = boxes.filter((box) => !tall.includes(box) && saysMessage(box, controlsAround(box)));
+  return lines.length > 0 ? lines : tall;
 }
 
 /** The box that is clearly the most like a composer: wide, low on the page, with a control beside it. */
 export function genericComposer() {
-  const boxes = messageBoxes().filter((box) => !LABELS.search.test(nameOf(box)) || LABELS.message.test(nameOf(box)));
+  const boxes = likelyBoxes();
   if (boxes.length < 2) return boxes[0];
   const rectangles = boxes.map((box) => box.getBoundingClientRect());
   const widest = Math.max(...rectangles.map(({ width }) => width));

@@ -15,6 +15,8 @@ export const LABELS = {
   signIn: /^(log ?in|sign (in|up)|登录|登入|注册|ログイン|로그인|anmelden|se connecter|iniciar sesión|войти)$/i,
   search: /search|filter|find\b|such|recherch|busca|cerca|pesquis|搜索|搜尋|検索|검색|поиск/i,
   message: /message|\bask\b|prompt|reply|question|nachricht|frag|mensaje|pregunt|消息|訊息|提问|メッセージ|質問|메시지|сообщени/i,
+  otherField:
+    /\b(e ?-?mail|user ?name|(nick|first|last|your|display) ?name|phone|log ?in|code|key|token|title|url|address|feedback)\b|^\W*name\b|邮箱|手机|用户名|昵称|验证码|标题/i,
   thinking:
     /^\W*((show|hide) )?(thinking|thoughts?|thought (for|process)|reasoning|reasoned|searching|searched|working|worked|generating|typing|loading|denkt|nachgedacht|réflexion|pensando|(正在|已)?(深度)?(思考|搜索)|考え中|생각 ?중|думаю)(?![a-z])/i,
   thinkingSwitch: /think|reasoning|\beffort\b|思考|推理/i,

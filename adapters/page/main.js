@@ -12,6 +12,7 @@ import {
   guessedStop,
   hintedComposer,
   insertText,
+  isField,
   knownComposer,
   knownStop,
   sendIsOff,
@@ -111,7 +112,8 @@ function look(anchor, afresh, learnt) {
     composer: composer && {
       known: composer === knownComposer(),
       learnt: composer === hintedComposer(),
-      textarea: composer instanceof HTMLTextAreaElement,
+      field: isField(composer),
+      oneLine: composer instanceof HTMLInputElement,
       paragraphs: composer.firstElementChild?.matches("p"),
       noTyping: closest(composer, anyOf("no_typing")) !== null,
       holdsTag: anchor.tag !== "" && editorText(composer).includes(anchor.tag),

@@ -1,11 +1,10 @@
 // Letting the user point at a part that Parley cannot find.
 
-import { EDITABLE } from "./dom.js";
 import { messageBoxes } from "./generic-composer.js";
 import { telling } from "./learn.js";
 import { isPassage } from "./passages.js";
 import { selectorsFor } from "./selectors.js";
-import { encloses, outermost, queryAll } from "./tree.js";
+import { encloses } from "./tree.js";
 
 /** @type {HTMLElement | undefined} */
 let sign;
@@ -52,7 +51,7 @@ export function pointedAt(part, turn) {
   if (!target) return null;
   if (part === "composer") {
     // A click on a box's padding lands on what is around it.
-    const inside = outermost(queryAll(EDITABLE, target)).filter((box) => messageBoxes().includes(box));
+    const inside = messageBoxes().filter((box) => encloses(target, box));
     const box = messageBoxes().find((candidate) => encloses(candidate, target)) ?? (inside.length === 1 ? inside[0] : undefined);
     return box ? telling(selectorsFor(box), [box], messageBoxes()) : [];
   }

@@ -101,3 +101,32 @@ func TestSiteAddOnOpenSourceFrontEnds(t *testing.T) {
 		}
 	}
 }
+
+func TestABoxOfOneLineJoinsLinesOnlyWhenToldTo(t *testing.T) {
+	r := newRig(t, setup{})
+	model := &scriptedModel{}
+	server := httptest.NewServer(model)
+	t.Cleanup(server.Close)
+	if said, _ := r.run(0, "", "site", "add", "small", server.URL+"/one-line.html"); !strings.Contains(said, "takes one line") {
+		t.Errorf("adding it said %q", said)
+	}
+	room := r.room("small")
+	want := func(text, typed string, number int) {
+		t.Helper()
+		reply := r.ask(room, text)[0]
+		model.mu.Lock()
+		defer model.mu.Unlock()
+		if reply.Text != modelAnswer(number) || len(model.prompts) != number || !strings.HasSuffix(model.prompts[number-1], typed) {
+			t.Fatalf("the reply is %q (%v), and the model got %q", reply.Text, reply.Error, model.prompts)
+		}
+	}
+	want("One  line\n", ") One  line", 2)
+	if reply := r.ask(room, "Two\nlines")[0]; reply.Error == nil || reply.Error.Code != orchestrator.NotAccepted || !strings.Contains(reply.Error.Message, "line_break") {
+		t.Fatalf("two lines gave %s (%v)", reply.Status, reply.Error)
+	}
+
+	r.stop()
+	r.file("sites/small.toml", string(must(os.ReadFile(r.dataDir+"/sites/small.toml")))+`line_break = " / "`)
+	r.start()
+	want("Now\nthree\nlines", "Now / three / lines", 3)
+}
