@@ -186,6 +186,9 @@ func testMembersAreAddedEditedAndRemoved(t *testing.T, r *rig) {
 	ui.waitFor(`progress[max="5000"]`, 1)
 	ui.click(`[data-name="chatgpt"]`)
 	ui.click(`[name="remove"]`)
+	ui.waitForText("#member-dialog", "Remove for good?")
+	ui.snapshots("remove-member")
+	ui.click(`[name="remove"]`)
 	ui.waitForText(".note", "chatgpt left.")
 	if got := call[orchestrator.Room](r, http.MethodGet, "/rooms/"+room, nil).Members; len(got) != 1 || got[0].Persona != "Find fault." {
 		t.Errorf("the members are %+v", got)

@@ -76,6 +76,10 @@ export const actions = {
   "add-member": () => openMember(),
   "edit-member": ({ dataset }) => openMember(dataset.name),
   async "remove-member"(button) {
+    if (button.textContent === t("Remove")) {
+      button.textContent = t("Remove for good?");
+      return;
+    }
     await api("DELETE", memberPath(formOf(button).dataset.subject ?? ""));
     button.closest("dialog")?.close();
   },

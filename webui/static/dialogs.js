@@ -51,7 +51,7 @@ export async function openMember(name) {
     byId("model-names").replaceChildren(...(sites[site.selectedIndex].models ?? []).map((value) => create("option", { value })));
   };
   byId("member-dialog-title").textContent = member ? t("Edit %s", member.name) : t("Add a member");
-  field(form, "remove").hidden = !member;
+  Object.assign(field(form, "remove"), { hidden: !member, textContent: t("Remove") });
   openDialog(
     "member-dialog",
     member ? { site: member.site, name, persona: member.persona, mode: member.mode, model: member.model, thinking: member.thinking } : {},
