@@ -242,8 +242,12 @@ func (x *exchange) confirm(ctx context.Context, text string, clicked bool) error
 	case !errors.Is(err, errWaitOver):
 		return err
 	case v.Composer != nil && v.Composer.HoldsTag:
-		x.sent = false
-		return cmp.Or(x.tab().Call(ctx, nil, "clearComposer"), x.unknownNotice(v), x.newNotice(v, nil), x.unfamiliar(v, "Nothing was sent"), x.notAccepted())
+		refusal := cmp.Or(x.unknownNotice(v), x.newNotice(v, nil))
+		// A slow site keeps the text in its box until it has an answer, so only silence proves that nothing left.
+		x.sent = refusal == nil && x.tab().Traffic().Sent
+		if err := x.tab().Call(ctx, nil, "clearComposer"); err != nil || !x.sent {
+			return cmp.Or(err, refusal, x.unfamiliar(v, "Nothing was sent"), x.notAccepted())
+		}
 	}
 	return cmp.Or(x.unknownNotice(v), x.newNotice(v, nil), x.unfamiliar(v, "The prompt may have been sent"), x.unconfirmed())
 }

@@ -97,6 +97,10 @@ func TestSwallowedSend(t *testing.T) {
 	r.setConditions(replica.Conditions{Swallows: 100})
 	wantProblem(t, r.ask(r.room(allSites...), "Always swallowed"), orchestrator.Failed, orchestrator.NotAccepted)
 	r.wantPrompts(t, 1, allSites...)
+
+	r.setConditions(replica.Conditions{Swallows: 1, PostsUnseen: true})
+	wantProblem(t, r.ask(r.room("claude"), "Perhaps on its way"), orchestrator.Failed, orchestrator.SendUnconfirmed)
+	r.wantPrompts(t, 1, "claude")
 }
 
 func TestTwoMembersOfOneSiteDoNotMix(t *testing.T) {

@@ -158,9 +158,10 @@ type Conditions struct {
 	CutAt int `json:"cutAt"`
 	// Rewrites makes the composer curl straight quotes.
 	Rewrites bool `json:"rewrites"`
-	// Swallows is how many presses of send do nothing.
-	Swallows int  `json:"swallows"`
-	NoUpload bool `json:"noUpload"`
+	// Swallows is how many presses of send do nothing that shows. With PostsUnseen, each makes a request.
+	Swallows    int  `json:"swallows"`
+	PostsUnseen bool `json:"postsUnseen"`
+	NoUpload    bool `json:"noUpload"`
 
 	// UploadFor is how long each upload takes.
 	UploadFor time.Duration `json:"-"`
