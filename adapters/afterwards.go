@@ -45,6 +45,9 @@ func (x *exchange) watchAfterwards(complete bool) bool {
 			if addressDue {
 				limit = max(limit, addressPatience)
 			}
+			if complete && v.Stop {
+				limit = max(limit, x.completion.Timeout) // It was taken to have stuck, but more may yet come.
+			}
 			if hurried || time.Since(ended) >= limit {
 				return
 			}

@@ -237,6 +237,18 @@ func TestAWithdrawnReplyIsCorrected(t *testing.T) {
 	}
 }
 
+func TestAReplyIsWatchedWhileItsStopButtonStays(t *testing.T) {
+	r := newRig(t, setup{config: strings.Replace(quickConfig, `afterwatch = "3s"`, `afterwatch = "1ms"`, 1)})
+	room := r.room("deepseek")
+	r.ask(room, "Give this conversation its address")
+	change := make(chan struct{})
+	r.answer(replica.Reply{Text: twoHalves, Withdrawal: "Something else.", WithdrawOn: change, Quirks: replica.Quirks{StuckStop: true}})
+	replies := r.ask(room, "Tell me")
+	time.Sleep(pause / 2)
+	close(change)
+	r.until(replies, "is amended", func(m orchestrator.Message) bool { return m.Text == "Something else." })
+}
+
 func TestStopStopsTheSiteAndKeepsTheTextSoFar(t *testing.T) {
 	layoutsAndTransports(t, setup{}, func(t *testing.T, s setup) {
 		r := newRig(t, s)
