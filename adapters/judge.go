@@ -24,6 +24,8 @@ func (x *exchange) observation(v view) completion.Observation {
 		}
 		return completion.Observation{}
 	}
+	// Turns with no sign may all have been dropped, and one that is cut off says that they were.
+	dropped := x.seat.sign.excused() || (t.CutOff && x.profile.marksEnd())
 	text, traffic := x.draft.text, x.tab().Traffic()
 	// After a later prompt, the stop button belongs to that one.
 	stop := v.Stop && t.Last
@@ -32,7 +34,7 @@ func (x *exchange) observation(v view) completion.Observation {
 	o := completion.Observation{
 		Anchor: x.anchor.Tag, Container: t.Container, Length: utf8.RuneCountInString(text),
 		Revision: strconv.FormatUint(maphash.String(revisionSeed, text), 36), Activity: t.Progress,
-		SignKnown: t.SignKnown || (x.seat.sign.excused() && !t.blind()), Finished: t.Finished || (t.OffersChoice && !stop),
+		SignKnown: t.SignKnown || (dropped && !t.blind()), Finished: t.Finished || (t.OffersChoice && !stop),
 		Busy:     t.Busy || t.Blocked || (stop && t.AnotherStage),
 		Thinking: thinking && (stop || (!t.Finished && !t.Toolbar)),
 		Stop:     stop || t.Sticky, Delivering: traffic.Open, Received: traffic.Bytes, Broken: broken,
@@ -73,7 +75,7 @@ func (x *exchange) trouble(v view) error {
 		return nil
 	case errors.Is(outside, orchestrator.ErrConversationFull), code == orchestrator.Interrupted && !writing:
 		return outside
-	case x.draft.text == "" && (!working || p.wall(v) != nil), t.CutOff && !working:
+	case x.draft.text == "" && (!working || p.wall(v) != nil), t.CutOff && (t.Finished || t.Toolbar) && !working:
 		return outside
 	}
 	// A limit announced beside a reply under way is about the next message.

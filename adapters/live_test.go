@@ -201,6 +201,18 @@ func TestStatesOfATurn(t *testing.T) {
 			}
 		})
 	}
+	for last, want := range map[string]bool{
+		"Steps:</p><ol><li>Stop it</li><li>Drain it</li></ol><p>":  false,
+		"Steps:</p><ol><li>Stop it</li><li>Drain the</li></ol><p>": true,
+		"Run:</p><pre><code>make a,</code></pre><p>":               false,
+		"Three. And then": true,
+	} {
+		viewer.show(s, earlier(answer("One. And two."))+reply(answer(last)), []anchor{{Tag: "pabcdefghi"}}, func(_ int, x *exchange, v view) {
+			if got := x.observation(v).SignKnown; got != want {
+				t.Errorf("after a turn with no finished sign, it is awaited: %v, for %s", got, last)
+			}
+		})
+	}
 	checkUnknownPages(t, viewer)
 	checkOneLineBoxes(t, viewer)
 }

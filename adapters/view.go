@@ -56,7 +56,8 @@ type turnView struct {
 	Blocked, OffersContinue, OffersRetry bool
 	OffersChoice, ActivityTrails         bool
 
-	// CutOff says that a reply with a toolbar stops in the middle of a sentence.
+	// CutOff says that the reply stops in the middle of a sentence. It is looked for
+	// only beside a toolbar, or after turns that lack the finished sign.
 	CutOff bool
 
 	Alerts []string

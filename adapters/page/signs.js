@@ -77,7 +77,7 @@ export function signsOf(turn) {
     toolbar: hasToolbar,
     toolbarProved: hasToolbar && toolbarProved(),
     learntSign: hasToolbar && toolbar.some((control) => hinted("finished", control)),
-    cutOff: (hasToolbar || sign !== undefined) && endsMidSentence(turn.parts.at(-1)),
+    cutOff: (hasToolbar || sign !== undefined || earlier === "missing") && endsMidSentence(turn.parts.at(-1)),
     signDisproved: !sign && earlier !== "shown" && signDisproved(),
     // A row after the toolbar is a further stage of the same reply.
     anotherStage: sign !== undefined && turn.replies.some((row) => precedes(sign, row)),
