@@ -206,7 +206,7 @@ func call[P, R any](ctx context.Context, t *Tab, command cdp.Command[P, R], para
 	if err = t.session.await(whileAlive); err == nil {
 		limited, cancel := context.WithTimeout(whileAlive, callTimeout)
 		defer cancel()
-		result, err = cdp.Call(limited, chromedp.FromContext(t.ctx).Target, command, params)
+		result, err = callOnDocument(limited, t, command, params)
 	} else if whileAlive.Err() == nil {
 		t.end(leftError{err})
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 
 	"github.com/parley-chat/parley/internal/browser"
@@ -13,8 +14,16 @@ import (
 // At the one frame a second that Chrome allows an undrawn tab, this would take longer than any wait.
 func TestHiddenTabThatWritesOnAnimationFramesGetsThem(t *testing.T) {
 	t.Parallel()
-	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = fmt.Fprint(w, `<!doctype html><p id="p"></p><script>let n = 0; (function write() { p.textContent = ++n; requestAnimationFrame(write) })()</script>`)
+	var begun atomic.Bool
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/slow-to-leave":
+			_, _ = fmt.Fprint(w, `<!doctype html><script>onpagehide = () => { for (const end = Date.now() + 2000; Date.now() < end; ); }; fetch("/begun")</script>`)
+		case "/begun":
+			begun.Store(true)
+		default:
+			_, _ = fmt.Fprint(w, `<!doctype html><p id="p"></p><script>let n = 0; (function write() { p.textContent = ++n; requestAnimationFrame(write) })()</script>`)
+		}
 	}))
 	defer site.Close()
 	sites := must(replica.Start(replica.Options{}))
@@ -22,8 +31,11 @@ func TestHiddenTabThatWritesOnAnimationFramesGetsThem(t *testing.T) {
 	b := browser.New(browser.Options{CDPURL: startChrome(t, sites.ChromeFlags(), "").url})
 	defer b.Close()
 	tab := must(b.Open(t.Context(), ""))
-	must(0, tab.Navigate(t.Context(), site.URL))
+	// Drawing is then first asked for between two documents, when Chrome refuses it.
+	must(0, tab.Navigate(t.Context(), site.URL+"/slow-to-leave"))
+	eventually(t, "the first page has begun", begun.Load)
 	defer tab.AwaitingChange()()
+	must(0, tab.Navigate(t.Context(), site.URL))
 	eventually(t, "the page has had 120 frames", func() bool {
 		var frames int
 		return tab.CallInPage(t.Context(), &frames, "() => Number(p.textContent)") == nil && frames >= 120
