@@ -46,7 +46,18 @@ func (h *Hub) Notes(ctx context.Context, roomID string) ([]Note, error) {
 
 // Message returns one message.
 func (h *Hub) Message(ctx context.Context, id string) (Message, error) {
-	return h.withMessage(ctx, id, func(*room, Message) error { return nil })
+	m, err := h.storedMessage(ctx, id)
+	if err != nil {
+		return Message{}, err
+	}
+	err = h.inRoom(ctx, m.RoomID, func(r *room) (err error) {
+		// A reply that was under way may have ended since it was read.
+		if _, live := r.live[id]; live || m.Status.Running() {
+			m, err = r.message(id)
+		}
+		return err
+	})
+	return m, err
 }
 
 // Attempts returns every try at a reply, each with the exact prompt.

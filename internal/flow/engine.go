@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -32,7 +31,8 @@ type Engine struct {
 	// working is held while a run is read, changed and stored.
 	working sync.Mutex
 
-	mu    sync.Mutex
+	mu sync.Mutex
+	// dirty holds the rooms to look at, each with whether a reply there has ended.
 	dirty map[string]bool
 	wake  chan struct{}
 }
@@ -43,7 +43,7 @@ func NewEngine(hub *orchestrator.Hub, folder string, log *zap.Logger) *Engine {
 	e := &Engine{hub: hub, folder: folder, log: log, ctx: ctx, dirty: map[string]bool{}, wake: make(chan struct{}, 1)}
 	stopWatching := hub.Watch(func(change orchestrator.Change) {
 		if m := change.Message; m != nil && m.Member != "" && m.Status != orchestrator.Streaming {
-			e.touch(change.RoomID)
+			e.touch(change.RoomID, !m.Status.Running())
 		}
 	})
 	var running sync.WaitGroup
@@ -63,14 +63,14 @@ func (e *Engine) Close() { e.close() }
 func (e *Engine) Resume() {
 	for _, room := range e.hub.Rooms() {
 		if room.Flow.Name != "" && room.Flow.Status != Done {
-			e.touch(room.ID)
+			e.touch(room.ID, true)
 		}
 	}
 }
 
-func (e *Engine) touch(roomID string) {
+func (e *Engine) touch(roomID string, replyEnded bool) {
 	e.mu.Lock()
-	e.dirty[roomID] = true
+	e.dirty[roomID] = e.dirty[roomID] || replyEnded
 	e.mu.Unlock()
 	select {
 	case e.wake <- struct{}{}:
@@ -86,19 +86,28 @@ func (e *Engine) work() {
 		case <-e.wake:
 		}
 		e.mu.Lock()
-		rooms := slices.Collect(maps.Keys(e.dirty))
+		rooms := maps.Clone(e.dirty)
 		clear(e.dirty)
 		e.mu.Unlock()
-		for _, id := range rooms {
-			if room, err := e.hub.Room(id); err != nil || room.Flow.Name == "" {
-				continue
-			}
-			if _, err := e.change(e.ctx, id, nil); err != nil && e.ctx.Err() == nil && e.exists(id) {
+		for id, replyEnded := range rooms {
+			if err := e.catchUp(id, replyEnded); err != nil && e.ctx.Err() == nil && e.exists(id) {
 				e.log.Error("flow-stalled", zap.String("room", id), zap.Error(err))
-				time.AfterFunc(retryInterval, func() { e.touch(id) })
+				time.AfterFunc(retryInterval, func() { e.touch(id, true) })
 			}
 		}
 	}
+}
+
+// catchUp moves a room's run along, if it has one. A reply that has only begun
+// matters to a run that is at rest, and not to one that is already running.
+func (e *Engine) catchUp(roomID string, replyEnded bool) error {
+	e.working.Lock()
+	defer e.working.Unlock()
+	room, err := e.hub.Room(roomID)
+	if err == nil && room.Flow.Name != "" && (replyEnded || room.Flow.Status != Running) {
+		_, _, err = e.bringUpToDate(e.ctx, roomID, nil)
+	}
+	return err
 }
 
 func (e *Engine) exists(roomID string) bool {
@@ -181,20 +190,29 @@ func (e *Engine) EditLedger(ctx context.Context, roomID string, edit func(*ledge
 	return e.change(ctx, roomID, func(r *run) error { return edit(&r.Ledger) })
 }
 
-// change brings a run up to date with its room, applying edit if there is one.
-// A stage is stored before it is posted, and posted under an ID of its own, so
-// a crash at any point neither loses it nor sends it twice.
+// change applies edit to a run, if there is one, and reports the outcome.
 func (e *Engine) change(ctx context.Context, roomID string, edit func(*run) error) (Report, error) {
 	e.working.Lock()
 	defer e.working.Unlock()
-	r, room, err := e.load(ctx, roomID)
+	r, room, err := e.bringUpToDate(ctx, roomID, edit)
 	if err != nil {
 		return Report{}, err
+	}
+	return r.report(room), nil
+}
+
+// bringUpToDate takes in what has happened in a run's room. The caller holds e.working.
+// A stage is stored before it is posted, and posted under an ID of its own, so
+// a crash at any point neither loses it nor sends it twice.
+func (e *Engine) bringUpToDate(ctx context.Context, roomID string, edit func(*run) error) (*run, orchestrator.Room, error) {
+	r, room, err := e.load(ctx, roomID)
+	if err != nil {
+		return nil, room, err
 	}
 	changed := r.takeIn()
 	if edit != nil {
 		if err := edit(r); err != nil {
-			return Report{}, err
+			return nil, room, err
 		}
 	}
 	for changed = changed || edit != nil; ; changed = true {
@@ -204,18 +222,18 @@ func (e *Engine) change(ctx context.Context, roomID string, edit func(*run) erro
 		}
 		if changed || r.Status != before || r.pending() != nil {
 			if err := e.save(ctx, r); err != nil {
-				return Report{}, err
+				return nil, room, err
 			}
 		}
 		next := r.pending()
 		if next == nil {
-			return r.report(room), nil
+			return r, room, nil
 		}
 		if err := e.post(ctx, r, next); err != nil {
-			return Report{}, err
+			return nil, room, err
 		}
 		if room, err = e.hub.Room(roomID); err != nil {
-			return Report{}, err
+			return nil, room, err
 		}
 		r.takeIn()
 	}
