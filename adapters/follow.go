@@ -24,6 +24,7 @@ const (
 func (x *exchange) follow(ctx context.Context, reportDrafts bool) (orchestrator.Result, error) {
 	detector := completion.New(x.completion, x.anchor.Tag, time.Now())
 	var reported orchestrator.Event
+	var previous completion.Observation
 	seenAt, changedAt, recoveries := time.Now(), time.Now(), 0
 	for {
 		v, err := x.look(ctx)
@@ -51,7 +52,12 @@ func (x *exchange) follow(ctx context.Context, reportDrafts bool) (orchestrator.
 				_ = x.emit(event) // A stop arrives through the context.
 			}
 		}
-		verdict := detector.Observe(x.lookedAt, observation)
+		// A busy page answers late, and what is new in its answer may be only that old.
+		observedAt := x.lookedAt
+		if observation != previous {
+			previous, observedAt = observation, x.lookedAt.Add(x.lookCost)
+		}
+		verdict := detector.Observe(observedAt, observation)
 		if verdict.State == completion.Overdue {
 			if v, err = x.lookAfresh(ctx); err != nil {
 				return orchestrator.Result{Text: withoutTag(x.draft.text, x.anchor.Tag)}, err

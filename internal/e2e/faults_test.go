@@ -237,6 +237,17 @@ func TestAWithdrawnReplyIsCorrected(t *testing.T) {
 	}
 }
 
+func TestAnEndSeenLateOnAFrozenPageStillHasToSettle(t *testing.T) {
+	r := newRig(t, setup{config: quickConfig + "settle = \"2s\"\n"})
+	const whole = twoHalves + " And a last word."
+	caughtUp := make(chan struct{})
+	r.answer(replica.Reply{Text: twoHalves, Pause: pause, Withdrawal: whole, WithdrawOn: caughtUp, Quirks: replica.Quirks{Freezes: true}})
+	replies := r.untilWriting(r.post(r.room("claude"), "A question"))
+	eventually(t, "the page has drawn the end", func() bool { return !r.last("claude").FinishedAt.IsZero() })
+	close(caughtUp)
+	r.wantWhole(t, r.untilEnded(replies), "page")
+}
+
 func TestAReplyIsWatchedWhileItsStopButtonStays(t *testing.T) {
 	r := newRig(t, setup{config: strings.Replace(quickConfig, `afterwatch = "3s"`, `afterwatch = "1ms"`, 1)})
 	room := r.room("deepseek")

@@ -130,6 +130,8 @@ type Quirks struct {
 	NoStop bool `json:"noStop"`
 	// NeedsFrames draws only on animation frames, which a throttled tab never gets.
 	NeedsFrames bool `json:"needsFrames"`
+	// Freezes blocks the page for seconds as the turn ends, and draws what comes next a moment later.
+	Freezes bool `json:"freezes"`
 	// TwoDrafts offers a choice of drafts, on the site that does.
 	TwoDrafts bool `json:"twoDrafts"`
 }
