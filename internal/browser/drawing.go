@@ -13,9 +13,9 @@ import (
 // for the next. A screencast has them drawn. That takes processor time, so it
 // runs only while a tab is keeping Parley waiting.
 const (
-	slowCall = 50 * time.Millisecond
-	// On a busy machine most calls are slow, and a screencast for each costs more than one for all.
-	slowLinger = time.Second
+	// On a busy machine many calls are slow for want of a processor, and drawing slows them more.
+	slowCall   = 100 * time.Millisecond
+	slowLinger = 100 * time.Millisecond
 	// A page that writes on animation frames looks still for most of each second.
 	stillPage   = 500 * time.Millisecond
 	stillLinger = 2 * time.Second
