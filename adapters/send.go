@@ -116,15 +116,12 @@ func (x *exchange) send(ctx context.Context, text, how string, attach func() err
 
 // fill tries each way of inserting text until the composer reads back exactly.
 func (x *exchange) fill(ctx context.Context, text string) error {
-	v, err := x.look(ctx)
-	if err != nil {
-		return err
-	}
-	if err := x.tab().Call(ctx, nil, "beginMessage"); err != nil {
+	var composer *composerView
+	if err := x.tab().Call(ctx, &composer, "beginMessage"); err != nil {
 		return err
 	}
 	refusal := &rejected{}
-	for _, method := range x.profile.insertMethods(v) {
+	for _, method := range x.profile.insertMethods(composer) {
 		if err := x.insert(ctx, method, text); err != nil {
 			return err
 		}
@@ -149,8 +146,8 @@ func (x *exchange) fill(ctx context.Context, text string) error {
 }
 
 // insertMethods orders the ways of filling the composer that the page shows.
-func (p *profile) insertMethods(v view) []string {
-	switch composer := v.Composer; {
+func (p *profile) insertMethods(composer *composerView) []string {
+	switch {
 	case composer == nil:
 		return nil
 	case composer.Field:

@@ -30,7 +30,7 @@ type anchor struct {
 // view is what page/main.js reports.
 type view struct {
 	URL, Title string
-	Composer   *struct{ Known, Learnt, Field, OneLine, Paragraphs, NoTyping, HoldsTag bool }
+	Composer   *composerView
 	// StopGuessed says that the stop button was found without the profile.
 	Stop, StopGuessed bool
 	SignedOut         bool
@@ -45,6 +45,8 @@ type view struct {
 	Uploading bool
 	Turn      *turnView
 }
+
+type composerView struct{ Known, Learnt, Field, OneLine, Paragraphs, NoTyping, HoldsTag bool }
 
 type turnView struct {
 	Last      bool

@@ -13,7 +13,7 @@ import {
 import { forgetSightings, noteIdleControls, sight } from "./learn.js";
 import { escapeHTML } from "./markup.js";
 import { notePageBeforeSend } from "./passages.js";
-import { closest, encloses, once } from "./tree.js";
+import { atOneMoment, closest, encloses, once } from "./tree.js";
 
 /** @type {WeakRef<HTMLElement> | undefined} The box last typed in. A site may lock it while it replies. */
 let used;
@@ -129,15 +129,34 @@ export async function clearComposer() {
   return editorText(composer) === "";
 }
 
-/** Empties the composer, and notes how the page is before anything of ours is on it. */
+/**
+ * @param {HTMLElement} composer
+ * @param {string} tag
+ */
+export function describeComposer(composer, tag) {
+  return {
+    known: composer === knownComposer(),
+    learnt: composer === hintedComposer(),
+    field: isField(composer),
+    oneLine: composer instanceof HTMLInputElement,
+    paragraphs: composer.firstElementChild?.matches("p"),
+    noTyping: closest(composer, anyOf("no_typing")) !== null,
+    holdsTag: tag !== "" && (isField(composer) ? composer.value : (composer.textContent ?? "")).includes(tag),
+  };
+}
+
+/** Empties the composer and describes it, and notes how the page is before anything of ours is on it. */
 export async function beginMessage() {
   await clearComposer();
-  const composer = findComposer();
-  forgetSightings();
-  notePageBeforeSend();
-  if (!composer) return;
-  noteRestingControls(composer);
-  sight("composer", composer, composer === knownComposer(), messageBoxes());
+  return atOneMoment(() => {
+    const composer = findComposer();
+    forgetSightings();
+    notePageBeforeSend();
+    if (!composer) return undefined;
+    noteRestingControls(composer);
+    sight("composer", composer, composer === knownComposer(), messageBoxes());
+    return describeComposer(composer, "");
+  });
 }
 
 /**
@@ -237,10 +256,13 @@ export function sendIsOff() {
  * @param {boolean} guess Enter has done nothing, so take the likeliest control.
  */
 export function aimSend(wanted, guess) {
-  const { composer, known, button } = sendButtons(guess);
+  const { composer, button } = atOneMoment(() => {
+    const found = sendButtons(guess);
+    if (found.composer) noteIdleControls(found.composer);
+    if (found.composer && found.button) sight("send", found.button, found.button === found.known, controlsAround(found.composer));
+    return found;
+  });
   const disabled = button !== undefined && switchedOff(button);
-  if (composer) noteIdleControls(composer);
-  if (composer && button) sight("send", button, button === known, controlsAround(composer));
   composer?.focus({ preventScroll: true });
   return { ...compareComposer(wanted), button: button !== undefined, disabled, point: disabled ? null : clickPoint(button) };
 }

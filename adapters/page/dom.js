@@ -45,12 +45,24 @@ export const EDITABLE = 'textarea, [contenteditable="true"], [contenteditable=""
 /** @param {string} text */
 export const lettersOf = (text) => text.replace(/[^\p{L}\p{N}]/gu, "");
 
+/** @type {Map<string, string>} */
+const joinedSelectors = new Map();
+
+/** @param {Profile} site */
+export function useProfile(site) {
+  Object.assign(profile, site);
+  joinedSelectors.clear();
+}
+
 /**
  * One selector for all the alternatives of the named parts.
  * @param {...string} names
  */
 export function anyOf(...names) {
-  return names.flatMap((name) => profile.parts[name] ?? []).join(", ") || NOTHING;
+  const key = names.join();
+  const selector = joinedSelectors.get(key) ?? (names.flatMap((name) => profile.parts[name] ?? []).join(", ") || NOTHING);
+  joinedSelectors.set(key, selector);
+  return selector;
 }
 
 /**

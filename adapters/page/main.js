@@ -7,18 +7,16 @@ import {
   beginMessage,
   clearComposer,
   compareComposer,
-  editorText,
+  describeComposer,
   findComposer,
   guessedStop,
-  hintedComposer,
   insertText,
-  isField,
   knownComposer,
   knownStop,
   sendIsOff,
   usedComposer,
 } from "./composer.js";
-import { anyOf, clickPoint, displayedMatches, hasSize, hints, profile } from "./dom.js";
+import { anyOf, clickPoint, displayedMatches, hasSize, hints, useProfile } from "./dom.js";
 import { modelOf, noteThoughts, pictureData, picturesOf, thoughtsOf } from "./extras.js";
 import { switchedOff } from "./generic-composer.js";
 import { lessons, sightStop } from "./learn.js";
@@ -60,7 +58,7 @@ let awaited = false;
 let watchedTag = "";
 const observer = new MutationObserver((records) => {
   forgetChanged(records);
-  bindEarly(watchedTag);
+  atOneMoment(() => bindEarly(watchedTag));
   if (awaited) world.parleyChanged?.("");
   awaited = false;
 });
@@ -109,15 +107,7 @@ function look(anchor, afresh, learnt) {
   return {
     url: location.href,
     title: document.title,
-    composer: composer && {
-      known: composer === knownComposer(),
-      learnt: composer === hintedComposer(),
-      field: isField(composer),
-      oneLine: composer instanceof HTMLInputElement,
-      paragraphs: composer.firstElementChild?.matches("p"),
-      noTyping: closest(composer, anyOf("no_typing")) !== null,
-      holdsTag: anchor.tag !== "" && editorText(composer).includes(anchor.tag),
-    },
+    composer: composer && describeComposer(composer, anchor.tag),
     stop: stop !== undefined,
     stopGuessed: stop !== known,
     signedOut: outsideTurns("signed_out").length > 0,
@@ -149,12 +139,36 @@ function ofTurn(read) {
   };
 }
 
+/**
+ * Lets Go call a reading, which finds each thing only once.
+ * @template {unknown[]} Args
+ * @param {(...args: Args) => unknown} read
+ * @returns {(...args: Args) => unknown}
+ */
+function asOneReading(read) {
+  return (...args) => atOneMoment(() => read(...args));
+}
+
 /** @param {Anchor} anchor */
-function copyButton(anchor) {
+function readReply(anchor) {
   const turn = ourTurn(anchor);
+  return { parts: turn && !turn.reading ? withoutByline(turn).map(htmlOf) : [], copyable: copyButton(turn) !== undefined };
+}
+
+/** @param {Anchor} anchor */
+function lessonsOf(anchor) {
+  const turn = ourTurn(anchor);
+  return lessons(turn, turn !== undefined && controlsAfterAnswer(turn, anyOf("finished")).length > 0);
+}
+
+/** @param {import("./turn.js").Turn | undefined} turn */
+function copyButton(turn) {
   const buttons = turn && !turn.reading ? controlsAfterAnswer(turn, anyOf("copy")) : [];
   return buttons[0] instanceof HTMLElement ? buttons[0] : undefined;
 }
+
+/** @param {import("./turn.js").Turn} turn */
+const extrasOf = (turn) => ({ model: modelOf(turn), thoughts: thoughtsOf(turn), pictures: picturesOf(turn), cards: artifactsOf(turn) });
 
 /** @param {string} name */
 function partPoint(name) {
@@ -178,12 +192,13 @@ function understood(selector) {
 /** @param {import("./dom.js").Profile} site */
 export function install(site) {
   const parts = Object.entries(site.parts).map(([name, selectors]) => [name, selectors.filter(understood)]);
-  Object.assign(profile, site, { parts: Object.fromEntries(parts) });
+  useProfile({ ...site, parts: Object.fromEntries(parts) });
   world.parley?.retire();
   observer.observe(document, WATCHED);
   const api = {
-    /** @type {typeof look} */
-    look: (...args) => atOneMoment(() => look(...args)),
+    look: asOneReading(look),
+    read: asOneReading(readReply),
+    lessons: asOneReading(lessonsOf),
     askToPoint,
     beginMessage,
     clearComposer,
@@ -201,7 +216,7 @@ export function install(site) {
       notePanel();
       return { ...aimSend(wanted, guess), model: currentModel() };
     },
-    extras: ofTurn((turn) => ({ model: modelOf(turn), thoughts: thoughtsOf(turn), pictures: picturesOf(turn), cards: artifactsOf(turn) })),
+    extras: ofTurn(asOneReading(extrasOf)),
     pictureData: ofTurn(pictureData),
     cardPoint: ofTurn(cardPoint),
     restingPoint: ofTurn(restingPoint),
@@ -209,18 +224,7 @@ export function install(site) {
     retire: () => observer.disconnect(),
     /** @param {"end" | "up" | "down"} direction */
     scrollTranscript: (direction) => scrollTranscript(direction, composerOrItsPlace()),
-    /** @param {Anchor} anchor */
-    read(anchor) {
-      const turn = ourTurn(anchor);
-      return { parts: turn && !turn.reading ? withoutByline(turn).map(htmlOf) : [], copyable: copyButton(anchor) !== undefined };
-    },
-    /** @param {Anchor} anchor */
-    pressCopy: (anchor) => copyButton(anchor)?.click(),
-    /** @param {Anchor} anchor */
-    lessons(anchor) {
-      const turn = ourTurn(anchor);
-      return lessons(turn, turn !== undefined && controlsAfterAnswer(turn, anyOf("finished")).length > 0);
-    },
+    pressCopy: ofTurn((turn) => copyButton(turn)?.click()),
     /** @param {string} part @param {Anchor} anchor */
     pointedAt: (part, anchor) => pointedAt(part, ourTurn(anchor)),
     /** @param {string[]} selectors */

@@ -117,6 +117,7 @@ export const commonAncestor = (a, b) => lineage(a).find((ancestor) => encloses(a
  * @param {string} selector
  */
 export function closest(element, selector) {
+  if (selector === NOTHING) return null;
   return hasShadowRoots() ? (lineage(element).find((ancestor) => ancestor.matches(selector)) ?? null) : element.closest(selector);
 }
 

@@ -5,7 +5,7 @@ import { anyOf, CONTROLS, displayed, displayedMatches, EDITABLE, textNodes, word
 import { LABELS, nameOf } from "./labels.js";
 import { spins, toneOf } from "./looks.js";
 import { pageNotices } from "./notices.js";
-import { closest, encloses, lineage, outermost, parentOf, queryAll } from "./tree.js";
+import { atOneMoment, closest, encloses, lineage, outermost, parentOf, queryAll } from "./tree.js";
 
 /** How far above the message box its attachments can be, in pixels. */
 const CHIPS_REACH = 260;
@@ -57,7 +57,7 @@ function attachments() {
 
 /** Presses each waiting attachment's remove button, and returns how many attachments there were. */
 export function removeAttachments() {
-  const chips = attachments();
+  const chips = atOneMoment(attachments);
   for (const button of chips.map(removeButton)) if (button instanceof HTMLElement) button.click();
   return chips.length;
 }
