@@ -105,7 +105,7 @@ func isNumbered(text string) bool {
 // hasLead reports a paragraph that begins in bold or with a severity.
 func hasLead(text string) bool {
 	plain := strings.TrimLeftFunc(text, isDecoration)
-	if bold := leadingBold(plain); utf8.RuneCountInString(bold) >= 4 {
+	if bold := leadingBold(plain); utf8.RuneCountInString(bold) >= 4 || isPraise(bold) {
 		return true
 	}
 	first, _ := utf8.DecodeRuneInString(text)

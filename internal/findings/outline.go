@@ -69,6 +69,7 @@ func outline(answer string) []line {
 	}
 	promotePlainHeadings(lines)
 	promoteClosingSections(lines)
+	promoteFaultSections(lines)
 	rankHanNumbering(lines)
 	markRated(lines)
 	followSeries(lines)

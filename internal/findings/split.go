@@ -97,6 +97,7 @@ func read(answer string) reading {
 		s := splitter{lines: lines, size: size, skipAsides: skipAsides}
 		s.run()
 		s.dropRepeats()
+		s.dropPremises()
 		s.dropFraming()
 		praised = s.praise
 		return s.reading

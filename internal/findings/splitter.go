@@ -31,6 +31,8 @@ type splitter struct {
 	heading []line
 	// spacious says that some entry of the list has had a paragraph of its own.
 	spacious bool
+	// afterPraise says that a line such as "Problem: …" has followed one of praise, as an entry of its own.
+	afterPraise bool
 }
 
 // section is a heading over several findings.
@@ -53,6 +55,8 @@ func (s *splitter) take(i int) int {
 	l, open := s.lines[i], len(s.current) > 0
 	if s.isFieldLikeEntry(i) {
 		l.rank = bulletRank
+	} else if s.turnsFromPraise(l) {
+		l.rank, s.afterPraise = s.current[0].rank, true
 	}
 	opens := l.rank > 0 && (!open || l.rank >= s.current[0].rank)
 	captions := l.caption && (!open || (s.current[0].rank < boldRank && (l.isLabel() || isTopic(l.content) || announcesMore(l.content))))
@@ -115,15 +119,15 @@ func (s *splitter) skipAside(i int) int {
 	s.leaveSections(heading)
 	praise, bulleted := isPraise(heading.content), false
 	end := s.endOf(i, func(l line) bool {
-		// Numbers after bullets of praise begin the findings, even with no heading.
-		if bulleted = bulleted || l.rank == bulletRank; praise && bulleted && l.number > 0 && l.rank > 0 {
+		// Numbers or a table after bullets of praise begin the findings, even with no heading.
+		if bulleted = bulleted || l.rank == bulletRank; praise && bulleted && ((l.number > 0 && l.rank > 0) || l.tableRow) {
 			return true
 		}
 		if l.leads() && l.fielded {
 			return true
 		}
-		// So does a paragraph such as "That said, two things need fixing."
-		if praise && l.rank == 0 && l.content == l.raw && opensWithTurn(l.content) {
+		// So does a paragraph such as "That said, two things need fixing", or a line such as "Concern: …".
+		if praise && l.rank == 0 && ((l.content == l.raw && opensWithTurn(l.content)) || (isTitleField(l.field) && indentOf(l.raw) < 2)) {
 			return true
 		}
 		if l.caption {
