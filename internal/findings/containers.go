@@ -76,6 +76,8 @@ func (s *splitter) holdsItems(at int) bool {
 		return true
 	case heading.rank < boldRank:
 		return false
+	case heading.number > 0 && senses(heading.content).has(faults) && !isSentence(heading.content) && lineAfter(s.lines, at).leads():
+		return c.subheadings > 1
 	case heading.number > 0:
 		return c.subheadings > max(1, c.parts) && !c.proseFirst
 	}

@@ -2,6 +2,7 @@ package findings
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -13,6 +14,7 @@ const maxTitleChars = 140
 var (
 	abbreviation = lazy(`(?i)(?:^|[^\pL])(?:e\.g|i\.e|vs|etc|cf|approx|incl|excl|esp|fig|sec|resp|viz|u\.s|a\.k\.a|w\.r\.t|z\. ?b|bzw)$`)
 	titleEnd     = lazy(`[.!?]\s|[。！？：；]|:\s|\s[–—-]\s|—`)
+	onlyCounts   = lazy(`(?i)^(?:one|a|another) (?:(?:small|smaller|minor|last|final|more|other) )*(?:point|thing|note|issue|nit)$`)
 	escapedMark  = lazy(`\\([[:punct:]])`)
 	emphasis     = strings.NewReplacer("**", "", "`", "")
 )
@@ -22,7 +24,9 @@ func entryFrom(head line, text string, sectionSeverity Severity) entry {
 	title := titleOf(tagged)
 	if title == "" {
 		title = titleInBody(text)
-	} else if isTopic(title) {
+	} else if onlyCounts().MatchString(title) {
+		title = cmp.Or(titleInBody(text), title)
+	} else if isTopic(title) || namesOnlyAPart(head, title, text) {
 		title = strings.TrimSuffix(title+": "+titleInBody(text), ": ")
 	}
 	if title == "" {
@@ -37,6 +41,17 @@ func entryFrom(head line, text string, sectionSeverity Severity) entry {
 	return e
 }
 
+// namesOnlyAPart reports a heading such as "Rollout" over a line that has a title of its own.
+func namesOnlyAPart(head line, title, text string) bool {
+	if head.rank < headingRank || !(isBrief(title, 1) || hasHan(title) && isBrief(title, 2)) {
+		return false
+	}
+	return slices.ContainsFunc(strings.Split(text, "\n")[1:], func(raw string) bool {
+		l := classify(raw)
+		return isTitleField(l.field) || (l.rank == bulletRank && l.content != l.raw && statesSomething(leadingBold(l.content)))
+	})
+}
+
 // titleInBody finds the title under a heading such as "Finding 1": in a field
 // that names the problem, or else in the first words that are no rating or quote.
 func titleInBody(text string) string {
@@ -46,7 +61,7 @@ func titleInBody(text string) string {
 		// A field's value may be on the line after its name.
 		field = cmp.Or(l.field, field)
 		_, value := fieldOf(l.content)
-		if !hasWords(value) {
+		if !hasWords(value) || (l.field == "" && isGroup(value)) {
 			continue
 		}
 		title := titleOf(value)

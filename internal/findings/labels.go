@@ -10,10 +10,13 @@ const groupSenses = filler | fault | faults | further | foremost | rating
 
 var (
 	praiseClause = lazy(`(?i)^\PL*(?:what|things)(?:[’']s| is| was| that)? (?:I liked?|good|solid|(?:works?|working)(?: well)?|looks? (?:good|fine|solid)|went well|done (?:well|right)|` +
-		`(?:it|you|this|th(?:e|is) \w+) (?:does|do|did|gets?|got) (?:well|right))\PL*$`)
-	planHeading = lazy(`(?i)\b(?:suggested|recommended|proposed|plan|roadmap|order|ranking|questions?|checked|reviewed)\b|计划|路线|顺序|澄清`)
-	undoneWord  = lazy(`(?i)\bun\w+ed\b`)
-	answerTitle = lazy(`(?i)\b(?:review|notes|feedback|findings|assessment|analysis|comments|thoughts|risks|issues|options)\b|评审|审查|分析|意见`)
+		`(?:it|you|this|th(?:e|is) \w+) (?:does|do|did|gets?|got) (?:well|right)|I (?:checked|looked at|reviewed) (?:and (?:found|think are) |that (?:are|look) )(?:fine|ok|sound|good)|(?:I[’']d|I would|to) (?:keep|leave)(?: alone| as (?:it )?is)?|I would(?: not|n[’']t) (?:change|touch))\PL*$`)
+	leftAlone = lazy(`^\PL*(?:不用|无需|不需要|不必)(?:再?[动改]|修改|改动|调整)的(?:地方|部分)\PL*$`)
+	// questionsHeading is over what a reviewer asks the author.
+	questionsHeading = lazy(`(?i)^\PL*(?:(?:(?:open|clarifying|some|a few|remaining) )*questions(?: (?:for|to) (?:you|the \w+|clarify))?|(?:需要?|待)\p{Han}{0,4}(?:确认|澄清)的?(?:问题|事项))\PL*$`)
+	planHeading      = lazy(`(?i)\b(?:suggested|recommended|proposed|plan|roadmap|order|ranking|questions?|checked|reviewed)\b|计划|路线|顺序|澄清`)
+	undoneWord       = lazy(`(?i)\bun\w+ed\b`)
+	answerTitle      = lazy(`(?i)\b(?:review|notes|feedback|findings|assessment|analysis|comments|thoughts|risks|issues|options)\b|评审|审查|分析|意见`)
 )
 
 // isLabel reports a line that names a group, such as "High priority" or "Summary".
@@ -29,11 +32,11 @@ func isAside(label string) bool { return isSummary(label) || isPraise(label) }
 // isSummary reports a heading over what may restate the findings, or be the only place where they are.
 func isSummary(label string) bool {
 	s := sensesIfOnly(label, filler|fault|faults|foremost|aside|asideFiller|remedy)
-	return s.has(aside) || (s.has(remedy) && s.has(foremost))
+	return s.has(aside) || (s.has(remedy) && s.has(foremost)) || questionsHeading().MatchString(label)
 }
 
 func isPraise(label string) bool {
-	if first, _ := nextWord(label); (first == "what" || first == "things") && praiseClause().MatchString(label) {
+	if first, _ := nextWord(label); (first == "what" || first == "things") && praiseClause().MatchString(label) || leftAlone().MatchString(label) {
 		return true
 	}
 	s := sensesIfOnly(label, filler|foremost|praise|asideFiller|fault|faults|aside)

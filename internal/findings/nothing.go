@@ -31,11 +31,20 @@ func findsNothing(answer string) bool {
 	answer = strings.TrimSpace(answer)
 	opening := allClear().FindString(answer)
 	rest := answer[len(opening):]
-	if opening == "" || senses(opening).has(turn|further|harm) || senses(rest).has(turn|fault|faults|further|overlooked|rating) || statesFault(rest) || advises().MatchString(rest) {
+	if opening == "" || senses(opening).has(turn|further|harm) || hasReservation(rest) {
 		return false
 	}
+	return onlyApproves(rest)
+}
+
+func hasReservation(text string) bool {
+	return senses(text).has(turn|fault|faults|further|overlooked|rating) || statesFault(text) || advises().MatchString(text)
+}
+
+// onlyApproves reports that every sentence does, but for a list of what was checked.
+func onlyApproves(words string) bool {
 	checklist := false
-	for text := range strings.Lines(rest) {
+	for text := range strings.Lines(words) {
 		if checklist && classify(text).inList() {
 			continue
 		}

@@ -7,21 +7,25 @@ import (
 
 var (
 	// ordinal begins a sentence. Its group is the count, in English or Chinese.
-	ordinal = lazy(`(?i)(?:^|[.:!?]\s+|[。：；！\n]\s*)((?:(?:the|my|a) )?(?:first|second|third|fourth|fifth|sixth|final|last)(?:ly)?|首先|其次|再次|最后|第[一二三四五六])` +
+	ordinal = lazy(`(?i)(?:^|[.:!?]\s+|[。：；！\n]\s*)((?:(?:the|my|a) )?(?:biggest|main|top|next|another|first|second|third|fourth|fifth|sixth|final|last)(?:ly)?|首先|其次|再次|另外|此外|最后|第[一二三四五六])` +
 		`(?:[,:，：、]| (?:one|problem|issue|risk|concern|worry|gap) is(?: that)?)\s*`)
-	firstOrdinal = lazy(`(?i)first|首先|第一`)
+	firstOrdinal = lazy(`(?i)first|biggest|main|top|首先|第一`)
 	several      = lazy(`(?i)\b(?:two|three|four|five|six|few|couple|several)\b|[两三四五六几]\p{Han}`)
 )
 
 // countedOff divides prose that counts its findings in words: "First, … Second, …".
 // It returns none where they may be the steps of one fault, or of its fix.
 func countedOff(text string, section Severity) (intro string, items []Item) {
-	counts := ordinal().FindAllStringSubmatchIndex(text, maxItems)
+	counts := slices.DeleteFunc(ordinal().FindAllStringSubmatchIndex(text, maxItems), func(count []int) bool {
+		// Inside a paragraph, 另外 goes on with the same fault.
+		return senses(text[count[2]:count[3]]).has(also) && !strings.HasSuffix(text[:count[2]], "\n")
+	})
 	if len(counts) < 2 || !firstOrdinal().MatchString(text[counts[0][2]:counts[0][3]]) {
 		return "", nil
 	}
 	intro = text[:counts[0][2]]
-	if s := senses(intro); hasWords(intro) && (s.has(remedy|harm) || len(intro) > longProse || (!s.has(faults) && !several().MatchString(intro))) {
+	announced := senses(intro).has(faults) || several().MatchString(intro) || senses(text[counts[0][3]:counts[0][1]]).has(fault)
+	if hasWords(intro) && (senses(intro).has(remedy|harm) || len(intro) > longProse || !announced) {
 		return "", nil
 	}
 	for i, count := range counts {

@@ -8,7 +8,7 @@ import (
 var (
 	// premiseHeading names what a reviewer took as given. "Risky assumptions" and the like are the design's.
 	premiseHeading = lazy(`(?i)^\PL*(?:(?:(?:my|our|working|review|some|a few) )*(?:(?:assumptions?|premises|context|background|scope|understanding)(?: and | & |, )?)+` +
-		`(?: (?:that )?(?:I|we)\b[\pL’' ]*| made| (?:for|of|behind) (?:this|my|the) (?:review|assessment))?|(?:what )?I(?:[’']m| am| have)? assum(?:e|ed|ing)(?: that)?` +
+		`(?: (?:that )?(?:I|we)\b[\pL’' ]*| made| (?:for|of|behind) (?:this|my|the) (?:review|assessment))?|(?:what |[\pL ]+, )?I(?:[’']m| am| have)? assum(?:e|ed|ing)(?: that)?` +
 		`|(?:我的|评审)?(?:(?:前提|假设|假定|背景|理解)(?:条件|说明)?[与和及]?)+)\PL*$`)
 	// arguesOn shows that an entry goes on from a premise to a doubt or a consequence.
 	arguesOn = lazy(`(?i)\b(?:assumes|assumption|relies|depends|so|but|yet|which|if|otherwise|however|unstated|unverified|untested|unrealistic|wrong|false|optimistic|risky?|fails?)\b` +

@@ -61,12 +61,14 @@ func (r *reading) leave(text string) {
 	}
 }
 
-// partsOf returns an entry, or the findings that its prose counts off.
+// partsOf returns an entry, or the findings that its prose counts off or quotes for.
 func (r *reading) partsOf(e entry) []Item {
 	if e.Whole {
-		if intro, parts := countedOff(e.Text, severityOfHeading(e.under.content)); parts != nil {
-			r.leave(intro)
-			return parts
+		for _, divide := range []func(string, Severity) (string, []Item){countedOff, quotedOff} {
+			if intro, parts := divide(e.Text, severityOfHeading(e.under.content)); parts != nil {
+				r.leave(intro)
+				return parts
+			}
 		}
 	}
 	return []Item{e.Item}
@@ -98,6 +100,7 @@ func read(answer string) reading {
 		s.run()
 		s.dropRepeats()
 		s.dropPremises()
+		s.dropApprovals()
 		s.dropFraming()
 		praised = s.praise
 		return s.reading
@@ -121,7 +124,9 @@ func fuller(read func(skipAsides bool) reading) reading {
 	}
 	all := read(false)
 	onlyLesser := !slices.ContainsFunc(skipping.items, func(e entry) bool { return !senses(e.under.content).has(further) })
-	if all.listed() > 2*skipping.listed() || (onlyLesser && all.listed() > skipping.listed() && isSummary(all.items[0].under.content)) {
+	// Questions outnumber the findings without being the findings.
+	stated := reading{items: slices.DeleteFunc(slices.Clone(all.items), func(e entry) bool { return questionsHeading().MatchString(e.under.content) })}
+	if stated.listed() > 2*skipping.listed() || (onlyLesser && all.listed() > skipping.listed() && isSummary(all.items[0].under.content)) {
 		return all
 	}
 	return skipping
