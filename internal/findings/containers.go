@@ -59,7 +59,9 @@ func (s *splitter) holdsItems(at int) bool {
 	outranks := func(l line) bool { return l.rank >= heading.rank }
 	end := s.endOf(at, outranks)
 	c := contentsOf(s.lines[at+1 : end])
-	named := heading.isLabel() || isTopic(heading.content)
+	// A gloss in brackets may follow, as in "P0 (blocks the launch)".
+	glossed := withoutRemark(strings.Trim(strings.TrimLeftFunc(heading.content, isDecoration), "*:： "))
+	named := heading.isLabel() || isTopic(heading.content) || isGroup(glossed) || isTopic(glossed)
 	switch {
 	case heading.rank >= boldRank && heading.isLabel() && (heading.number == 0 || c.blocks != 1):
 		return true

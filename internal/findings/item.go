@@ -22,11 +22,10 @@ var (
 func entryFrom(head line, text string, sectionSeverity Severity) entry {
 	tagged := strings.TrimLeftFunc(head.content, isDecoration)
 	title := titleOf(tagged)
-	if title == "" {
-		title = titleInBody(text)
-	} else if onlyCounts().MatchString(title) {
+	switch {
+	case title == "", onlyCounts().MatchString(title):
 		title = cmp.Or(titleInBody(text), title)
-	} else if isTopic(title) || namesOnlyAPart(head, title, text) {
+	case isTopic(title), namesOnlyAPart(head, title, text):
 		title = strings.TrimSuffix(title+": "+titleInBody(text), ": ")
 	}
 	if title == "" {
@@ -43,7 +42,8 @@ func entryFrom(head line, text string, sectionSeverity Severity) entry {
 
 // namesOnlyAPart reports a heading such as "Rollout" over a line that has a title of its own.
 func namesOnlyAPart(head line, title, text string) bool {
-	if head.rank < headingRank || !(isBrief(title, 1) || hasHan(title) && isBrief(title, 2)) {
+	oneWord := isBrief(title, 1) || (hasHan(title) && isBrief(title, 2))
+	if head.rank < headingRank || !oneWord {
 		return false
 	}
 	return slices.ContainsFunc(strings.Split(text, "\n")[1:], func(raw string) bool {

@@ -13,7 +13,7 @@ var (
 		`(?:it|you|this|th(?:e|is) \w+) (?:does|do|did|gets?|got) (?:well|right)|I (?:checked|looked at|reviewed) (?:and (?:found|think are) |that (?:are|look) )(?:fine|ok|sound|good)|(?:I[’']d|I would|to) (?:keep|leave)(?: alone| as (?:it )?is)?|I would(?: not|n[’']t) (?:change|touch))\PL*$`)
 	leftAlone = lazy(`^\PL*(?:不用|无需|不需要|不必)(?:再?[动改]|修改|改动|调整)的(?:地方|部分)\PL*$`)
 	// questionsHeading is over what a reviewer asks the author.
-	questionsHeading = lazy(`(?i)^\PL*(?:(?:(?:open|clarifying|some|a few|remaining) )*questions(?: (?:for|to) (?:you|the \w+|clarify))?|(?:需要?|待)\p{Han}{0,4}(?:确认|澄清)的?(?:问题|事项))\PL*$`)
+	questionsHeading = lazy(`(?i)^\PL*(?:(?:(?:open|clarifying|some|a few|a couple of|one|two|three|quick|remaining) )*questions?(?: (?:for|to) (?:you|the \w+|clarify))?|(?:需要?|待)\p{Han}{0,4}(?:确认|澄清)(?:的?(?:问题|事项))?|\p{Han}{0,3}请教\p{Han}{0,5}问题)\PL*$`)
 	planHeading      = lazy(`(?i)\b(?:suggested|recommended|proposed|plan|roadmap|order|ranking|questions?|checked|reviewed)\b|计划|路线|顺序|澄清`)
 	undoneWord       = lazy(`(?i)\bun\w+ed\b`)
 	answerTitle      = lazy(`(?i)\b(?:review|notes|feedback|findings|assessment|analysis|comments|thoughts|risks|issues|options)\b|评审|审查|分析|意见`)

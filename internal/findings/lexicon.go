@@ -61,19 +61,19 @@ var vocabulary = map[sense]string{
 	topic: "security,reliability,performance,scalability,scaling,availability,resilience,durability,operation,operations,operational,operability,observability,monitoring," +
 		"cost,costs,data,integrity,privacy,compliance,legal,maintainability,testing,testability,architecture,architectural,correctness,consistency,concurrency,usability," +
 		"accessibility,authentication,authorization,auth,storage,deployment,infrastructure,networking,documentation,api,ux,general,miscellaneous," +
-		"安全,可靠,性能,可扩展,扩展,可用,高可用,可维护,可观测,稳定,一致,正确,运维,监控,成本,数据,隐私,合规,架构,测试,部署,存储,并发,高并发,用户体验," +
+		"安全,可靠,性能,可扩展,扩展,可用,高可用,可维护,可运维,可观测,稳定,一致,正确,运维,监控,成本,数据,隐私,合规,架构,测试,部署,存储,并发,高并发,用户体验," +
 		"セキュリティ,信頼性,運用,sicherheit,zuverlässigkeit,betrieb,sécurité,fiabilité,seguridad,fiabilidad",
 	topicFiller: "considerations,related,性,方面,层面,相关,类,与,和,及,设计",
-	aside: "summary,overview,overall,assessment,thoughts,final thought,closing thought,final recommendation,overall recommendation,conclusion,conclusions,verdict,bottom line,tldr,tl dr,next steps,next step,recommendations,recap,takeaway,takeaways,at a glance,in short," +
+	aside: "summary,overview,overall,assessment,thoughts,final take,what i didn t check,what i did not check,final thought,closing thought,final recommendation,overall recommendation,conclusion,conclusions,verdict,bottom line,tldr,tl dr,next steps,next step,recommendations,recap,takeaway,takeaways,at a glance,in short," +
 		"priorities,priority order,fix order,order of work,action plan,action items,remediation plan,sources,references,citations," +
 		"what i d do first,what i d fix first,what to fix first,where to start,checklist,implementation checklist,risk matrix,heat map,scorecard,themes,cross cutting themes,go no go,scope of this review,review scope,comparison," +
-		"评审范围,总结,小结,对比,评价,总评,结论,概述,概览,总览,汇总,摘要,综上,建议,下一步,优先级排序,修复顺序,まとめ,総評,所感,総括,結論,概要,次のステップ,推奨事項," +
+		"评审范围,总结,小结,对比,评价,总评,结论,概述,概览,总览,汇总,摘要,综上,建议,下一步,优先级排序,修改优先级,修复优先级,總結,結語,修复顺序,まとめ,総評,所感,総括,結論,概要,次のステップ,推奨事項," +
 		"fazit,zusammenfassung,gesamtbewertung,überblick,empfehlungen,nächste schritte,résumé,synthèse,resumen,conclusión,recomendaciones",
 	asideFiller: "executive,in,final,closing,general,suggested,recommended,quick,table,some,notable,aspects,notes,feedback,最终,总体,整体,综合,改进,后续,修复,整改,表,设计,en",
 	remedy:      "fixes,actions,changes,steps,行动,対応",
 	praise: "strength,strengths,strong points,pros,positive,positives,good,good parts,good things,good stuff,good news,good decisions,good choices,highlights,praise,kudos,advantages," +
-		"non issues,not a problem,not problems,checked and fine,done well,done right,things done well,things done right,优点,优势,亮点,长处,可取之处,值得肯定,值得肯定的地方,值得肯定之处,值得肯定的方面,做得好的,做得好的地方,做得好的方面," +
-		"良い点,長所,stärken,points forts,fortalezas",
+		"non issues,not a problem,not problems,checked and fine,done well,done right,things done well,things done right,優點,優勢,亮點,优点,优势,亮点,长处,可取之处,值得肯定,值得肯定的地方,值得肯定之处,值得肯定的方面,做得好的,做得好的地方,做得好的方面," +
+		"良い点,長所,stärken,points forts,puntos fuertes,fortalezas",
 	turn:     "however,but,though,although,except,that said,但,不过,然而,ただし,しかし,aber,jedoch,mais,cependant,pero",
 	personal: "i,me,my,you,your,these,above,我,你,您,以上,上述",
 	also:     "also,additionally,another,besides,另外,此外,还有,さらに,außerdem",

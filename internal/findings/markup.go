@@ -12,8 +12,8 @@ var (
 	numberedLine = lazy(`^(\*\*)?(?:[(（\[#]?(\d{1,3})(?:\\?[.)]\s+|\\?\.\B|[、．）\]]\s*|[:：]\s+|\x{fe0f}?\x{20e3}\s*)|[①-⑳🔟]\s*|([(（]?[一二三四五六七八九十]{1,3})[、.）)]\s*)(.+)`)
 	// outlineNumber could begin a sentence too, so it counts only in a heading.
 	outlineNumber = lazy(`^(\*\*)?(?:\d{1,2}\.(\d{1,2})\.?|(?:[IVX]{1,4}|[A-H])\\?[.)]|#?(\d{1,2}) [–—-]|[A-Z]{1,4}-?(\d{1,3})(?:[.:]| [–—-]))\s+(.+)`)
-	namedLine     = lazy(`(?i)^(\*\*)?(?:(?:finding|issue|risk|problem|concern|option|问题|风险|发现|方案|問題|指摘|リスク|befund|risiko|problème|problema|[FR])\s*#?-?(?:(\d{1,3})|[一二三四五六七八九十]{1,3}|[A-E]\b)|(title|标题))` +
-		`\s*(?:\*\*)?\s*(?:[:：.、)–—-]\s*(.*)|([(（\[【].*)|$)`)
+	namedLine     = lazy(`(?i)^(\*\*)?【?(?:(?:finding|issue|risk|problem|concern|option|问题|风险|发现|方案|問題|指摘|リスク|befund|risiko|problème|problema|[FR])\s*#?-?(?:(\d{1,3})|[一二三四五六七八九十]{1,3}|[A-E]\b)|(title|标题))` +
+		`\s*(?:\*\*)?\s*(?:[:：.、)】–—-]\s*(.*)|([(（\[【].*)|$)`)
 )
 
 func classify(raw string) line {
@@ -110,7 +110,7 @@ func hasLead(text string) bool {
 	}
 	first, _ := utf8.DecodeRuneInString(text)
 	end := strings.IndexAny(plain, "]】:：–—")
-	return hasWords(plain) && strings.ContainsRune("🔴🟠🟡🟢", first) ||
+	return hasWords(plain) && strings.ContainsRune("🔴🟠🟡🟢⚠❌❗", first) ||
 		(end > 0 && sensesIfOnly(plain[:end], rating) != 0 && hasWords(plain[end:]) && !strings.HasPrefix(plain, ">"))
 }
 

@@ -48,3 +48,15 @@ func capitalised(text string) string {
 	}
 	return text
 }
+
+// onlyIllustrates reports bullets that belong to one of the findings that an answer counts off in prose.
+func (r *reading) onlyIllustrates(answer string) bool {
+	if len(r.lists()) > 1 || slices.ContainsFunc(r.items, func(e entry) bool { return e.formed || e.head.rank != bulletRank }) {
+		return false
+	}
+	_, counted := countedOff(strings.TrimSpace(answer), "")
+	first, last := r.items[0].head.raw, r.items[len(r.items)-1].head.raw
+	return slices.ContainsFunc(counted, func(item Item) bool {
+		return strings.Contains(item.Text, "\n"+first) && strings.Contains(item.Text, strings.TrimSpace(last))
+	})
+}

@@ -8,8 +8,8 @@ import (
 var (
 	// premiseHeading names what a reviewer took as given. "Risky assumptions" and the like are the design's.
 	premiseHeading = lazy(`(?i)^\PL*(?:(?:(?:my|our|working|review|some|a few) )*(?:(?:assumptions?|premises|context|background|scope|understanding)(?: and | & |, )?)+` +
-		`(?: (?:that )?(?:I|we)\b[\pL’' ]*| made| (?:for|of|behind) (?:this|my|the) (?:review|assessment))?|(?:what |[\pL ]+, )?I(?:[’']m| am| have)? assum(?:e|ed|ing)(?: that)?` +
-		`|(?:我的|评审)?(?:(?:前提|假设|假定|背景|理解)(?:条件|说明)?[与和及]?)+)\PL*$`)
+		`(?: (?:that )?(?:I|we)\b[\pL’' ]*| made| (?:for|of|behind) (?:this|my|the) (?:review|assessment))?|(?:let me restate|as I understand) (?:it|the \w+)|(?:what |[\pL ]+, )?I(?:[’']m| am| have)? assum(?:e|ed|ing)(?: that)?` +
+		`|(?:我的|评审)?(?:(?:前提|假设|假定|背景|理解)(?:条件|说明)?[与和及]?)+)(?:\s*[(（][^)）]*[)）])?\PL*$`)
 	// arguesOn shows that an entry goes on from a premise to a doubt or a consequence.
 	arguesOn = lazy(`(?i)\b(?:assumes|assumption|relies|depends|so|but|yet|which|if|otherwise|however|unstated|unverified|untested|unrealistic|wrong|false|optimistic|risky?|fails?)\b` +
 		`|(?:设计|文档|方案)[^，。]*假[设定]|但|否则|一旦|如果|导致|风险`)

@@ -61,10 +61,10 @@ func (r *reading) leave(text string) {
 	}
 }
 
-// partsOf returns an entry, or the findings that its prose counts off or quotes for.
+// partsOf returns an entry, or the findings that its prose sets apart with no markup.
 func (r *reading) partsOf(e entry) []Item {
 	if e.Whole {
-		for _, divide := range []func(string, Severity) (string, []Item){countedOff, quotedOff} {
+		for _, divide := range []func(string, Severity) (string, []Item){countedOff, quotedOff, titledOff} {
 			if intro, parts := divide(e.Text, severityOfHeading(e.under.content)); parts != nil {
 				r.leave(intro)
 				return parts
@@ -108,7 +108,7 @@ func read(answer string) reading {
 	switch {
 	case data.listsFindings() && len(fromData.items) > 0 && (fromText.listed() == 0 || (len(fromData.items) > 1 && fromText.onlyRemarksOn(fromData.items[0]))):
 		return fromData
-	case fromText.listed() > 0:
+	case fromText.listed() > 0 && !fromText.onlyIllustrates(answer):
 		return fromText
 	case len(praised) == 0:
 		return reading{items: []entry{wholeItem(strings.TrimSpace(answer), "")}}
