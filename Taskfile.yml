@@ -91,6 +91,10 @@ tasks:
   lint:
     desc: Run the linters and the type checker
     deps: [npm, golangci-lint]
+    env:
+      # Its cache holds file paths, so one shared with another checkout reports that one's files.
+      GOLANGCI_LINT_CACHE:
+        sh: echo "$(go env GOCACHE)/golangci-lint-{{.ROOT_DIR | sha1sum | trunc 12}}"
     cmds:
       - '{{.YIELD}} go tool templ generate -check -path webui'
       - '{{.YIELD}} "{{.LINT}}/bin/golangci-lint" run'
