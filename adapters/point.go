@@ -80,7 +80,6 @@ func (x *exchange) askUser(ctx context.Context, part, request string) error {
 	}
 	if err == nil {
 		x.hints.Parts[part] = selectors[0]
-		_, err = x.look(ctx) // The page takes its hints from a look.
 	}
 	return err
 }

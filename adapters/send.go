@@ -117,7 +117,7 @@ func (x *exchange) send(ctx context.Context, text, how string, attach func() err
 // fill tries each way of inserting text until the composer reads back exactly.
 func (x *exchange) fill(ctx context.Context, text string) error {
 	var composer *composerView
-	if err := x.tab().Call(ctx, &composer, "beginMessage"); err != nil {
+	if err := x.tab().Call(ctx, &composer, "beginMessage", x.hints); err != nil {
 		return err
 	}
 	refusal := &rejected{}

@@ -145,8 +145,12 @@ export function describeComposer(composer, tag) {
   };
 }
 
-/** Empties the composer and describes it, and notes how the page is before anything of ours is on it. */
-export async function beginMessage() {
+/**
+ * Empties the composer and describes it, and notes how the page is before anything of ours is on it.
+ * @param {import("./dom.js").Hints} learnt
+ */
+export async function beginMessage(learnt) {
+  Object.assign(hints, learnt);
   await clearComposer();
   return atOneMoment(() => {
     const composer = findComposer();
