@@ -60,7 +60,7 @@ func (s *splitter) holdsItems(at int) bool {
 	end := s.endOf(at, outranks)
 	c := contentsOf(s.lines[at+1 : end])
 	// A gloss in brackets may follow, as in "P0 (blocks the launch)".
-	glossed := withoutRemark(strings.Trim(strings.TrimLeftFunc(heading.content, isDecoration), "*:： "))
+	glossed := withoutRemark(undecorated(heading.content))
 	named := heading.isLabel() || isTopic(heading.content) || isGroup(glossed) || isTopic(glossed)
 	switch {
 	case heading.rank >= boldRank && heading.isLabel() && (heading.number == 0 || c.blocks != 1):

@@ -5,10 +5,7 @@ import "slices"
 // promoteFaultSections makes a heading of a 问题 or "Problem" that is over the findings, and not
 // a field of one. Left as a field, it would join them into one, or bury them in the 优点 before it.
 func promoteFaultSections(lines []line) {
-	count := map[string]int{}
-	for _, l := range lines {
-		count[l.field]++
-	}
+	count := countFields(lines)
 	for i, l := range lines {
 		if !isTitleField(l.field) || l.styled == bulletRank || indentOf(l.raw) > 1 {
 			continue

@@ -91,9 +91,13 @@ func isAboutReview(heading string) bool {
 	return senses(heading).has(aside|personal|foremost|remedy|praise) && !announcesMore(heading)
 }
 
+func undecorated(label string) string {
+	return strings.TrimLeftFunc(strings.Trim(label, "*:： "), isDecoration)
+}
+
 // isBrief reports a few words, too few to state much, that do not say what is wrong.
 func isBrief(label string, words int) bool {
-	label = strings.TrimLeftFunc(strings.Trim(label, "*:： "), isDecoration)
+	label = undecorated(label)
 	if hasHan(label) {
 		return utf8.RuneCountInString(label) <= 2*words+1 && !statesFault(label)
 	}

@@ -102,7 +102,7 @@ func isNumbered(text string) bool {
 	return unicode.IsNumber(first) || strings.ContainsRune("一二三四五六七八九十🔟", first)
 }
 
-// hasLead reports a paragraph that begins in bold or with a severity.
+// hasLead reports a paragraph that begins in bold, or with a severity or a warning sign.
 func hasLead(text string) bool {
 	plain := strings.TrimLeftFunc(text, isDecoration)
 	if bold := leadingBold(plain); utf8.RuneCountInString(bold) >= 4 || isPraise(bold) {

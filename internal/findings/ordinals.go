@@ -24,8 +24,9 @@ func countedOff(text string, section Severity) (intro string, items []Item) {
 		return "", nil
 	}
 	intro = text[:counts[0][2]]
-	announced := senses(intro).has(faults) || several().MatchString(intro) || senses(text[counts[0][3]:counts[0][1]]).has(fault)
-	if hasWords(intro) && (senses(intro).has(remedy|harm) || len(intro) > longProse || !announced) {
+	s := senses(intro)
+	announced := s.has(faults) || several().MatchString(intro) || senses(text[counts[0][3]:counts[0][1]]).has(fault)
+	if hasWords(intro) && (s.has(remedy|harm) || len(intro) > longProse || !announced) {
 		return "", nil
 	}
 	for i, count := range counts {

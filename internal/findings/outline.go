@@ -98,12 +98,17 @@ func promotePlainHeadings(lines []line) {
 	}
 }
 
-// promoteClosingSections makes a heading of a single "Recommendations". One in each finding is a field.
-func promoteClosingSections(lines []line) {
+func countFields(lines []line) map[string]int {
 	count := map[string]int{}
 	for _, l := range lines {
 		count[l.field]++
 	}
+	return count
+}
+
+// promoteClosingSections makes a heading of a single "Recommendations". One in each finding is a field.
+func promoteClosingSections(lines []line) {
+	count := countFields(lines)
 	for i, l := range lines {
 		if l.field != "" && count[l.field] == 1 && l.styled >= boldRank && indentOf(l.raw) < 2 && isAside(l.content) &&
 			!slices.ContainsFunc(lines[i+1:], func(later line) bool { return later.number > 1 && later.rank == l.styled }) {

@@ -26,12 +26,7 @@ func quotedOff(text string, section Severity) (intro string, items []Item) {
 	if intro = strings.Join(paragraphs[:starts[0]], "\n\n"); statesFault(intro) || len(intro) > longProse {
 		return "", nil
 	}
-	ends := slices.Concat(starts[1:], []int{len(paragraphs)})
-	for i, start := range starts {
-		head := line{content: firstLine(paragraphs[comments[i]])}
-		items = append(items, entryFrom(head, strings.Join(paragraphs[start:ends[i]], "\n\n"), section).Item)
-	}
-	return intro, items
+	return intro, itemsAt(paragraphs, starts, comments, section)
 }
 
 // titledOff divides prose whose paragraphs each open with a short line that has no markup and no full stop.
@@ -52,9 +47,15 @@ func titledOff(text string, section Severity) (intro string, items []Item) {
 	if len(starts) < 2 || 2*len(starts) < len(paragraphs) || strings.Contains(text, "```") {
 		return "", nil
 	}
+	return strings.Join(paragraphs[:starts[0]], "\n\n"), itemsAt(paragraphs, starts, starts, section)
+}
+
+// itemsAt makes an item of the paragraphs from each start to the next, titled from the matching one of heads.
+func itemsAt(paragraphs []string, starts, heads []int, section Severity) (items []Item) {
 	ends := slices.Concat(starts[1:], []int{len(paragraphs)})
 	for i, start := range starts {
-		items = append(items, entryFrom(line{content: firstLine(paragraphs[start])}, strings.Join(paragraphs[start:ends[i]], "\n\n"), section).Item)
+		head := line{content: firstLine(paragraphs[heads[i]])}
+		items = append(items, entryFrom(head, strings.Join(paragraphs[start:ends[i]], "\n\n"), section).Item)
 	}
-	return strings.Join(paragraphs[:starts[0]], "\n\n"), items
+	return items
 }

@@ -64,8 +64,9 @@ func (r *reading) leave(text string) {
 // partsOf returns an entry, or the findings that its prose sets apart with no markup.
 func (r *reading) partsOf(e entry) []Item {
 	if e.Whole {
+		severity := severityOfHeading(e.under.content)
 		for _, divide := range []func(string, Severity) (string, []Item){countedOff, quotedOff, titledOff} {
-			if intro, parts := divide(e.Text, severityOfHeading(e.under.content)); parts != nil {
+			if intro, parts := divide(e.Text, severity); parts != nil {
 				r.leave(intro)
 				return parts
 			}
